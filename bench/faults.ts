@@ -1,4 +1,4 @@
-// Stops and kills the parts of a stack while it works. docs/faults.md has the method.
+// Stops and kills the parts of a stack while it works. docs/measurements.md has the method.
 import { ensureBuilt } from '../bin/build.js';
 import { print, printTable } from '../cli/output.ts';
 import { breakImports } from './faults/imports.ts';

@@ -1,4 +1,4 @@
-// Measures the built bundles beside a baseline. docs/performance.md has the method.
+// Measures the built bundles beside a baseline. docs/measurements.md has the method.
 import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';

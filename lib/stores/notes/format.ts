@@ -3,7 +3,7 @@ import type { Item } from '../../platform/aws/table.ts';
 import { DEFAULT_SOURCE } from './source-name.ts';
 
 /**
- * The stored format, which docs/storage.md describes. The head lists every source and its last imports. An import's
+ * The stored format, which docs/develop.md describes. The head lists every source and its last imports. An import's
  * notes are a set: two gzipped texts, each cut into items. Every later release must go on reading formats 1 and 2.
  */
 export const FORMAT = 2;

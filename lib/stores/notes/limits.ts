@@ -30,6 +30,6 @@ export function checkSize(size: Size, others: readonly Size[] = []): void {
   const taken = tooMany ? held('notes') : `${(held('bytes') / 2 ** 20).toFixed(1)} MB`;
   const share = held('notes') > 0 ? `The other sources hold ${taken} of them. ` : '';
   throw new Failure('too_large', `the built-in source holds at most ${limit}, so nothing was published`, {
-    hint: `${share}Import fewer, or serve them from your own search API: see docs/your-api.md.`,
+    hint: `${share}Import fewer, or serve them from your own search API: see docs/wikis.md.`,
   });
 }

@@ -131,7 +131,7 @@ it.each([
 
 it('points a folder with too many notes to the HTTP source', async () => {
   const files = Array.from({ length: MAX_NOTES + 1 }, (_, number) => [`oncall/${number}.md`, 'Text']);
-  await expect(read(Object.fromEntries(files))).rejects.toMatchObject({ hint: expect.stringContaining('your-api.md') });
+  await expect(read(Object.fromEntries(files))).rejects.toMatchObject({ hint: expect.stringContaining('wikis.md') });
 });
 
 it('names a file whose name is in Latin-1', async () => {
