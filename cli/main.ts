@@ -2,10 +2,11 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_MAX_DESCRIPTION } from '../lib/config/settings/gateway.ts';
 import { DEFAULT_SERVICE } from '../lib/core/service.ts';
 import { ASSISTANTS } from './assistants.ts';
+import { findTarget } from './find-target.ts';
 import { DEFAULT_DATA } from './local/state.ts';
 import { fail, warn } from './output.ts';
 import { OWN_MANIFEST } from './project/manifest.ts';
-import { findTarget, importTarget } from './target.ts';
+import { importTarget } from './target.ts';
 
 // Each subcommand is loaded when it runs, so that none pays for the libraries of another.
 

@@ -7,7 +7,6 @@ import type { Table } from '../lib/platform/aws/table.ts';
 import type { OptionalKind } from '../lib/safety/redact/redactor.ts';
 import { type AuditRecord, storeRecord } from '../lib/stores/audit.ts';
 import { FORMAT } from '../lib/stores/notes/format.ts';
-import { DEFAULT_DATA } from './local/state.ts';
 
 export type Tables = Record<'notes' | 'callers' | 'audit', Table>;
 
@@ -42,19 +41,6 @@ export interface Target {
   operator(): Promise<string>;
   /** A token of the stack's own service account, if it has one. */
   serviceToken(): Promise<string | undefined>;
-}
-
-export async function findTarget(options: TargetOptions): Promise<Target> {
-  const { data = DEFAULT_DATA, stage } = options;
-  if (stage !== undefined) return (await import('./deploy/target.ts')).deployedTarget(stage, options);
-  if (options.profile !== undefined || options.region !== undefined) {
-    throw new Failure('invalid_input', '--profile and --region name no deployment by themselves', {
-      hint: 'Add --stage NAME, or leave them out to act on the local stack.',
-    });
-  }
-  const { localTarget, requireStack } = await import('./local/target.ts');
-  const { environment, services } = await requireStack(data);
-  return localTarget(data, environment, services);
 }
 
 export function requireService(services: readonly string[], service: string): void {

@@ -1,8 +1,9 @@
 import { Failure } from '../../lib/core/failure.ts';
 import { isLoopback } from '../../lib/platform/http/loopback.ts';
 import { ASSISTANTS, type Assistant, CALLBACK_PORT, GEMINI_CALLBACK_URL, redirectsOf } from '../assistants.ts';
+import { findTarget } from '../find-target.ts';
 import { print, printJson, shellWord, warn } from '../output.ts';
-import { findTarget, serviceUrl, type TargetOptions } from '../target.ts';
+import { serviceUrl, type TargetOptions } from '../target.ts';
 
 interface Server {
   name: string;
