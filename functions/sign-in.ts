@@ -1,8 +1,9 @@
 import type { Plan } from '../lib/config/plan.ts';
+import { callsApiAsCaller } from '../lib/config/settings/credential.ts';
 import { audienceOf } from '../lib/config/settings/shared.ts';
 import { type SignInSettings, signInSettings } from '../lib/config/settings/sign-in.ts';
 import { parseSettings } from '../lib/config/settings/values.ts';
-import { namesCallers, urlOf } from '../lib/core/service.ts';
+import { urlOf } from '../lib/core/service.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
 import { remoteIssuer } from '../lib/identity/issuer.ts';
 import { OAUTH_PATHS } from '../lib/identity/own-issuer.ts';
@@ -26,8 +27,7 @@ export function signInLambda(
   // Giving up on a refresh that the provider then completes would lose the new token, and sign the person out.
   const issuer = remoteIssuer(settings.NOTES_ISSUER, { timeoutMs: 8000 });
   const dynamodb = awsClient('dynamodb', settings);
-  const callsApi = namesCallers(services) || settings.NOTES_API_URL || settings.NOTES_OTHER_APIS.length > 0;
-  const exchanges = callsApi && settings.NOTES_API_CREDENTIAL === 'exchange';
+  const exchanges = callsApiAsCaller(services, settings) && settings.NOTES_API_CREDENTIAL === 'exchange';
   const exchangeIssuer = settings.NOTES_EXCHANGE_ISSUER ? remoteIssuer(settings.NOTES_EXCHANGE_ISSUER) : issuer;
 
   return createSignIn({

@@ -1,4 +1,5 @@
 import { MCP_PATH } from '../../lib/config/settings/shared.ts';
+import { Failure } from '../../lib/core/failure.ts';
 import { PROVIDERS } from '../../lib/identity/providers.ts';
 import { isLoopback } from '../../lib/platform/http/loopback.ts';
 import { judgeTool } from '../../lib/safety/scrub/judge.ts';
@@ -94,8 +95,8 @@ const ofSize: Rule = ({ given }) => {
   return `the parameters are over ${MAX_BYTES} bytes, too much for a Lambda's environment: grant to groups instead`;
 };
 
-/** The first reason why these parameters, each good by itself, cannot give a working stage. */
-export function conflict(parameters: Parameters): string | undefined {
+/** Names the first reason why these parameters, each good by itself, cannot give a working stage. */
+export function refuseConflicts(parameters: Parameters): void {
   const rules = [
     ofAddresses,
     parameters.ownPool ? ofOwnPool : ofOutsideIssuer,
@@ -105,5 +106,6 @@ export function conflict(parameters: Parameters): string | undefined {
     ofTools,
     ofSize,
   ];
-  return rules.map((rule) => rule(parameters)).find(Boolean);
+  const fault = rules.map((rule) => rule(parameters)).find(Boolean);
+  if (fault) throw new Failure('invalid_input', `wrong parameter: ${fault}`);
 }

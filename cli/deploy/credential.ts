@@ -1,4 +1,5 @@
-import { namesCallers, type Service, secretsOf } from '../../lib/core/service.ts';
+import { callsApiAsCaller } from '../../lib/config/settings/credential.ts';
+import { type Service, secretsOf } from '../../lib/core/service.ts';
 import type { Resource } from '../project/framework.ts';
 import type { Parameters } from './parameters.ts';
 import { type Addition, allowing, arnOf, attribute, joined, ref, type Value } from './template.ts';
@@ -92,9 +93,8 @@ export function apiKeys(services: readonly Service[], path: string): Addition[] 
 
 /** What the Lambdas need to obtain a credential that names the caller. */
 export function apiCredential({ credential, settings, plan }: Parameters): Addition {
-  const notesCallApi = settings.NOTES_API_URL !== undefined || settings.NOTES_OTHER_APIS.length > 0;
-  const lambdas = LAMBDAS.filter(
-    (name) => namesCallers(servicesOf(name, plan.services)) || (name === 'Mcp' && notesCallApi),
+  const lambdas = LAMBDAS.filter((name) =>
+    callsApiAsCaller(servicesOf(name, plan.services), name === 'Mcp' ? settings : {}),
   );
   return credential === 'exchange'
     ? exchange(lambdas, String(settings.NOTES_EXCHANGE_SECRET_PARAMETER))

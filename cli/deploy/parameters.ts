@@ -1,5 +1,5 @@
 import type { Plan } from '../../lib/config/plan.ts';
-import { checkCredential } from '../../lib/config/settings/credential.ts';
+import { callsApiAsCaller, checkCredential } from '../../lib/config/settings/credential.ts';
 import { type GatewaySettings, gatewaySettings } from '../../lib/config/settings/gateway.ts';
 import { type McpSettings, mcpSettings } from '../../lib/config/settings/mcp.ts';
 import { SETTING_NAMES } from '../../lib/config/settings/names.ts';
@@ -8,9 +8,7 @@ import { signInSettings } from '../../lib/config/settings/sign-in.ts';
 import { type TemplateSettings, templateSettings } from '../../lib/config/settings/template.ts';
 import { MAY_BE_EMPTY, parseSettings } from '../../lib/config/settings/values.ts';
 import { Failure } from '../../lib/core/failure.ts';
-import { namesCallers } from '../../lib/core/service.ts';
 import type { Serverless } from '../project/framework.ts';
-import { conflict } from './conflicts.ts';
 
 /** What only the stack, or Lambda, may set; with values of the right form, so that the rest can be checked. */
 const NOT_PARAMETERS = {
@@ -60,7 +58,7 @@ export function givenParameters(serverless: Serverless, flags: string[] = []): R
   return Object.fromEntries(texts.filter(([name, text]) => text || MAY_BE_EMPTY.includes(name)));
 }
 
-/** Checks a stage's parameters with the Lambdas' own schemas, and then against each other. */
+/** Checks a stage's parameters with the Lambdas' own schemas. */
 export function readParameters(given: Record<string, string>, plan: Plan): Parameters {
   const unknown = Object.keys(given).find((name) => !PARAMETERS.includes(name));
   if (unknown !== undefined) {
@@ -74,12 +72,11 @@ export function readParameters(given: Record<string, string>, plan: Plan): Param
     ...parseSettings(mcpSettings, environment),
     ...parseSettings(templateSettings, environment),
   };
-  if (namesCallers(plan.services)) parseSettings(mcpSettings.superRefine(checkCredential), environment);
+  const callsApi = callsApiAsCaller(plan.services, settings);
+  if (callsApi) parseSettings(mcpSettings.superRefine(checkCredential), environment);
   const ownSignIn = signsInAtGateway(settings);
   if (ownSignIn) parseSettings(signInSettings, environment);
-  const callsApi =
-    namesCallers(plan.services) || settings.NOTES_API_URL !== undefined || settings.NOTES_OTHER_APIS.length > 0;
-  const parameters = {
+  return {
     given,
     settings,
     plan,
@@ -87,7 +84,4 @@ export function readParameters(given: Record<string, string>, plan: Plan): Param
     ownSignIn,
     credential: callsApi ? settings.NOTES_API_CREDENTIAL : undefined,
   };
-  const fault = conflict(parameters);
-  if (fault) throw new Failure('invalid_input', `wrong parameter: ${fault}`);
-  return parameters;
 }

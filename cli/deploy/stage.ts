@@ -10,6 +10,7 @@ import { warn } from '../output.ts';
 import type { Resources, Serverless } from '../project/framework.ts';
 import { setSignIn } from '../project/stack.ts';
 import { cognito } from './cognito.ts';
+import { refuseConflicts } from './conflicts.ts';
 import { corsFor } from './cors.ts';
 import { apiCredential, apiKeys } from './credential.ts';
 import { importRole } from './import-role.ts';
@@ -85,6 +86,7 @@ function withoutOurs(environment: JsonObject = {}): JsonObject {
 /** Completes `serverless.yml` for a deployed stage, from that stage's parameters alone. */
 export function prepareStage(serverless: Serverless, plan: Plan, flags: string[] | undefined): void {
   const parameters = readParameters(givenParameters(serverless, flags), plan);
+  refuseConflicts(parameters);
   const { given, settings, ownPool, ownSignIn, credential } = parameters;
   const { provider, functions, resources } = serverless.service;
   const stage = serverless.getProvider('aws').getStage();

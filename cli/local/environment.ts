@@ -1,12 +1,12 @@
 import { basename } from 'node:path/posix';
-import { checkCredential } from '../../lib/config/settings/credential.ts';
+import { callsApiAsCaller, checkCredential } from '../../lib/config/settings/credential.ts';
 import { type GatewaySettings, gatewaySettings } from '../../lib/config/settings/gateway.ts';
 import { type McpSettings, mcpSettings } from '../../lib/config/settings/mcp.ts';
 import { MCP_PATH, signsInAtGateway } from '../../lib/config/settings/shared.ts';
 import { type SignInSettings, signInSettings } from '../../lib/config/settings/sign-in.ts';
 import { type Environment, parseSettings } from '../../lib/config/settings/values.ts';
 import { Failure } from '../../lib/core/failure.ts';
-import { namesCallers, type Service, secretsOf } from '../../lib/core/service.ts';
+import { type Service, secretsOf } from '../../lib/core/service.ts';
 import { LOCAL_AWS } from './credentials.ts';
 import { EXCHANGE_CLIENT, SIGN_IN_CLIENT } from './issuer/accounts.ts';
 import { LOCAL_SECRET_PARAMETER, LOCAL_SECRETS_PATH, LOCAL_SIGN_IN_KEY, LOCAL_SIGNING_KEY } from './kms.ts';
@@ -57,7 +57,7 @@ export function localSettings({ urls, open, sampleApi, services, shell }: LocalC
   if (sampleApi && given.NOTES_API_URL) {
     throw new Failure('invalid_input', '--notes-api sample and NOTES_API_URL both name an API', { hint: 'Use one.' });
   }
-  const callsApi = sampleApi || namesCallers(services) || Boolean(given.NOTES_API_URL || given.NOTES_OTHER_APIS);
+  const callsApi = sampleApi || callsApiAsCaller(services, given);
   const credential = given.NOTES_API_CREDENTIAL || (open ? 'assertion' : 'exchange');
   const environment = {
     NOTES_PUBLIC_URL: new URL(MCP_PATH, urls.gateway).href,

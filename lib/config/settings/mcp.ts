@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { safeUrl } from '../../platform/http/safe-url.ts';
 import { QUERY_RULES } from '../../safety/query-guard.ts';
-import { checkCredential } from './credential.ts';
+import { callsApiAsCaller, checkCredential } from './credential.ts';
 import { audienceOf, refuseOpenInPublic, sharedSettings } from './shared.ts';
 import { commaList, flag, pair, wholeNumber } from './values.ts';
 
@@ -22,7 +22,7 @@ export const mcpSettings = z
   .superRefine((settings, context) => {
     const refuse = (name: string, message: string): void => context.addIssue({ code: 'custom', path: [name], message });
     if (!settings.NOTES_API_URL && !settings.NOTES_TABLE) refuse('NOTES_TABLE', 'must be set without NOTES_API_URL');
-    if (!settings.NOTES_API_URL && settings.NOTES_OTHER_APIS.length === 0) return;
+    if (!callsApiAsCaller([], settings)) return;
     checkCredential(settings, context);
     if (settings.NOTES_API_AUDIENCE === audienceOf(settings)) {
       refuse(

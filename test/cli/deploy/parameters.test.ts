@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { refuseConflicts } from '../../../cli/deploy/conflicts.ts';
 import { givenParameters, readParameters } from '../../../cli/deploy/parameters.ts';
 import { NOTES_ALONE } from '../../../cli/project/project.ts';
 import { planOf } from '../../../lib/config/plan.ts';
@@ -46,7 +47,7 @@ test.each([
   [{ NOTES_IMPORT_SUBJECTS: 'repo:acme/handbook:pull_request' }, 'repo:OWNER/NAME:'],
   [{ NOTES_GRANTS: 'group=oncall,'.repeat(300) }, "a Lambda's environment"],
 ])('%j is refused: %s', (given, cause) => {
-  expect(() => readParameters(given, plan)).toThrow(cause);
+  expect(() => refuseConflicts(readParameters(given, plan))).toThrow(cause);
 });
 
 test.each([
