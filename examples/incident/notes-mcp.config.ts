@@ -1,0 +1,69 @@
+import { defineConfig, hosted, notes, openapi, secret } from 'notes-mcp';
+import { readMetric } from './read-metric.ts';
+
+const ops = { owner: 'acme', repo: 'ops' };
+
+export default defineConfig({
+  services: {
+    notes: notes({ sources: { runbooks: { path: './runbooks', owner: 'oncall' } } }),
+
+    metrics: hosted({
+      allow: ['oncall'],
+      api: {
+        url: { local: 'http://127.0.0.1:8190/api/v1', default: 'https://prometheus.internal:9090/api/v1' },
+        credential: 'none',
+      },
+      tools: [readMetric],
+    }),
+
+    alerts: openapi({
+      allow: ['oncall'],
+      spec: './alertmanager.yaml',
+      api: {
+        url: { local: 'http://127.0.0.1:8191/api/v2', default: 'https://alertmanager.internal:9093/api/v2' },
+        credential: 'none',
+      },
+      tools: {
+        list: {
+          operation: 'getAlerts',
+          fields: ['labels', 'annotations', 'startsAt', 'status.state'],
+        },
+        silence: {
+          operation: 'postSilences',
+          arguments: ['matchers', 'startsAt', 'endsAt', 'comment', 'createdBy'],
+          writes: true,
+        },
+      },
+    }),
+
+    tickets: openapi({
+      allow: ['oncall'],
+      spec: './gitea.yaml',
+      api: {
+        url: { local: 'http://127.0.0.1:8192/api/v1', default: 'https://git.example.com/api/v1' },
+        credential: { header: 'authorization', value: secret('GITEA_TOKEN') },
+      },
+      tools: {
+        search: {
+          operation: 'issueListIssues',
+          fixed: { ...ops, type: 'issues', limit: 20 },
+          arguments: ['q', 'state', 'page'],
+          fields: ['number', 'title', 'state'],
+        },
+        read: {
+          operation: 'issueGetIssue',
+          fixed: ops,
+          arguments: ['index'],
+          fields: ['number', 'title', 'state', 'body', 'user.login'],
+        },
+        file: {
+          operation: 'issueCreateIssue',
+          fixed: ops,
+          arguments: ['title', 'body'],
+          fields: ['number', 'html_url'],
+          writes: true,
+        },
+      },
+    }),
+  },
+});

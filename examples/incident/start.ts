@@ -1,0 +1,51 @@
+// Starts Prometheus, Alertmanager and Gitea, and then this project's stack. Its flags go to `notes-mcp start`.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { origin, startServers } from './servers/servers.ts';
+
+const PROJECT = fileURLToPath(new URL('.', import.meta.url));
+const NOTES_MCP = fileURLToPath(new URL('../../bin/notes-mcp.js', import.meta.url));
+
+const advice = (url: string): string => `
+The incident is ready: two alerts are firing.
+  Prometheus    ${origin('prometheus')}/alerts
+  Alertmanager  ${origin('alertmanager')}
+  Gitea         ${origin('gitea')}/acme/ops/issues
+
+Give your assistant the one URL, and sign in as oncall-dev:
+  claude mcp add --transport http incident ${url}
+For cursor, vscode, codex or gemini, run "npx notes-mcp connect NAME --all" in examples/incident.
+
+Then say: "I was paged about db-1. Find the runbook, and follow it."
+Ctrl-C stops it.`;
+
+async function run(): Promise<void> {
+  const interrupted = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => interrupted.abort());
+
+  console.log('Starting Alertmanager, Prometheus and Gitea on 127.0.0.1.');
+  const servers = await startServers();
+  try {
+    if (interrupted.signal.aborted) return;
+    const stack = spawn(process.execPath, [NOTES_MCP, 'start', '--json', ...process.argv.slice(2)], {
+      cwd: PROJECT,
+      env: { ...process.env, GITEA_TOKEN: servers.giteaToken },
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
+    interrupted.signal.onabort = () => stack.kill();
+    createInterface(stack.stdout).on('line', (line) => {
+      const url = line.startsWith('{"ready":') && new URL('/mcp', JSON.parse(line).url).href;
+      console.log(url ? advice(url) : line);
+    });
+    process.exitCode = (await once(stack, 'close'))[0] ?? 0;
+  } finally {
+    await servers.stop();
+  }
+}
+
+await run().catch((error: Error) => {
+  console.error(`incident: ${error.message}`);
+  process.exitCode = 1;
+});
