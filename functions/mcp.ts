@@ -13,8 +13,8 @@ import { hostedTools } from '../lib/services/hosted/run.ts';
 import { grantedOwners } from '../lib/services/notes/grants.ts';
 import { TOO_SLOW } from '../lib/services/notes/run.ts';
 import { openApiTools } from '../lib/services/openapi/run.ts';
+import { channelsFor } from './wiring/channels.ts';
 import { identityFor } from './wiring/identity.ts';
-import { loginsFor } from './wiring/logins.ts';
 import { notesFor } from './wiring/notes.ts';
 
 /** Below a tool's deadline, so that the error can name the API. */
@@ -32,7 +32,7 @@ export function mcpLambda(
 ): LambdaHandler {
   const { issuer, verify } = identityFor(settings);
   const redact = createRedactor(settings.NOTES_REDACT, keep);
-  const loginFor = loginsFor(settings, issuer, (principal) => ({
+  const channelFor = channelsFor(settings, issuer, (principal) => ({
     owners: grantedOwners(principal, settings.NOTES_OWNER_ALLOWLIST, settings.NOTES_GRANTS),
     groups: groupsAllowed(principal, services),
   }));
@@ -43,10 +43,10 @@ export function mcpLambda(
     if (!options || !listing || options.kind === 'remote') return [];
     if (options.kind === 'notes') {
       return [
-        { service, listing, run: notesFor(options, { settings, loginFor, redact, telemetry }), tooSlow: TOO_SLOW },
+        { service, listing, run: notesFor(options, { settings, channelFor, redact, telemetry }), tooSlow: TOO_SLOW },
       ];
     }
-    const target = api && { name, url: api.url, login: loginFor(api.credential, api.url), timeoutMs: API_TIMEOUT_MS };
+    const target = api && { name, url: api.url, open: channelFor(name, api), timeoutMs: API_TIMEOUT_MS, redact };
     if (options.kind === 'hosted')
       return [{ service, listing, run: hostedTools({ tools: options.tools, listing, target, redact }) }];
     const tools = compiled[name];

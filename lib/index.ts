@@ -1,6 +1,6 @@
 import type { Config } from './config/config.ts';
+import type { Secret } from './core/api.ts';
 import { Failure } from './core/failure.ts';
-import type { Secret } from './core/service.ts';
 import type { HostedOptions, HostedService, HostedTool } from './services/hosted/declaration.ts';
 import type { NotesOptions, NotesService } from './services/notes/declaration.ts';
 import type { OpenApiOptions, OpenApiService } from './services/openapi/declaration.ts';
@@ -9,9 +9,10 @@ import type { RemoteOptions, RemoteService } from './services/remote/declaration
 // These functions only give a config its types. It is validated once, by the command, and never in a Lambda.
 
 export type { Config } from './config/config.ts';
+export type { Credential, Secret } from './core/api.ts';
 export type { Principal } from './core/principal.ts';
-export type { Credential, Secret } from './core/service.ts';
-export type { Api, ApiReply } from './services/api-client.ts';
+export type { Api } from './services/api-client.ts';
+export type { ApiReply } from './services/api-reply.ts';
 export type { ApiRequest } from './services/api-request.ts';
 export type { HostedOptions, HostedTool, ToolContext } from './services/hosted/declaration.ts';
 export { words } from './services/hosted/words.ts';

@@ -1,10 +1,15 @@
 import { CONFIG_FILE, type Config } from '../../lib/config/config.ts';
 import { Failure } from '../../lib/core/failure.ts';
+import { withTlsFiles } from './tls-files.ts';
 
-/** The config, with the tools of each `openapi` service compiled from its document. */
+/** The config, with the tools of each `openapi` service compiled from its document, and its certificates read. */
 export async function compileConfig(config: Config, root: string): Promise<Config> {
   const services = { ...config.services };
   const faults: string[] = [];
+  for (const [name, service] of Object.entries(services)) {
+    if (service.kind === 'notes' || !service.api?.tls) continue;
+    services[name] = { ...service, api: { ...service.api, tls: withTlsFiles(service.api.tls, root, name) } };
+  }
   for (const [name, service] of Object.entries(services)) {
     if (service.kind !== 'openapi') continue;
     // Here, so that a project without such a service never loads the parser.

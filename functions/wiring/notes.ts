@@ -13,19 +13,19 @@ import { httpSource } from '../../lib/services/notes/sources/http.ts';
 import { SAMPLE_NOTES } from '../../lib/services/notes/sources/sample.ts';
 import type { Sources } from '../../lib/services/notes/tools/tool.ts';
 import { awsClient } from './aws.ts';
-import type { LoginFor } from './logins.ts';
+import type { ChannelFor } from './channels.ts';
 
 const API_TIMEOUT_MS = 5000;
 
 interface Parts {
   settings: McpSettings;
-  loginFor: LoginFor;
+  channelFor: ChannelFor;
   redact: Redactor;
   telemetry: Telemetry;
 }
 
 /** The notes service, reading the table or the team's API, as the settings choose. */
-export function notesFor({ synonyms }: NotesOptions, { settings, loginFor, redact, telemetry }: Parts): RunTool {
+export function notesFor({ synonyms }: NotesOptions, { settings, channelFor, redact, telemetry }: Parts): RunTool {
   const { NOTES_API_URL: notesUrl, NOTES_API_AUDIENCE: notesAudience } = settings;
   const others = new Map(settings.NOTES_OTHER_APIS);
   const builtIn = builtInSource({
@@ -38,7 +38,10 @@ export function notesFor({ synonyms }: NotesOptions, { settings, loginFor, redac
 
   function sourcesFor(call: ToolCall): Sources {
     const connect = (name: string, url: string, audience = url): Api =>
-      apiClient({ name, url, login: loginFor('caller', audience), timeoutMs: API_TIMEOUT_MS }, call);
+      apiClient(
+        { name, url, open: channelFor(name, { url, credential: 'caller' }, audience), timeoutMs: API_TIMEOUT_MS },
+        call,
+      );
     return {
       notes: notesUrl ? httpSource(connect('notes', notesUrl, notesAudience)) : builtIn,
       api(name) {

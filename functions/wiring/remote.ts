@@ -4,9 +4,9 @@ import type { RemoteServers } from '../../lib/gateway/call.ts';
 import { type RemoteParts, remoteServers } from '../../lib/gateway/remote/servers.ts';
 import type { Issuer } from '../../lib/identity/issuer.ts';
 import { groupsAllowed } from '../../lib/identity/policy.ts';
-import { loginsFor } from './logins.ts';
+import { channelsFor } from './channels.ts';
 
-interface Parts extends Omit<RemoteParts, 'loginFor'> {
+interface Parts extends Omit<RemoteParts, 'channelFor'> {
   services: readonly Service[];
   settings: GatewaySettings;
   issuer: Issuer;
@@ -14,6 +14,6 @@ interface Parts extends Omit<RemoteParts, 'loginFor'> {
 
 /** Only the bundle of a project that has a remote service imports this, so no other starts slower for it. */
 export function remoteFor({ services, settings, issuer, ...parts }: Parts): RemoteServers {
-  const loginFor = loginsFor(settings, issuer, (principal) => ({ groups: groupsAllowed(principal, services) }));
-  return remoteServers({ ...parts, loginFor });
+  const channelFor = channelsFor(settings, issuer, (principal) => ({ groups: groupsAllowed(principal, services) }));
+  return remoteServers({ ...parts, channelFor });
 }

@@ -43,7 +43,7 @@ function toolOf({ name, allow, writes = false, rate }: PolicyOptions & { name: s
 function serviceOf(name: string, options: ServiceConfig, stage: Stage): Service {
   const { kind, allow } = options;
   if (kind === 'notes') return { name, kind, allow, tools: NOTES_LISTING.tools.map(toolOf) };
-  const api = options.api && { url: urlOn(stage, name, options.api), credential: options.api.credential };
+  const api = options.api && { ...options.api, url: urlOn(stage, name, options.api) };
   const tools =
     kind === 'hosted' ? options.tools : Object.entries(options.tools).map(([name, tool]) => ({ ...tool, name }));
   return { name, kind, allow, maxDescription: options.maxDescription, api, tools: tools.map(toolOf) };

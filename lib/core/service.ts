@@ -1,3 +1,4 @@
+import { type ApiAccess, requestSecrets } from './api.ts';
 import type { JsonObject } from './json.ts';
 import type { Caller } from './principal.ts';
 
@@ -16,14 +17,6 @@ export interface Tool {
   policy: Policy;
 }
 
-/** Stands for a value that is read when it is needed, and never stored. */
-export interface Secret {
-  secret: string;
-}
-
-/** How an API learns who is calling. It is never the assistant's token. */
-export type Credential = 'caller' | 'none' | { header: string; value: Secret };
-
 /** What stands at one route, on one stage. It is plain data, which is all that the gateway knows of a service. */
 export interface Service {
   name: string;
@@ -32,7 +25,7 @@ export interface Service {
   allow?: readonly string[] | undefined;
   /** In place of the stage's limit on the length of a tool's description. */
   maxDescription?: number | undefined;
-  api?: { url: string; credential: Credential } | undefined;
+  api?: ApiAccess | undefined;
   tools: readonly Tool[];
 }
 
@@ -50,9 +43,7 @@ export function namesCallers(services: readonly Service[]): boolean {
 }
 
 export function secretsOf(services: readonly Service[]): string[] {
-  return [
-    ...new Set(services.flatMap(({ api }) => (typeof api?.credential === 'object' ? api.credential.value.secret : []))),
-  ];
+  return [...new Set(services.flatMap(({ api }) => (api ? requestSecrets(api) : [])))];
 }
 
 export function pathOf(service: string): string {

@@ -11,7 +11,7 @@ import {
 } from '../core/rpc/private-hop.ts';
 import type { Resources } from '../identity/resource.ts';
 import { type AwsAccess, sendSigned } from '../platform/aws/signed.ts';
-import { type Reply as HttpReply, SendError } from '../platform/http/send.ts';
+import { type Received, SendError } from '../platform/http/send.ts';
 import { type JudgedCall, timeLeft } from './call.ts';
 import { nonsense, type Reply, readReply } from './reply.ts';
 
@@ -52,7 +52,7 @@ function unanswered(cause: unknown): never {
 }
 
 /** What the function URL answers by itself, before our code runs, is not JSON-RPC. */
-function explainLambdasRefusal({ status, body }: HttpReply): void {
+function explainLambdasRefusal({ status, body }: Received): void {
   if (status !== 403 && status !== 429) return;
   const json = parseJson(body);
   if (isObject(json) && json.jsonrpc) return;

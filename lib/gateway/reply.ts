@@ -4,7 +4,7 @@ import type { Answer } from '../core/http.ts';
 import { isObject, type JsonObject, nestsDeeperThan, parseJson } from '../core/json.ts';
 import { isModern, MAX_DEPTH, type Message } from '../core/rpc/message.ts';
 import type { Report } from '../core/rpc/private-hop.ts';
-import type { Reply as HttpReply } from '../platform/http/send.ts';
+import type { Received } from '../platform/http/send.ts';
 
 const RETURNED_HEADERS = ['mcp-session-id', 'mcp-protocol-version'];
 const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
@@ -37,7 +37,7 @@ export function methodNotFound(request: Message): Reply {
   return { status: isModern(request) ? 404 : 200, body: { jsonrpc: '2.0', id: request.id, error } };
 }
 
-function messagesOf({ headers, body }: HttpReply): unknown[] {
+function messagesOf({ headers, body }: Received): unknown[] {
   const text = new TextDecoder().decode(body);
   if (!/^text\/event-stream/i.test(headers['content-type'] ?? '')) return [parseJson(text)];
   const messages: unknown[] = [];
@@ -51,7 +51,7 @@ function isError(value: unknown): value is JsonObject {
 }
 
 /** Reads JSON or SSE. Anything but the one response to `request` is a 502. */
-export function readReply(reply: HttpReply, request: Message): Reply {
+export function readReply(reply: Received, request: Message): Reply {
   const { status } = reply;
   const present = RETURNED_HEADERS.filter((name) => reply.headers[name] !== undefined);
   const headers = Object.fromEntries(present.map((name) => [name, String(reply.headers[name])]));

@@ -1,11 +1,10 @@
-import type { IncomingHttpHeaders } from 'node:http';
 import type * as z from 'zod';
-import { beforeSending, Failure } from '../core/failure.ts';
-import { parseJsonExactly } from '../core/json.ts';
+import { Failure } from '../core/failure.ts';
 import type { ToolCall } from '../core/service.ts';
-import type { ApiLogin } from '../identity/credentials/api-login.ts';
-import { callFault, DO_NOT_RETRY, statusFault } from '../platform/http/faults.ts';
-import { send } from '../platform/http/send.ts';
+import type { OpenChannel } from '../identity/credentials/channel.ts';
+import { callFault, RETRY_ONCE, redirectTarget } from '../platform/http/faults.ts';
+import type { Redactor } from '../safety/redact/redactor.ts';
+import { type ApiReply, bodyText, readJson } from './api-reply.ts';
 import {
   type ApiRequest,
   type EncodedRequest,
@@ -17,16 +16,10 @@ import {
 
 const MAX_REPLY_BYTES = 4 * 1024 * 1024;
 
-export interface ApiReply {
-  status: number;
-  headers: IncomingHttpHeaders;
-  text: string;
-}
-
 /** Sends one request and gives the JSON of its reply, checked by `schema` if there is one. Any status but 2xx throws. */
 type Send = <Value = unknown>(request: ApiRequest, schema?: z.ZodType<Value>) => Promise<Value>;
 
-/** One API, called as one caller. Nothing is retried, and no redirect is followed. */
+/** One API, called as one caller. No write is repeated, and no redirect is followed. */
 export interface Api {
   get: Send;
   post: Send;
@@ -42,59 +35,43 @@ export interface Api {
 export interface ApiTarget {
   name: string;
   url: string;
-  login: ApiLogin;
+  open: OpenChannel;
   /** For each request. The call's own deadline holds in any case. */
   timeoutMs: number;
-}
-
-/** The JSON of a reply from `who`, or what the model is told instead. */
-export function readJson<Value>(who: string, { status, text }: ApiReply, schema?: z.ZodType<Value>): Value {
-  if (status === 403) {
-    const hint = "Retrying will not help: ask that API's owners for access.";
-    throw new Failure('forbidden', `${who} does not allow you this (HTTP 403)`, { hint });
-  }
-  if (status < 200 || status >= 300) throw statusFault(who, status);
-  const json = text === '' && !schema ? null : parseJsonExactly(text);
-  const parsed = schema?.safeParse(json);
-  if (parsed?.success) return parsed.data;
-  if (!parsed && json !== undefined) return json as Value;
-  const what = json === undefined ? 'is not JSON' : 'does not have the expected shape';
-  const cause = parsed && new Error(`at /${parsed.error.issues[0]?.path.join('/')}`);
-  throw new Failure('bad_upstream', `the reply of ${who} ${what}`, { hint: DO_NOT_RETRY, cause });
+  /** With it, the API's reason for refusing a request is passed on. The notes' own requests leave the model nothing to correct. */
+  redact?: Redactor;
 }
 
 /** Sends requests to an API as the caller. `onChange` hears of each that may have changed something. */
 export function apiSender(
-  { name, url, login, timeoutMs }: ApiTarget,
+  { name, url, open, timeoutMs }: ApiTarget,
   { caller, signal, traceparent }: ToolCall,
   onChange?: () => void,
 ): (request: EncodedRequest) => Promise<ApiReply> {
   const who = `the ${name} API`;
   return async ({ method, target, body, ...asked }) => {
-    const presented = await login(caller).catch(beforeSending);
+    const channel = await open(caller);
     const headers = {
       accept: 'application/json',
       ...(body && { 'content-type': body.type }),
       ...asked.headers,
       ...(traceparent && { traceparent }),
-      ...presented.headers,
     };
     const outgoing = { method, headers, body: body?.text, signal, timeoutMs, maxBytes: MAX_REPLY_BYTES };
-    const reply = await send(new URL(url.replace(/\/$/, '') + target), outgoing).catch((cause: unknown) => {
+    const address = new URL(url.replace(/\/$/, '') + target);
+    const reply = await channel.send(address, outgoing, method === 'GET').catch((cause: unknown) => {
       const failure = callFault(who, cause);
       if (!failure.notDone && method !== 'GET') onChange?.();
       throw failure;
     });
     if ((reply.status < 400 || reply.status >= 500) && method !== 'GET') onChange?.();
     if (reply.status === 401) {
-      presented.forget();
-      const hint = 'Retry once, which gets a new one; if that fails too, tell the operator.';
-      throw new Failure('bad_upstream', `${who} did not accept the credential made for you (HTTP 401)`, {
-        hint,
-        notDone: true,
-      });
+      const message = `${who} did not accept the credential made for you (HTTP 401)`;
+      throw new Failure('bad_upstream', message, { hint: RETRY_ONCE, notDone: true });
     }
-    return { status: reply.status, headers: reply.headers, text: presented.hide(new TextDecoder().decode(reply.body)) };
+    const movedTo = redirectTarget(reply, address);
+    const text = channel.hide(bodyText(reply));
+    return { status: reply.status, headers: reply.headers, text, ...(movedTo && { movedTo: channel.hide(movedTo) }) };
   };
 }
 
@@ -109,7 +86,7 @@ export function apiClient(target: ApiTarget, call: ToolCall, onChange?: () => vo
   const sender =
     (method: Method): Send =>
     async (asked, schema) =>
-      readJson(who, await request(method, asked), schema);
+      readJson(target, await request(method, asked), schema);
 
   return {
     get: sender('GET'),
@@ -124,7 +101,7 @@ export function apiClient(target: ApiTarget, call: ToolCall, onChange?: () => vo
         throw new Failure('not_found', 'not found', { hint });
       }
       const reply = await request('GET', asked);
-      return reply.status === 403 || reply.status === 404 ? undefined : readJson(who, reply, schema);
+      return reply.status === 403 || reply.status === 404 ? undefined : readJson(target, reply, schema);
     },
   };
 }

@@ -1,3 +1,5 @@
+import { stringifyJson } from '../core/json.ts';
+
 /** Servers decode `%2F`, `%2e` and `;` each in their own way, so a segment that could mean another path is not sent. */
 const SAFE_SEGMENT = /^(?![. ]+$)[^/\\%?#;\p{Cc}\p{Cs}]+$/u;
 
@@ -40,6 +42,6 @@ export function encodeRequest(method: Method, { path, query = {}, headers, body 
     for (const value of [values ?? []].flat()) search.append(name, String(value));
   }
   const target = `/${path.map(encodeURIComponent).join('/')}${search.size > 0 ? `?${search}` : ''}`;
-  const json = body === undefined ? undefined : { type: 'application/json', text: JSON.stringify(body) };
+  const json = body === undefined ? undefined : { type: 'application/json', text: stringifyJson(body) };
   return { method, target, headers, body: json };
 }

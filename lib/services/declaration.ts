@@ -1,12 +1,11 @@
+import type { ApiAccess } from '../core/api.ts';
 import type { JsonObject } from '../core/json.ts';
-import type { Credential } from '../core/service.ts';
 
 // What the config may say of any kind of service.
 
-export interface ApiOptions {
+export interface ApiOptions extends Omit<ApiAccess, 'url'> {
   /** One URL, or one for each stage. The key `local` is the local stack's, and `default` is for every other stage. */
   url: string | Record<string, string>;
-  credential: Credential;
 }
 
 export interface ServiceOptions {

@@ -1,7 +1,7 @@
 import Provider from 'oidc-provider';
 import { Failure, outage } from '../core/failure.ts';
 import { isObject, type JsonObject, parseJson } from '../core/json.ts';
-import { type Reply, SendError, send } from '../platform/http/send.ts';
+import { type Received, SendError, send } from '../platform/http/send.ts';
 import { epochSeconds, type GrantStore } from '../stores/grants.ts';
 import { clientDescription } from './clients.ts';
 import { LIFE, MAX_REQUEST_BYTES } from './limits.ts';
@@ -28,7 +28,7 @@ function usablePart(document: JsonObject): JsonObject {
 }
 
 /** `undefined` if the site is down, or turns us away as bot filters do to some cloud addresses. */
-async function download(url: URL): Promise<Reply | undefined> {
+async function download(url: URL): Promise<Received | undefined> {
   const request = { headers: { accept: 'application/json' }, timeoutMs: 2500, maxBytes: MAX_REQUEST_BYTES };
   const reply = await send(url, request).catch((error: unknown) => {
     if (error instanceof SendError && error.reason === 'too_large') throw error;

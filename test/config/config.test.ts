@@ -36,8 +36,28 @@ test.each([
     "services.rota.api.credential.value: must be secret('NAME')",
   ],
   [api({ credential: { header: 'x-key', value: secret('a b') } }), 'services.rota.api.credential.value.secret: must'],
+  [
+    api({ url: { prod: 'http://rota.internal' } }),
+    'services.rota.api.url.prod: must be an https URL (http on loopback). For',
+  ],
+  [
+    api({ credential: { clientCredentials: { tokenUrl: 'http://sso.internal', clientId: 'a', secret: secret('A') } } }),
+    'api.credential.clientCredentials.tokenUrl: must be an https URL',
+  ],
+  [api({ credential: { oauth: {} } }), "services.rota.api.credential: must be 'caller'"],
+  [api({ headers: { 'x-team': 'a\nb' } }), 'api.headers["x-team"]: must be one line'],
+  [api({ headers: { Host: 'other' } }), 'api.headers.Host: its name belongs to HTTP'],
+  [api({ headers: { Authorization: 'Bearer a' } }), "api.headers.Authorization: must be secret('NAME')"],
+  [api({ credential: 'caller', headers: { authorization: secret('A') } }), 'is also set by the credential'],
+  [api({ tls: { cert: 'a.pem', key: 'a.key' } }), "api.tls.key: must be secret('NAME')"],
+  [api({ tls: { cert: 'a.pem' } }), 'api.tls: needs cert and key together'],
 ])('a mistake is named by its path (%#)', (config, fault) => {
   expect(() => parseConfig(config)).toThrow(fault);
+});
+
+test('plaintext allows http beyond loopback', () => {
+  const config = parseConfig(api({ url: 'http://rota.internal:9090', plaintext: true }));
+  expect(planOf(config, { name: 'prod', isLocal: false }).services[0].api.url).toBe('http://rota.internal:9090');
 });
 
 test("a stage takes its own URL or the default, and the local stack prefers 'local'", () => {

@@ -1,12 +1,12 @@
 import { decodeJwt } from 'jose';
 import { causeOf } from '../../../lib/core/failure.ts';
 import { isObject, type JsonObject, parseJson } from '../../../lib/core/json.ts';
-import { type Outgoing, type Reply, send } from '../../../lib/platform/http/send.ts';
+import { type Outgoing, type Received, send } from '../../../lib/platform/http/send.ts';
 import { fault } from './report.ts';
 
 const LIMITS = { timeoutMs: 30_000, maxBytes: 1024 * 1024 };
 
-export interface Probe extends Reply {
+export interface Probe extends Received {
   /** Empty unless the body is a JSON object. */
   json: JsonObject;
 }

@@ -1,4 +1,5 @@
 import { DEFAULT_MAX_DESCRIPTION } from '../../../lib/config/settings/gateway.ts';
+import { configuredHeaders } from '../../../lib/core/api.ts';
 import { Failure } from '../../../lib/core/failure.ts';
 import type { CompiledTool } from '../../../lib/services/openapi/compiled.ts';
 import type { OpenApiService } from '../../../lib/services/openapi/declaration.ts';
@@ -27,12 +28,12 @@ export async function compileService(
   const document = await readDocument(spec, projectRoot).catch(Failure.from);
   if (document instanceof Failure) return { compiled: [], mistakes: [`spec: ${document.sentence}`] };
   const operations = operationsOf(document);
-  const credentialHeader = typeof api.credential === 'object' ? api.credential.header : undefined;
+  const setHeaders = configuredHeaders(api);
   const mistakes: string[] = [];
   const compiled = Object.entries(tools).flatMap(([name, options]) => {
     try {
       const operation = findOperation(operations, options.operation, spec);
-      return compileTool(name, options, operation, { operations, maxDescription, credentialHeader });
+      return compileTool(name, options, operation, { operations, maxDescription, setHeaders });
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
       const refs = error.cause instanceof BrokenRef ? ` (${document.brokenRefs.slice(0, 3).join('; ')})` : '';

@@ -14,8 +14,8 @@ import { resolveFields } from './reply-fields.ts';
 export interface Context {
   operations: Operation[];
   maxDescription: number;
-  /** A parameter of this name is the credential's to set. */
-  credentialHeader?: string | undefined;
+  /** The headers that the config's `api` sets, which are no arguments. */
+  setHeaders?: string[];
 }
 
 function pathOf({ path }: Operation): string {
@@ -30,7 +30,7 @@ export function compileTool(name: string, options: OpenApiTool, operation: Opera
   const { method, id, route, summary } = operation;
   const { path, body, reply, inputs } = under('operation', () => {
     const body = requestBodyOf(operation);
-    const inputs = inputsOf(operation, body, context.credentialHeader);
+    const inputs = inputsOf(operation, body, context.setHeaders);
     return { path: pathOf(operation), body, reply: replyOf(operation), inputs };
   });
   if (method !== 'GET' && options.writes === undefined) {

@@ -42,9 +42,9 @@ function encodingOf(declared: JsonObject, styles: Encoding['style'][] = []): Enc
   throw new Unusable(`its parameter ${declared.name} has the style ${style}, which is not supported`);
 }
 
-function parametersOf({ path, declared }: Operation, credentialHeader: string | undefined): Input[] {
+function parametersOf({ path, declared }: Operation, setHeaders: string[]): Input[] {
   const isFreeHeader = (name: string): boolean =>
-    /^[\w.-]+$/.test(name) && !OWN_HEADER.test(name) && name !== credentialHeader?.toLowerCase();
+    /^[\w.-]+$/.test(name) && !OWN_HEADER.test(name) && !setHeaders.includes(name);
   const inPath = [...path.matchAll(PATH_PARAMETER)].map(([, name]) => name);
   // A later one takes the place of an earlier: an operation's own of its path's, and either of our guess.
   const all = [...inPath.map((name) => ({ name, in: 'path', type: 'string' })), ...listIn(declared.parameters)];
@@ -105,8 +105,8 @@ function bodyInputs(body: RequestBody | undefined): Input[] {
 }
 
 /** All that an operation takes. Of two inputs with one name, the later is called by its place too: `body.name`. */
-export function inputsOf(operation: Operation, body: RequestBody | undefined, credentialHeader?: string): Input[] {
-  const inputs = [...parametersOf(operation, credentialHeader), ...bodyInputs(body)];
+export function inputsOf(operation: Operation, body: RequestBody | undefined, setHeaders: string[] = []): Input[] {
+  const inputs = [...parametersOf(operation, setHeaders), ...bodyInputs(body)];
   const taken = new Set<string>();
   return inputs.map((input) => {
     const plain = accepted(input.name);

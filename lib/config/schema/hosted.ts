@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { inputSchemaOf } from '../../services/hosted/listing.ts';
 import { ARGUMENT_NAME, type ObjectSchema } from '../../services/object-schema.ts';
-import { api, policyOptions, serviceOptions, text, toolName } from './common.ts';
+import { api } from './api.ts';
+import { policyOptions, serviceOptions, text, toolName } from './common.ts';
 
 const input = z
   .custom<z.ZodType>(

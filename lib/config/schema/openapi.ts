@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { api, policyOptions, serviceOptions, text, toolName } from './common.ts';
+import { api } from './api.ts';
+import { policyOptions, serviceOptions, text, toolName } from './common.ts';
 
 const names = z.array(text).refine((all) => new Set(all).size === all.length, 'names something twice');
 

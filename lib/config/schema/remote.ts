@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { api, policyOptions, serviceOptions, text } from './common.ts';
+import { api } from './api.ts';
+import { policyOptions, serviceOptions, text } from './common.ts';
 
 /** MCP's own rule, which is wider than ours: the name is the server's choice. */
 const name = z.string().regex(/^[\w.-]{1,128}$/, 'must be 1 to 128 letters, digits, _ . or -');

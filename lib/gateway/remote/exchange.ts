@@ -91,9 +91,10 @@ export interface Exchanged {
 export async function exchange(peer: Peer, message: Message, headers?: Record<string, string>): Promise<Exchanged> {
   // A long id in a tool's result must keep its digits, while a bound in a schema must stay a number.
   const parse = (text: string): unknown =>
-    (message.method === 'tools/call' ? parseJsonExactly : parseJson)(peer.presented.hide(text));
+    (message.method === 'tools/call' ? parseJsonExactly : parseJson)(peer.channel.hide(text));
   const stream: Stream = { request: message, retryMs: 250, declined: 0 };
-  const reply = await sendTo(peer, { ...posting(message, headers), isComplete: readInto(stream, peer, parse) });
+  const outgoing = { ...posting(message, headers), isComplete: readInto(stream, peer, parse) };
+  const reply = await sendTo(peer, outgoing, message.method !== 'tools/call');
   const { status } = reply;
   const upstreamId = reply.headers['mcp-session-id']?.toString();
   const isSuccess = status >= 200 && status < 300;

@@ -1,9 +1,10 @@
+import type { ApiAccess } from '../../core/api.ts';
 import { beforeSending, Failure } from '../../core/failure.ts';
 import { remembered } from '../../core/remember.ts';
 import { isModern } from '../../core/rpc/message.ts';
-import type { Credential, Service } from '../../core/service.ts';
+import type { Service } from '../../core/service.ts';
 import type { Telemetry } from '../../core/telemetry.ts';
-import type { ApiLogin } from '../../identity/credentials/api-login.ts';
+import type { OpenChannel } from '../../identity/credentials/channel.ts';
 import { mayCall } from '../../identity/policy.ts';
 import type { Table } from '../../platform/aws/table.ts';
 import type { Redactor } from '../../safety/redact/redactor.ts';
@@ -24,7 +25,7 @@ const TIMEOUT_MS = 20_000;
 type Admitted = Call & Routed & SignedIn;
 
 export interface RemoteParts {
-  loginFor(credential: Credential, audience: string): ApiLogin;
+  channelFor(service: string, api: ApiAccess): OpenChannel;
   /** It holds the sessions. */
   callers: Table;
   redact: Redactor;
@@ -56,22 +57,21 @@ function headerMismatch({ headers, message, pin }: JudgedCall): Reply | undefine
 }
 
 /** Other people's MCP servers. Each message to one, and each answer to a client, is written anew from known parts. */
-export function remoteServers({ loginFor, callers, redact, telemetry }: RemoteParts): RemoteServers {
+export function remoteServers({ channelFor, callers, redact, telemetry }: RemoteParts): RemoteServers {
   const watch = watchPins(telemetry);
-  const loginOf = remembered(({ credential, url }: NonNullable<Service['api']>) => loginFor(credential, url));
+  const opener = remembered(({ name, api }: Service) => {
+    if (!api) throw new Error(`${name} has no api`);
+    return { url: api.url, open: channelFor(name, api) };
+  });
   const sessionsFor = ({ service, caller, startedAt }: Admitted): Sessions =>
     sessionsOf(callers, service.name, caller.principal.id, startedAt);
 
   async function peerFor(call: Admitted, session: Partial<Session>): Promise<Peer> {
-    const {
-      service: { name, api },
-      caller,
-      traceparent,
-    } = call;
-    if (!api) throw new Error(`${name} has no api`);
-    const presented = await loginOf(api)(caller).catch(beforeSending);
+    const { service, caller, traceparent } = call;
+    const { url, open } = opener(service);
+    const channel = await open(caller);
     const deadline = performance.now() + timeLeft(call, TIMEOUT_MS);
-    return { ...session, who: `the ${name} server`, url: api.url, presented, deadline, traceparent };
+    return { ...session, who: `the ${service.name} server`, url, channel, deadline, traceparent };
   }
 
   async function answerOther(call: JudgedCall, peer: Peer): Promise<Reply> {

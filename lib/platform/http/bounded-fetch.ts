@@ -1,18 +1,24 @@
-import { send } from './send.ts';
+import { send, type TlsOptions } from './send.ts';
 
 interface Init {
   method: string;
   headers: Headers | Record<string, string>;
-  body?: URLSearchParams | undefined;
+  body?: URLSearchParams | string | undefined;
 }
 
 /** `send` in the shape that jose and oauth4webapi take, so that their calls to the issuer are bounded too. */
-export async function boundedFetch(url: string, { method, headers, body }: Init, timeoutMs = 3000): Promise<Response> {
+export async function boundedFetch(
+  url: string,
+  { method, headers, body }: Init,
+  timeoutMs = 3000,
+  tls?: TlsOptions,
+): Promise<Response> {
   const reply = await send(new URL(url), {
     method,
     headers: Object.fromEntries(new Headers(headers)),
     body: body?.toString(),
     timeoutMs,
+    tls,
     maxBytes: 256 * 1024,
   });
   const init = { status: reply.status, headers: { 'content-type': reply.headers['content-type'] ?? '' } };

@@ -1,5 +1,13 @@
 import http from 'node:http';
 import https from 'node:https';
+import { type TlsFault, tlsFault } from './tls-fault.ts';
+
+/** In PEM. */
+export interface TlsOptions {
+  ca?: string | undefined;
+  cert?: string | undefined;
+  key?: string | undefined;
+}
 
 export interface Outgoing {
   method?: string;
@@ -9,11 +17,12 @@ export interface Outgoing {
   timeoutMs: number;
   maxBytes: number;
   signal?: AbortSignal | undefined;
+  tls?: TlsOptions | undefined;
   /** Sees the body as it comes, and no chunk at its end. If it says so, the rest is not waited for. */
   isComplete?: ((chunk?: Buffer) => boolean) | undefined;
 }
 
-export interface Reply {
+export interface Received {
   status: number;
   headers: http.IncomingHttpHeaders;
   body: Buffer;
@@ -23,12 +32,14 @@ export class SendError extends Error {
   readonly reason: 'unreachable' | 'timeout' | 'too_large';
   /** No connection was made, so the server has seen nothing. */
   readonly notSent: boolean;
+  readonly tls: TlsFault | undefined;
 
-  constructor(reason: SendError['reason'], cause?: unknown, notSent = false) {
+  constructor(reason: SendError['reason'], cause?: unknown, notSent = false, tls?: TlsFault) {
     super(`request failed: ${reason}`, { cause });
     this.name = 'SendError';
     this.reason = reason;
     this.notSent = notSent;
+    this.tls = tls;
   }
 }
 
@@ -70,8 +81,8 @@ function headerList(url: URL, { method = 'GET', headers = {}, body }: Outgoing):
  * One bounded HTTP exchange: no retry, no redirect. It is on `node:http` because `fetch` costs a warm Lambda more CPU
  * than all of its guards together.
  */
-export function send(url: URL, outgoing: Outgoing): Promise<Reply> {
-  const { method = 'GET', body, timeoutMs, maxBytes, signal, isComplete } = outgoing;
+export function send(url: URL, outgoing: Outgoing): Promise<Received> {
+  const { method = 'GET', body, timeoutMs, maxBytes, signal, isComplete, tls } = outgoing;
   return new Promise((resolve, reject) => {
     const transport = url.protocol === 'https:' ? https : http;
     const request = transport.request({
@@ -82,22 +93,26 @@ export function send(url: URL, outgoing: Outgoing): Promise<Reply> {
       path: url.pathname + url.search,
       headers: headerList(url, outgoing),
       signal,
+      // The agent keeps sockets apart by these.
+      ...tls,
       agent: agentFor(url.origin, transport),
     });
     const timer = setTimeout(() => fail('timeout'), timeoutMs);
     let connected = false;
 
-    function fail(reason: SendError['reason'], cause?: unknown): void {
+    function fail(reason: SendError['reason'], cause?: unknown, fault?: TlsFault): void {
       clearTimeout(timer);
       request.destroy();
-      reject(new SendError(reason, cause, !connected));
+      reject(new SendError(reason, cause, !connected || fault?.inHandshake, fault));
     }
 
     request.on('socket', (socket) => {
       connected = !socket.connecting;
       if (!connected) socket.once(transport === https ? 'secureConnect' : 'connect', () => (connected = true));
     });
-    request.on('error', (error) => fail(signal?.aborted ? 'timeout' : 'unreachable', error));
+    request.on('error', (error) =>
+      signal?.aborted ? fail('timeout', error) : fail('unreachable', error, tlsFault(error, request, tls?.cert)),
+    );
     request.on('response', (response) => {
       const chunks: Buffer[] = [];
       let size = 0;

@@ -1,11 +1,11 @@
 import { fromJSONSchema } from 'zod';
-import { clip } from '../../core/clip.ts';
 import { Failure } from '../../core/failure.ts';
-import { isObject, type JsonObject, nestsDeeperThan, parseJson } from '../../core/json.ts';
+import { type JsonObject, nestsDeeperThan, parseJson } from '../../core/json.ts';
 import type { RunTool } from '../../core/service.ts';
 import { meantArguments } from '../../safety/arguments.ts';
 import type { Redactor } from '../../safety/redact/redactor.ts';
-import { type ApiReply, type ApiTarget, apiSender, readJson } from '../api-client.ts';
+import { type ApiTarget, apiSender } from '../api-client.ts';
+import { readJson } from '../api-reply.ts';
 import { jsonResult, MAX_DEPTH, tooLarge } from '../json-result.ts';
 import { validated } from '../validate.ts';
 import type { CompiledTool } from './compiled.ts';
@@ -14,8 +14,6 @@ import { guarded } from './guard.ts';
 import { NO_WAY_ON, nextPage } from './next-page.ts';
 import { pageSigns } from './page-signs.ts';
 import { buildRequest } from './request.ts';
-
-const MAX_REASON_LENGTH = 300;
 
 interface Options {
   tools: readonly CompiledTool[];
@@ -32,20 +30,6 @@ async function checkedArguments(tool: CompiledTool, sent: JsonObject): Promise<J
   return Object.fromEntries(given.map((one) => [one.name, guarded(one, meant[one.name], schemas[one.name])]));
 }
 
-/** For a status that blames the arguments. The API's own sentence lets the model correct them. */
-function refusalOf(who: string, { status, text }: ApiReply, redact: Redactor): Failure | undefined {
-  if (status === 404 || status === 410) return new Failure('not_found', `${who} found nothing there (HTTP ${status})`);
-  if (![400, 409, 422].includes(status)) return undefined;
-  const json = parseJson(text);
-  const { message, detail, error, errors } = isObject(json) ? json : {};
-  const parts = [message, detail, error, errors].flatMap((part) => (Array.isArray(part) ? part[0] : part));
-  const said = parts
-    .map((part) => (isObject(part) ? (part.message ?? part.detail ?? part.msg) : part))
-    .find((one) => typeof one === 'string');
-  const reason = said ? `: ${clip(redact(said), MAX_REASON_LENGTH)}` : '';
-  return new Failure('invalid_input', `${who} refused the request (HTTP ${status})${reason}`);
-}
-
 /** Runs the operations that a team chose from an API's document. */
 export function openApiTools({ tools, target, redact }: Options): RunTool {
   const who = `the ${target.name} API`;
@@ -55,15 +39,14 @@ export function openApiTools({ tools, target, redact }: Options): RunTool {
     const args = await checkedArguments(tool, call.arguments);
     const request = buildRequest(tool, args);
     const answer = await apiSender(target, call)(request);
-    const refusal = refusalOf(who, answer, redact);
-    if (refusal) throw refusal;
-
     const { status, headers, text } = answer;
+    if (status === 404 || status === 410) throw new Failure('not_found', `${who} found nothing there (HTTP ${status})`);
+
     const { readOnlyHint } = tool.definition.annotations as JsonObject;
     // A write that succeeded must not be reported as a failure for the sake of its reply.
     const hasNoJson = text === '' || (!readOnlyHint && parseJson(text) === undefined);
     if (status >= 200 && status < 300 && hasNoJson) return jsonResult({ status }, redact);
-    const reply = readJson<unknown>(who, answer);
+    const reply = readJson<unknown>(target, answer);
     if (nestsDeeperThan(reply, MAX_DEPTH)) throw tooLarge();
     const next = readOnlyHint ? nextPage(tool, args, request.target, pageSigns(headers, reply)) : undefined;
     // A token that looks like a secret would reach the model as a marker, which leads to no page.

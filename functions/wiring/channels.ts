@@ -1,24 +1,25 @@
 import type { SharedSettings } from '../../lib/config/settings/shared.ts';
+import type { ApiAccess } from '../../lib/core/api.ts';
 import type { JsonObject } from '../../lib/core/json.ts';
-import type { Principal } from '../../lib/core/principal.ts';
-import type { Credential } from '../../lib/core/service.ts';
-import { type ApiLogin, callerLogin, keyLogin, noLogin } from '../../lib/identity/credentials/api-login.ts';
+import type { Caller, Principal } from '../../lib/core/principal.ts';
 import { signedAssertion } from '../../lib/identity/credentials/assertion.ts';
 import { cachedCredentials } from '../../lib/identity/credentials/cache.ts';
+import { channelTo, type OpenChannel } from '../../lib/identity/credentials/channel.ts';
 import { tokenExchange } from '../../lib/identity/credentials/exchange.ts';
+import { callerProof } from '../../lib/identity/credentials/proof.ts';
 import { type Issuer, remoteIssuer } from '../../lib/identity/issuer.ts';
 import { ssmSecret } from '../../lib/platform/aws/secrets.ts';
-import { awsClient } from './aws.ts';
+import { awsAccess, awsClient } from './aws.ts';
 import { ownIssuerOf } from './identity.ts';
 
-/** The login for one API. `audience` is what a credential that names the caller is made out to. */
-export type LoginFor = (credential: Credential, audience: string) => ApiLogin;
+/** The way to one service's API. `audience` is what a credential that names the caller is made out to. */
+export type ChannelFor = (service: string, api: ApiAccess, audience?: string) => OpenChannel;
 
-export function loginsFor(
+export function channelsFor(
   settings: SharedSettings,
   issuer: Issuer,
   moreClaims: (principal: Principal) => JsonObject,
-): LoginFor {
+): ChannelFor {
   const ssm = awsClient('ssm', settings);
   const credentials = cachedCredentials(
     settings.NOTES_API_CREDENTIAL === 'exchange'
@@ -36,9 +37,10 @@ export function loginsFor(
           moreClaims,
         }),
   );
-  return (credential, audience) => {
-    if (credential === 'caller') return callerLogin(credentials, audience);
-    if (credential === 'none') return noLogin;
-    return keyLogin(credential.header, ssmSecret(ssm, `${settings.NOTES_SECRETS_PATH}/${credential.value.secret}`));
-  };
+  return (_service, api, audience = api.url) =>
+    channelTo<Caller>(api, {
+      secretNamed: ({ secret }) => ssmSecret(ssm, `${settings.NOTES_SECRETS_PATH}/${secret}`),
+      aws: async () => awsAccess(settings),
+      ownProof: (caller) => callerProof(credentials, caller, audience),
+    });
 }

@@ -1,0 +1,127 @@
+import { validateHeaderName, validateHeaderValue } from 'node:http';
+import type { ApiAccess, Secret } from '../../core/api.ts';
+import { clip } from '../../core/clip.ts';
+import { beforeSending, Failure } from '../../core/failure.ts';
+import type { Caller } from '../../core/principal.ts';
+import type { StoredSecret } from '../../platform/aws/secrets.ts';
+import type { AwsAccess } from '../../platform/aws/signed.ts';
+import { type Outgoing, type Received, SendError, send } from '../../platform/http/send.ts';
+import { clientCredentials } from './client-credentials.ts';
+import { hideSecrets } from './hide.ts';
+import { awsProof, keyProof, NO_PROOF, type Proof } from './proof.ts';
+import { type StoredTls, storedTls } from './tls.ts';
+
+/** An API that sees one account can still log who asked. It is a claim that the API cannot verify. */
+const PRINCIPAL_HEADER = 'x-notes-principal';
+
+/** One caller's way to one API or remote server. Every request to a service's upstream goes through one. */
+export interface Channel {
+  /**
+   * Sends a request with the config's headers, TLS and credential. It follows no redirect. Only a request that
+   * `mayRepeat` is ever sent twice, and only after a 401 for a token that could be renewed.
+   */
+  send(url: URL, outgoing: Outgoing, mayRepeat?: boolean): Promise<Received>;
+  /** A reply, less the secrets that it echoes. */
+  hide(reply: string): string;
+  /** For when the upstream refuses the credential: the next call reads it again. */
+  forget(): void;
+  /** Whether a token that meets a 401 is replaced at once. */
+  renews: boolean;
+}
+
+export type OpenChannel<Who = Caller> = (caller: Who) => Promise<Channel>;
+
+/** Where credentials come from: a Lambda has other sources than `lock` has. */
+export interface CredentialSources<Who> {
+  secretNamed(secret: Secret): StoredSecret;
+  aws(): Promise<AwsAccess>;
+  /** For a credential that differs from caller to caller. */
+  ownProof(caller: Who): Promise<Proof>;
+}
+
+/** The proof that all callers share, if the credential is of such a kind. */
+function sharedProof<Who>(
+  { credential }: ApiAccess,
+  { secretNamed, aws }: CredentialSources<Who>,
+  tls: StoredTls,
+): (() => Promise<Proof>) | undefined {
+  if (typeof credential === 'string') return credential === 'none' ? async () => NO_PROOF : undefined;
+  if ('aws' in credential) return async () => awsProof(credential.aws, await aws());
+  if ('clientCredentials' in credential) {
+    const client = credential.clientCredentials;
+    return clientCredentials(client, secretNamed(client.secret), tls.read);
+  }
+  const key = secretNamed(credential.value);
+  return () => keyProof(credential.header, key);
+}
+
+function naming({ principal }: Caller): Record<string, string> {
+  return { [PRINCIPAL_HEADER]: principal.id.toWellFormed().replace(/[^!-$&-~]+/gu, encodeURIComponent) };
+}
+
+/** In lower case, so that no other spelling of a name can outlast the config's. */
+function checkedHeaders(headers: Outgoing['headers'] = {}): Record<string, string> {
+  const given = Object.entries(headers).filter(([, value]) => value !== undefined);
+  for (const [name, value] of given) {
+    try {
+      validateHeaderName(name);
+      validateHeaderValue(name, String(value));
+    } catch {
+      const hint = 'A header holds one line of Latin-1 text. Nothing was sent.';
+      const message = `the header ${JSON.stringify(clip(name, 64))} holds a character that cannot be sent`;
+      throw new Failure('invalid_input', message, { hint, notDone: true });
+    }
+  }
+  return Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), String(value)]));
+}
+
+export function channelTo<Who extends Caller | undefined>(
+  api: ApiAccess,
+  sources: CredentialSources<Who>,
+): OpenChannel<Who> {
+  const storedOptions = storedTls(api.tls, sources.secretNamed);
+  const shared = sharedProof(api, sources, storedOptions);
+  const configured = Object.entries(api.headers ?? {}).map(([name, value]): (() => Promise<Proof>) => {
+    if (typeof value === 'string') return async () => ({ headers: { [name.toLowerCase()]: value }, secrets: [] });
+    const secret = sources.secretNamed(value);
+    return () => keyProof(name, secret);
+  });
+
+  return async (caller) => {
+    const [first, tls, ...others] = await Promise.all([
+      shared ? shared() : sources.ownProof(caller),
+      storedOptions.read(),
+      ...configured.map((prove) => prove()),
+    ]).catch(beforeSending);
+    let proof = first;
+    const fixed = Object.assign({}, shared && caller && naming(caller), ...others.map(({ headers }) => headers));
+    const secrets = [proof, ...others].flatMap((one) => one.secrets);
+
+    function forget(): void {
+      for (const one of [proof, ...others]) one.forget?.();
+    }
+
+    function sendOnce(url: URL, outgoing: Outgoing): Promise<Received> {
+      const headers = { ...checkedHeaders(outgoing.headers), ...fixed, ...proof.headers };
+      return (proof.send ?? send)(url, { ...outgoing, headers, tls }).catch((error: unknown) => {
+        if (error instanceof SendError && error.tls) storedOptions.forget();
+        throw error;
+      });
+    }
+
+    return {
+      async send(url, outgoing, mayRepeat = false) {
+        const received = await sendOnce(url, outgoing);
+        if (received.status !== 401) return received;
+        forget();
+        if (!proof.renew) return received;
+        proof = await proof.renew().catch(beforeSending);
+        secrets.push(...proof.secrets);
+        return mayRepeat ? sendOnce(url, outgoing) : received;
+      },
+      hide: (reply) => hideSecrets(reply, secrets),
+      forget,
+      renews: proof.renew !== undefined,
+    };
+  };
+}
