@@ -34,6 +34,8 @@ export interface Target {
   readsApi: boolean;
   /** The latest stored format that its MCP Lambda reads. */
   notesFormat: number;
+  /** That of its MCP Lambda, where it has a limit that is known. */
+  memoryMb?: number | undefined;
   allowlist: readonly string[];
   redactKinds: readonly OptionalKind[];
   auditDays: number;
@@ -76,7 +78,7 @@ export async function recordAction(target: Target, action: string, details: Json
 }
 
 /** A stack that serves imported notes. */
-export type ImportTarget = Pick<Target, 'tables' | 'allowlist' | 'redactKinds' | 'auditDays' | 'operator'>;
+export type ImportTarget = Pick<Target, 'tables' | 'allowlist' | 'redactKinds' | 'auditDays' | 'operator' | 'memoryMb'>;
 
 export function importTarget(target: Target): ImportTarget {
   if (target.readsApi) {

@@ -11,6 +11,7 @@ import { count, print, printJson, warn } from '../output.ts';
 import { auditedAs } from '../sources/audited.ts';
 import { type ReportOptions, reportChange, tableFault } from '../sources/changes.ts';
 import { chooseSources, type SourceFlags } from '../sources/choose.ts';
+import { warnOfMemory } from '../sources/memory.ts';
 import { type ReadSource, readSource, type SourceFolder } from '../sources/read-source.ts';
 import { approveRemovals, type RemovalOptions } from '../sources/removals.ts';
 import type { ImportTarget } from '../target.ts';
@@ -86,6 +87,7 @@ async function emptySource(dir: string | undefined, options: ImportOptions, targ
 async function publish(source: string, read: ReadSource, options: ImportOptions, target: ImportTarget): Promise<void> {
   const { notes, commit, carryOver, warnings, leftOut, skipped } = read;
   const by = await target.operator();
+  await warnOfMemory(target, source, notes).catch(tableFault);
   const change = await publishNotes(target.tables.notes, notes, {
     source,
     by,

@@ -16,12 +16,19 @@ function sampleNotes(): [string, string][] {
   return names.map((name) => [join('notes', name), readFileSync(join(TEMPLATE, 'notes', name), 'utf8')]);
 }
 
+/** The memory is set here and not among the stack's defaults, which every existing project would follow. */
+function serverlessYml(): string {
+  return [packagePath('serverless.yml'), join(TEMPLATE, 'memory.yml')]
+    .map((path) => readFileSync(path, 'utf8'))
+    .join('');
+}
+
 /** Makes the working folder a project. It overwrites nothing, and needs no network. */
 export async function init({ json }: { json?: boolean }): Promise<void> {
   const manifest = completedManifest(basename(resolve()));
   const files: [string, string][] = [
     [CONFIG_FILE, readFileSync(join(TEMPLATE, CONFIG_FILE), 'utf8')],
-    ['serverless.yml', readFileSync(packagePath('serverless.yml'), 'utf8')],
+    ['serverless.yml', serverlessYml()],
     [LOCK_FILE, lockText(lockOf(NOTES_ALONE))],
     ['tsconfig.json', readFileSync(join(TEMPLATE, 'tsconfig.json'), 'utf8')],
     // npm leaves a file of this name out of a package.

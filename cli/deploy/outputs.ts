@@ -1,9 +1,8 @@
 import * as z from 'zod';
 
-/** The stack's outputs, by which the subcommands find a deployed stage. */
+/** The stack's outputs, by which the subcommands find a deployed stage. A default is what a stack without it does. */
 export const outputsSchema = z.object({
   McpUrl: z.url(),
-  // A stack that was deployed before there were services has the notes alone.
   Services: z.string().default('notes'),
   PrivateUrl: z.url(),
   NotesTableName: z.string(),
@@ -12,6 +11,8 @@ export const outputsSchema = z.object({
   NotesSource: z.enum(['built-in', 'api']),
   // The latest stored format that its MCP Lambda reads.
   NotesFormat: z.string().default('1'),
+  // In MB.
+  McpMemory: z.string().optional(),
   OwnerAllowlist: z.string(),
   Redact: z.string(),
   AuditDays: z.string(),

@@ -72,6 +72,7 @@ export async function deployedTarget(stage: string, options: TargetOptions): Pro
     },
     readsApi: outputs.NotesSource === 'api',
     notesFormat: Number(outputs.NotesFormat),
+    memoryMb: outputs.McpMemory ? Number(outputs.McpMemory) : undefined,
     allowlist,
     redactKinds,
     auditDays: Number(outputs.AuditDays),
