@@ -50,7 +50,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Properties:
       <<: *any-in-five-minutes
-      AlarmDescription: Callers got a 5xx answer. The gateway's log names the cause.
+      AlarmDescription: Callers got a 5xx answer. The log of the gateway, or of the sign-in Lambda, names the cause.
       Namespace: AWS/ApiGateway
       MetricName: 5xx
       Dimensions: [{ Name: ApiId, Value: { Ref: HttpApi } }]

@@ -1,4 +1,4 @@
-# One role for each function. What calling an API adds to them is in cli/deploy/credential.ts.
+# One role for each function. The rights that depend on a stage's choices are added by cli/deploy/stage.ts.
 Resources:
   GatewayRole:
     Type: AWS::IAM::Role
@@ -17,21 +17,6 @@ Resources:
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: { Fn::GetAtt: [GatewayLogGroup, Arn] }
-        # A function URL's caller needs both actions. The conditions rule out a direct Invoke.
-        - PolicyName: call-the-private-url
-          PolicyDocument:
-            Version: "2012-10-17"
-            Statement:
-              - Effect: Allow
-                Action: lambda:InvokeFunctionUrl
-                Resource: { Fn::GetAtt: [McpLambdaFunction, Arn] }
-                Condition:
-                  StringEquals: { "lambda:FunctionUrlAuthType": AWS_IAM }
-              - Effect: Allow
-                Action: lambda:InvokeFunction
-                Resource: { Fn::GetAtt: [McpLambdaFunction, Arn] }
-                Condition:
-                  Bool: { "lambda:InvokedViaFunctionUrl": "true" }
         - PolicyName: admit-and-audit
           PolicyDocument:
             Version: "2012-10-17"
@@ -62,11 +47,3 @@ Resources:
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: { Fn::GetAtt: [McpLogGroup, Arn] }
-        # Left out when the notes come from an API.
-        - PolicyName: read-notes
-          PolicyDocument:
-            Version: "2012-10-17"
-            Statement:
-              - Effect: Allow
-                Action: dynamodb:GetItem
-                Resource: { Fn::GetAtt: [NotesTable, Arn] }

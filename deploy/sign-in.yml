@@ -36,3 +36,26 @@ Resources:
                 Resource: { Fn::GetAtt: [CallersTable, Arn] }
                 Condition:
                   ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["revoked#*", "ended#*"] }
+
+  SignInErrorsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      <<: &sign-in-alarm
+        Statistic: Sum
+        Period: 300
+        EvaluationPeriods: 1
+        Threshold: 0
+        ComparisonOperator: GreaterThanThreshold
+        TreatMissingData: notBreaching
+        AlarmActions: [{ Ref: AlarmTopic }]
+        Namespace: AWS/Lambda
+        Dimensions: [{ Name: FunctionName, Value: { Ref: SignInLambdaFunction } }]
+      AlarmDescription: The sign-in Lambda crashed or timed out. Assistants cannot sign in or renew their tokens.
+      MetricName: Errors
+
+  SignInThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      <<: *sign-in-alarm
+      AlarmDescription: Lambda throttled the sign-in Lambda. Check the account's concurrency quota.
+      MetricName: Throttles

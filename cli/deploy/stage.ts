@@ -15,9 +15,11 @@ import { corsFor } from './cors.ts';
 import { apiCredential, apiKeys } from './credential.ts';
 import { importRole } from './import-role.ts';
 import { givenParameters, type Parameters, readParameters } from './parameters.ts';
+import { callPrivateUrl, grant, ROLES, readNotes } from './roles.ts';
 import { sessions } from './sessions.ts';
 import { signIn } from './sign-in.ts';
-import { type Addition, arnOf, attribute, joined, ref, type Value } from './template.ts';
+import { type Addition, attribute, joined, ref, type Value } from './template.ts';
+import { allowVpc } from './vpc.ts';
 import { traceWithXRay } from './x-ray.ts';
 
 const HOLDS_DATA = ['AWS::DynamoDB::Table', 'AWS::Cognito::UserPool', 'AWS::Cognito::UserPoolGroup'];
@@ -61,24 +63,6 @@ function keepData(resources: Resources): void {
   }
 }
 
-function forbidReadingNotes({ McpRole }: Resources): void {
-  const role = McpRole?.Properties as { Policies: { PolicyName: string }[] };
-  role.Policies = role.Policies.filter(({ PolicyName }) => PolicyName !== 'read-notes');
-}
-
-/**
- * The signing key names the gateway's role, and the MCP Lambda names the key. So that role names the MCP Lambda by the
- * same ARN spelled out, since a reference would close a cycle.
- */
-function spellOutMcpArn({ GatewayRole }: Resources, name: string): void {
-  const role = GatewayRole?.Properties as {
-    Policies: { PolicyName: string; PolicyDocument: { Statement: JsonObject[] } }[];
-  };
-  const policy = role.Policies.find(({ PolicyName }) => PolicyName === 'call-the-private-url');
-  for (const statement of policy?.PolicyDocument.Statement ?? [])
-    statement.Resource = arnOf('lambda', `function:${name}`);
-}
-
 function withoutOurs(environment: JsonObject = {}): JsonObject {
   return Object.fromEntries(Object.entries(environment).filter(([name]) => !name.startsWith('NOTES_')));
 }
@@ -97,6 +81,7 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
 
   const additions = [
     always(parameters, publicUrl, isSandbox),
+    { resources: {}, settings: {}, outputs: { McpMemory: String(functions.mcp.memorySize) } },
     ...(ownPool ? [cognito(parameters, publicUrl)] : []),
     ...(ownSignIn ? [signIn(parameters)] : []),
     ...(credential ? [apiCredential(parameters)] : []),
@@ -122,10 +107,11 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
     if (api && isLoopback(api.url))
       warn(`warning: services.${name}.api.url names this machine, which ${stage} cannot reach`);
   }
+  grant(resources.Resources, ROLES.gateway, callPrivateUrl(functions.mcp.name));
+  if (!settings.NOTES_API_URL) grant(resources.Resources, ROLES.mcp, readNotes());
   if (settings.NOTES_XRAY) traceWithXRay(serverless);
-  if (resources.Resources.GatewaySigns) spellOutMcpArn(resources.Resources, functions.mcp.name);
+  allowVpc(serverless);
   if (!isSandbox) keepData(resources.Resources);
-  if (settings.NOTES_API_URL) forbidReadingNotes(resources.Resources);
   if (given.NOTES_PUBLIC_URL) provider.httpApi.disableDefaultEndpoint = true;
   if (settings.NOTES_ALLOWED_ORIGINS.length > 0) provider.httpApi.cors = corsFor(settings.NOTES_ALLOWED_ORIGINS);
 }

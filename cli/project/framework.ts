@@ -10,8 +10,15 @@ export interface Resource {
 
 export type Resources = Record<string, Resource>;
 
-interface Lambda {
+export interface Vpc {
+  subnetIds?: unknown;
+  securityGroupIds?: unknown;
+}
+
+export interface Lambda {
   name: string;
+  memorySize: number;
+  vpc?: Vpc | false | null;
   environment?: JsonObject;
   tracing?: string;
 }
@@ -26,7 +33,7 @@ export interface Serverless {
   getProvider(name: 'aws'): { getStage(): string };
   service: {
     service: string;
-    provider: { httpApi: { cors?: JsonObject; disableDefaultEndpoint?: boolean } };
+    provider: { httpApi: { cors?: JsonObject; disableDefaultEndpoint?: boolean }; vpc?: Vpc };
     functions: { gateway: Lambda; mcp: Lambda; signIn?: Lambda };
     resources: { Resources: Resources; Outputs?: JsonObject };
   };

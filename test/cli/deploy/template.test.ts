@@ -62,8 +62,9 @@ describe.each(Object.entries(packaged))('the %s variant', (name, { template, fil
   });
 
   test('lets only the gateway invoke the MCP Lambda, and only through its AWS_IAM URL', () => {
-    const on = 'McpLambdaFunction.Arn';
-    expect(all(template, 'Lambda::Url')).toEqual([{ AuthType: 'AWS_IAM', TargetFunctionArn: on }]);
+    const { FunctionName } = template.Resources.McpLambdaFunction.Properties;
+    const on = `arn:AWS::Partition:lambda:AWS::Region:AWS::AccountId:function:${FunctionName}`;
+    expect(all(template, 'Lambda::Url')).toEqual([{ AuthType: 'AWS_IAM', TargetFunctionArn: 'McpLambdaFunction.Arn' }]);
     expect(all(template, 'Lambda::Permission')).toMatchObject([
       { FunctionName: 'GatewayLambdaFunction.Arn' },
       ...withSignIn({ FunctionName: 'SignInLambdaFunction.Arn' }),
@@ -137,6 +138,7 @@ describe.each(Object.entries(packaged))('the %s variant', (name, { template, fil
       '5xx HttpApi',
       'ToolErrors GatewayLambdaFunction',
       'DroppedTools GatewayLambdaFunction',
+      ...withSignIn('Errors SignInLambdaFunction', 'Throttles SignInLambdaFunction'),
     ]);
     for (const alarm of alarms) expect(alarm).toMatchObject({ Threshold: 0, AlarmActions: ['AlarmTopic'] });
   });
