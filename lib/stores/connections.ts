@@ -1,0 +1,44 @@
+import { allItems, type Item, type Table } from '../platform/aws/table.ts';
+
+/** That a person has connected their account at a service's third party. The tokens are in the sign-in table. */
+export interface Connection {
+  principal: string;
+  name: string;
+  service: string;
+  /** An ISO time. */
+  since: string;
+}
+
+const PREFIX = 'connected#';
+
+function connectionKey(principal: string, service: string): Item {
+  return { pk: { S: `${PREFIX}${service}#${principal}` } };
+}
+
+/** `expires` is in seconds since 1970. */
+export async function noteConnection(callers: Table, connection: Connection, expires: number): Promise<void> {
+  const attributes = { connection: { S: JSON.stringify(connection) }, expires: { N: String(expires) } };
+  await callers('PutItem', { Item: { ...connectionKey(connection.principal, connection.service), ...attributes } });
+}
+
+export async function dropConnection(callers: Table, principal: string, service: string): Promise<void> {
+  await callers('DeleteItem', { Key: connectionKey(principal, service) });
+}
+
+/** Who is connected to what, by principal and then service. What a revocation has ended is left out. */
+export async function listConnections(callers: Table): Promise<Connection[]> {
+  const connections: Connection[] = [];
+  const revocations = new Map<string | undefined, string | undefined>();
+  const filter = {
+    FilterExpression: 'begins_with(pk, :connected) OR begins_with(pk, :ended)',
+    ExpressionAttributeValues: { ':connected': { S: PREFIX }, ':ended': { S: 'ended#' } },
+    ConsistentRead: true,
+  };
+  for await (const { pk, connection, since, expires } of allItems(callers, 'Scan', filter)) {
+    if (!connection?.S) revocations.set(pk?.S, since?.S);
+    else if (Number(expires?.N) * 1000 > Date.now()) connections.push(JSON.parse(connection.S));
+  }
+  return connections
+    .filter(({ principal, since }) => since > (revocations.get(`ended#${principal}`) ?? ''))
+    .sort((a, b) => a.principal.localeCompare(b.principal) || a.service.localeCompare(b.service));
+}
