@@ -1,6 +1,8 @@
 import { DEFAULT_MAX_DESCRIPTION } from '../../lib/config/settings/gateway.ts';
 import { Failure } from '../../lib/core/failure.ts';
+import type { CompiledTool } from '../../lib/services/openapi/compiled.ts';
 import type { OpenApiTool } from '../../lib/services/openapi/declaration.ts';
+import { listIn, objectIn } from '../../lib/services/portable/keywords.ts';
 import { count, print, printJson, warn } from '../output.ts';
 import { argumentOf } from '../project/openapi/arguments.ts';
 import { compileTool } from '../project/openapi/compile-tool.ts';
@@ -8,11 +10,12 @@ import { readDocument } from '../project/openapi/document.ts';
 import { type Input, inputsOf } from '../project/openapi/inputs.ts';
 import { replyOf, requestBodyOf } from '../project/openapi/media.ts';
 import { Mistake } from '../project/openapi/mistake.ts';
-import { listIn, type Operation, operationsOf } from '../project/openapi/operations.ts';
+import { type Operation, operationsOf } from '../project/openapi/operations.ts';
 import { recordFields } from '../project/openapi/reply-fields.ts';
 
 /** An entry for `tools` that compiles, with the fields of its records, or else why there is none. */
-type Offer = { name: string; tool: OpenApiTool; snippet: string; fields: string[] } | { refused: string };
+type Offer =
+  { name: string; tool: OpenApiTool; snippet: string; fields: string[]; plainWords: string[] } | { refused: string };
 
 function matches({ id, route, summary, declared }: Operation, words: string[]): boolean {
   const text = [id, route, summary, ...listIn(declared.tags)].join(' ').toLowerCase();
@@ -48,16 +51,30 @@ function isOffered(input: Input, inputs: Input[]): boolean {
   }
 }
 
+function takesFreeText(schema: unknown): boolean {
+  const { type, enum: choices, format, items, anyOf } = objectIn(schema);
+  if (type === 'string') return !choices && !format;
+  return type === 'object' || [items ?? [], listIn(anyOf)].flat().some(takesFreeText);
+}
+
+/** The arguments in which the word guard may refuse what the API would take. */
+function guardedTexts({ arguments: all, definition }: CompiledTool): string[] {
+  const schemas = objectIn(definition.inputSchema.properties);
+  return all.filter(({ name, guard }) => guard && takesFreeText(schemas[name])).map(({ name }) => name);
+}
+
 function offerOf(operation: Operation, operations: Operation[]): Offer {
   const name = toolNameFor(operation.id);
   try {
     const inputs = inputsOf(operation, requestBodyOf(operation));
     const names = inputs.filter((input) => isOffered(input, inputs)).map((input) => input.name);
     const tool = { operation: operation.id, arguments: names, ...(operation.method !== 'GET' && { writes: true }) };
-    compileTool(name, tool, operation, { operations, maxDescription: DEFAULT_MAX_DESCRIPTION });
+    const compiled = compileTool(name, tool, operation, { operations, maxDescription: DEFAULT_MAX_DESCRIPTION });
     const entries = Object.entries(tool).map(([key, value]) => `${key}: ${literal(value)}`);
     const fields = recordFields(replyOf(operation).schema);
-    return { name, tool, snippet: `${name}: { ${entries.join(', ')} },`, fields };
+    const plainWords = guardedTexts(compiled);
+    const note = plainWords.length > 0 ? ` /* for more than plain words, add raw: ${literal(plainWords)} */` : '';
+    return { name, tool, snippet: `${name}: { ${entries.join(', ')}${note} },`, fields, plainWords };
   } catch (error) {
     if (error instanceof Mistake || error instanceof Failure) return { refused: error.message };
     throw error;

@@ -1,18 +1,26 @@
+import { clip } from '../../../lib/core/clip.ts';
 import type { JsonObject } from '../../../lib/core/json.ts';
 import type { Argument, Guard } from '../../../lib/services/openapi/compiled.ts';
+import { listIn, objectIn } from '../../../lib/services/portable/keywords.ts';
+import { withOwnName } from '../../../lib/services/portable/names.ts';
+import { portableSchema } from '../../../lib/services/portable/schema.ts';
 import type { Input } from './inputs.ts';
 import { Unusable } from './mistake.ts';
-import { listIn, objectIn } from './operations.ts';
-import { portableSchema } from './portable-schema.ts';
+import { firstParagraph } from './operations.ts';
 
 const SEARCH = /^(?:q|text|terms?|keywords?|filter|where|[a-z]ql)$|(?:query|search)_?(?:terms?|text|string)?$/i;
 const WORDS_ALONE = 'Plain words, with no operators or wildcards.';
+const MAX_SCHEMA_LENGTH = 6000;
+const MAX_DESCRIPTION = 240;
+
+const summary = (description: unknown): string => clip(firstParagraph(description), MAX_DESCRIPTION);
 
 const formsOf = (schema: JsonObject): JsonObject[] => (schema.anyOf ? listIn(schema.anyOf).map(objectIn) : [schema]);
 
 /** The schema of an input's value. Only a body has a way to say `null`. */
 export function schemaOf({ place, schema }: Input, withProse: boolean): JsonObject {
-  const { anyOf, ...rest } = portableSchema(schema, withProse);
+  const reading = { isEnforced: false, prose: withProse ? summary : undefined, maxLength: MAX_SCHEMA_LENGTH };
+  const { anyOf, ...rest } = portableSchema(schema, reading);
   if (place.in === 'body' || !anyOf) return anyOf ? { anyOf, ...rest } : rest;
   const forms = formsOf({ anyOf }).filter(({ type }) => type !== 'null');
   return { ...(forms.length > 1 ? { anyOf: forms } : forms[0]), ...rest };
@@ -31,7 +39,7 @@ function refuseStrayParameters(input: Input, schema: JsonObject, inputs: Input[]
   for (const { properties, additionalProperties } of formsOf(schema).filter(({ type }) => type === 'object')) {
     const isOthers = inputs.some(
       (other) =>
-        other !== input &&
+        other.place !== input.place &&
         other.place.in === 'query' &&
         Object.hasOwn(objectIn(properties), String(other.place.keys[0])),
     );
@@ -57,5 +65,7 @@ export function argumentOf(
   const guard = isRaw ? undefined : guardOf(input, schema);
   // The document's own words would teach the query syntax that the guard refuses.
   const shown = guard === 'terms' ? { ...schema, description: WORDS_ALONE } : schema;
-  return { argument: { ...place, name, guard }, schema: shown };
+  const own = place.keys.join('.');
+  const isRenamed = own !== '' && name !== own && name !== `${place.in}.${own}`;
+  return { argument: { ...place, name, guard }, schema: isRenamed ? withOwnName(shown, own) : shown };
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { FixedValue, Place } from '../../../lib/services/openapi/compiled.ts';
 import type { OpenApiTool } from '../../../lib/services/openapi/declaration.ts';
 import { checkFixed } from '../../../lib/services/openapi/request.ts';
+import { freeName } from '../../../lib/services/portable/names.ts';
 import { schemaOf } from './arguments.ts';
 import { fieldsBelow, findInput, type Input } from './inputs.ts';
 import type { RequestBody } from './media.ts';
@@ -47,8 +48,10 @@ export function chooseInputs(id: string, options: OpenApiTool, inputs: Input[], 
     if (!input) throw new Unusable(`${id} has no parameter or body field ${written}. It takes: ${names}`);
     const other = chosen.find(({ place }) => holds(place, input.place) || holds(input.place, place));
     if (other) throw new Unusable(`${other.name} is set already, in fixed or arguments`);
-    chosen.push(input);
-    return input;
+    // Two fields of one object, such as `at<` and `at>`, can come to one name.
+    const named = { ...input, name: freeName(input.name, new Set(chosen.map(({ name }) => name))) };
+    chosen.push(named);
+    return named;
   }
 
   const fixed = Object.entries(options.fixed ?? {}).map(([key, value]) =>

@@ -3,9 +3,10 @@ import { configuredHeaders } from '../../../lib/core/api.ts';
 import { Failure } from '../../../lib/core/failure.ts';
 import type { CompiledTool } from '../../../lib/services/openapi/compiled.ts';
 import type { OpenApiService } from '../../../lib/services/openapi/declaration.ts';
+import { BrokenRef } from '../../../lib/services/portable/keywords.ts';
 import { compileTool } from './compile-tool.ts';
 import { readDocument } from './document.ts';
-import { BrokenRef, Mistake } from './mistake.ts';
+import { Mistake } from './mistake.ts';
 import { type Operation, operationsOf } from './operations.ts';
 
 function findOperation(operations: Operation[], written: string, spec: string): Operation {

@@ -8,7 +8,8 @@ import { chooseInputs } from './choose-inputs.ts';
 import { inputsOf } from './inputs.ts';
 import { replyOf, requestBodyOf } from './media.ts';
 import { Mistake, Unusable, under } from './mistake.ts';
-import { type Operation, pathsThatShadow } from './operations.ts';
+import type { Operation } from './operations.ts';
+import { pathsThatShadow } from './other-paths.ts';
 import { resolveFields } from './reply-fields.ts';
 
 export interface Context {

@@ -6,6 +6,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { parse } from 'yaml';
 import { Failure } from '../../../lib/core/failure.ts';
 import { isObject, type JsonObject } from '../../../lib/core/json.ts';
+import { listKinds } from './kinds.ts';
 
 const MAX_MEGABYTES = 64;
 
@@ -66,5 +67,6 @@ export async function readDocument(spec: string, projectRoot: string): Promise<D
   if (!isObject(root) || !/^(?:2(?:\.0)?|3(?:\.\d.*)?)$/.test(String(root.openapi ?? root.swagger))) {
     throw new Failure('invalid_input', `${spec} is not a Swagger 2 or OpenAPI 3 document`);
   }
+  listKinds(root);
   return { root, brokenRefs: [...new Set(faults)] };
 }

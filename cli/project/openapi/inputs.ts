@@ -1,11 +1,11 @@
 import { isObject, type JsonObject } from '../../../lib/core/json.ts';
-import { ARGUMENT_NAME } from '../../../lib/services/object-schema.ts';
 import { type Encoding, PATH_PARAMETER, type Place } from '../../../lib/services/openapi/compiled.ts';
+import { BrokenRef, listIn, objectIn, writableFields } from '../../../lib/services/portable/keywords.ts';
+import { acceptedName, freeName } from '../../../lib/services/portable/names.ts';
 import type { RequestBody } from './media.ts';
-import { BrokenRef, Unusable } from './mistake.ts';
-import { listIn, type Operation, objectIn } from './operations.ts';
+import { Unusable } from './mistake.ts';
+import type { Operation } from './operations.ts';
 import { pagingOf } from './paging.ts';
-import { fieldsOf } from './portable-schema.ts';
 
 /** A parameter or a field of the body: something that a config may fix, or leave to the model. */
 export interface Input {
@@ -70,19 +70,11 @@ function parametersOf({ path, declared }: Operation, setHeaders: string[]): Inpu
   });
 }
 
-const accepted = (name: string): string =>
-  ARGUMENT_NAME.test(name) && name !== '__proto__'
-    ? name
-    : name
-        .replace(/[^a-z\d.-]+/gi, '_')
-        .replace(/^_|_$/g, '')
-        .slice(0, 56) || 'value';
-
 /** The fields of an input of the body, each named as in `incident.title`. */
 export function fieldsBelow({ name, place, schema }: Input): Input[] {
-  const fields = place.in === 'body' ? fieldsOf(schema) : undefined;
+  const fields = place.in === 'body' ? writableFields(schema) : undefined;
   return Object.entries(fields?.properties ?? {}).map(([key, field]) => ({
-    name: place.keys.length > 0 ? `${name}.${accepted(key)}` : key,
+    name: place.keys.length > 0 ? `${name}.${acceptedName(key)}` : key,
     place: { ...place, keys: [...place.keys, key], paging: pagingOf(key, field) },
     schema: field,
     required: fields?.required.includes(key) ?? false,
@@ -109,10 +101,10 @@ export function inputsOf(operation: Operation, body: RequestBody | undefined, se
   const inputs = [...parametersOf(operation, setHeaders), ...bodyInputs(body)];
   const taken = new Set<string>();
   return inputs.map((input) => {
-    const plain = accepted(input.name);
+    const plain = acceptedName(input.name);
     const isOthers = taken.has(plain) || (plain !== input.name && inputs.some(({ name }) => name === plain));
-    let name = isOthers ? `${input.place.in}.${plain.slice(0, 54)}` : plain;
-    for (let count = 2; taken.has(name); count++) name = `${plain.slice(0, 54)}_${count}`;
+    const placed = isOthers ? `${input.place.in}.${plain.slice(0, 54)}` : plain;
+    const name = taken.has(placed) ? freeName(plain, new Set([plain, ...taken])) : placed;
     taken.add(name);
     return { ...input, name };
   });

@@ -1,7 +1,8 @@
 import type { JsonObject } from '../../../lib/core/json.ts';
 import { FORM } from '../../../lib/services/openapi/compiled.ts';
-import { BrokenRef, Unusable } from './mistake.ts';
-import { listIn, type Operation, objectIn } from './operations.ts';
+import { BrokenRef, listIn, objectIn } from '../../../lib/services/portable/keywords.ts';
+import { Unusable } from './mistake.ts';
+import type { Operation } from './operations.ts';
 
 // What an operation takes and returns. Swagger 2 and OpenAPI 3 say it differently, and both are read as the latter.
 

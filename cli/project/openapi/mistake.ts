@@ -7,12 +7,6 @@ export class Unusable extends Failure {
   }
 }
 
-export class BrokenRef extends Unusable {
-  constructor() {
-    super('it needs a $ref that is missing, or is on the network, where none is fetched');
-  }
-}
-
 /** A mistake under `key` of a tool's options. */
 export class Mistake extends Error {
   readonly key: string;

@@ -1,5 +1,6 @@
 import { isObject, type JsonObject } from '../../../lib/core/json.ts';
 import { METHODS, type Method } from '../../../lib/services/api-request.ts';
+import { listIn, objectIn } from '../../../lib/services/portable/keywords.ts';
 import type { Document } from './document.ts';
 
 export interface Operation {
@@ -14,9 +15,6 @@ export interface Operation {
   /** As the document has it, with the parameters of its path and, in Swagger 2, the document's media types. */
   declared: JsonObject;
 }
-
-export const objectIn = (value: unknown): JsonObject => (isObject(value) ? value : {});
-export const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** The first paragraph of a description, on one line, without Markdown's links. */
 export function firstParagraph(text: unknown): string {
@@ -47,19 +45,4 @@ export function operationsOf({ root }: Document): Operation[] {
   const uses = new Map<string, number>();
   for (const { id } of all) uses.set(id, (uses.get(id) ?? 0) + 1);
   return all.map((operation) => (uses.get(operation.id) === 1 ? operation : { ...operation, id: operation.route }));
-}
-
-/** OpenAPI matches `/pets/mine` before `/pets/{id}`. These are the paths that would so take a request of `operation`. */
-export function pathsThatShadow({ method, path }: Operation, operations: Operation[]): string[] {
-  const ours = path.split('/');
-  const isOpen = (segment = ''): boolean => segment.includes('{');
-  function shadows(other: Operation): boolean {
-    const theirs = other.method === method ? other.path.split('/') : [];
-    return (
-      theirs.length === ours.length &&
-      theirs.every((segment, at) => segment === ours[at] || isOpen(ours[at])) &&
-      theirs.some((segment, at) => isOpen(ours[at]) && segment !== '' && !isOpen(segment))
-    );
-  }
-  return operations.filter(shadows).map((other) => other.path);
 }

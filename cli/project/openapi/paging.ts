@@ -1,6 +1,6 @@
 import type { PagingRole, Place } from '../../../lib/services/openapi/compiled.ts';
 import { bare } from '../../../lib/services/openapi/page-signs.ts';
-import { objectIn } from './operations.ts';
+import { objectIn } from '../../../lib/services/portable/keywords.ts';
 
 const NAMES: [PagingRole, RegExp][] = [
   [

@@ -1,6 +1,6 @@
-import { below } from '../../../lib/services/openapi/fields.ts';
+import { below, type Fields } from '../../../lib/services/openapi/fields.ts';
+import { listIn, objectIn } from '../../../lib/services/portable/keywords.ts';
 import { Unusable } from './mistake.ts';
-import { listIn, objectIn } from './operations.ts';
 
 /** The fields of a record, or of each record in a list, by name. There are none if the document does not say. */
 function recordOf(schema: unknown, seen = new Set<unknown>()): Map<string, unknown> {
@@ -41,7 +41,7 @@ export function recordFields(schema: unknown): string[] {
 }
 
 /** `fields` as paths from the top of the reply: `title` becomes `items.title` where `items` holds the records. */
-export function resolveFields(schema: unknown, fields: readonly string[]): readonly string[] {
+function pathsFromTop(schema: unknown, fields: readonly string[]): readonly string[] {
   const others = fields.filter((field) => !has(schema, field));
   if (others.length === 0) return fields;
   const mayHave = (child: unknown, field: string): boolean => isOpen(child) || has(child, field);
@@ -56,4 +56,8 @@ export function resolveFields(schema: unknown, fields: readonly string[]): reado
     const inside = holders.filter(([, child]) => others.includes(field) || has(child, field));
     return inside.length > 0 ? inside.map(([key]) => `${key}.${field}`) : field;
   });
+}
+
+export function resolveFields(schema: unknown, fields: readonly string[]): Fields {
+  return { paths: pathsFromTop(schema, fields), isReplyDescribed: !isOpen(schema) };
 }

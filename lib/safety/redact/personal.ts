@@ -37,15 +37,29 @@ function isPhone(text: string): boolean {
 const LETTER = String.raw`A-Za-z\u00c0-\u052f`;
 const MAILBOX = String.raw`[${LETTER}\d_.+-]`;
 
+const SYSTEMD_UNIT =
+  /\.(?:service|socket|device|mount|automount|swap|target|path|timer|slice|scope)(?:\.(?:wants|requires|upholds))?$/;
+const KERBEROS =
+  /\b(?:k(?:init|list|admin|destroy|passwd|switch|vno|tutil|dc)|(?:add|del|mod|get)princ|ktadd|spn|realm|tgt)\b|kerberos|krb5|krbtgt|keytab|principal|gssapi/i;
+
+/** A realm is written in capitals. So are some addresses, so a word of Kerberos or a `service/` must stand near it. */
+function isKerberosPrincipal(address: string, match: RegExpExecArray): boolean {
+  if (!/@[A-Z\d.-]+$/.test(address)) return false;
+  const lead = before(match, 160);
+  if (/(?:mail(?:to)?|contact|write to|\b(?:from|to|cc):)\W{0,4}$/i.test(lead)) return false;
+  return /(?:^|[\s"'=`])[\w-]+\/$/.test(lead) || KERBEROS.test(`${lead} ${after(match, 80)}`);
+}
+
 /** Much that is written `user@host` is a login, a Git remote, a cluster's node, a systemd unit or a file. */
 function isEmail(address: string, match: RegExpExecArray): boolean {
   const isLogin =
-    /(?::\/\/(?:[\w.%-]*:[^\s/,|]*)?|\b(?:ssh|sftp|scp|mosh|ssh-copy-id|rsync|ansible)(?: +-\w+(?: +[^\s-]\S*)?)* +)$/;
+    /(?::\/\/(?:[\w.%-]*:[^\s/,|]*)?|\b(?:ssh|sftp|scp|mosh|ssh-copy-id|rsync|ansible|kinit|kpasswd)(?: +-\w+(?: +[^\s-]\S*)?)* +)$/;
   const isMachine =
-    /^(?:git|root|ubuntu|ec2-user|rabbit|i-[\da-f]{17})@|\.(?:service|socket|timer|target|mount|internal|png|jpe?g|svg|gif|webp|gserviceaccount\.com)$/;
+    /^(?:git|root|ubuntu|ec2-user|rabbit|i-[\da-f]{17})@|\.(?:internal|png|jpe?g|svg|gif|webp|gserviceaccount\.com)$/;
   const command = before(match, 96).replace(/\\\r?\n\s*/g, ' ');
   // $USER@example.com and <you>-admin@example.com are patterns for an address.
   const isPattern = /\$\w$|[>}][-+._]$/.test(command + address[0]);
+  if (SYSTEMD_UNIT.test(address) || isKerberosPrincipal(address, match)) return false;
   return !isPattern && !isMachine.test(address) && !/^:[~/]/.test(after(match, 2)) && !isLogin.test(command);
 }
 

@@ -13,7 +13,7 @@ const WORD = /[\u3040-\u9fff]{1,2}|(?<![A-Za-z\d])[A-Za-z\u00c0-\u1fff\uac00-\ud
 const SECOND_SENTENCE = /[^\s.]{2}[.!?]\s+\S|[。！？\n]\s?\S/;
 
 /** The keywords under which a key is a name that the author chose, so that an argument may be called `title`. */
-export const NAMED_SCHEMAS = ['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions'];
+const NAMED_SCHEMAS = ['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions'];
 
 const wordsOf = (text: string): string[] =>
   plainLetters(text)
@@ -31,7 +31,7 @@ export function isValue(text: string): boolean {
 const isPhrase = (text: string) => wordsOf(text).length <= MAX_WORDS_IN_PHRASE && !SECOND_SENTENCE.test(text);
 
 /** Every string and key inside a JSON value. */
-export function stringsIn(value: unknown): string[] {
+function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   if (Array.isArray(value)) return value.flatMap(stringsIn);
   return isObject(value) ? Object.entries(value).flat().flatMap(stringsIn) : [];

@@ -1,5 +1,6 @@
 import type { Definition } from '../../core/lock.ts';
 import type { Method } from '../api-request.ts';
+import type { Fields } from './fields.ts';
 
 // All that a Lambda knows of an OpenAPI document. It is plain data, worked out when the bundles are built.
 
@@ -47,7 +48,7 @@ export interface CompiledTool {
   contentType?: string | undefined;
   fixed: FixedValue[];
   arguments: Argument[];
-  fields?: readonly string[] | undefined;
+  fields?: Fields | undefined;
 }
 
 export const FORM = 'application/x-www-form-urlencoded';

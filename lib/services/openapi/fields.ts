@@ -1,4 +1,11 @@
-import { isObject } from '../../core/json.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+
+/** What is kept of a reply. */
+export interface Fields {
+  paths: readonly string[];
+  /** If the document does not describe the reply, where its records are is known only when it comes. */
+  isReplyDescribed: boolean;
+}
 
 /** What is left of each of `paths` below `key`: of `user.login` below `user`, `login`. */
 export function below(key: string, paths: readonly string[]): string[] {
@@ -17,13 +24,25 @@ function pick(value: unknown, paths: readonly string[]): unknown {
 
 const isEmpty = (value: unknown): boolean => Object.keys(value ?? {}).length === 0;
 
-/**
- * A reply with only `fields` of each record. An object that has none of them is taken to wrap its records, for the
- * sake of documents that do not describe their replies.
- */
-export function keepFields(reply: unknown, fields: readonly string[]): unknown {
-  const kept = pick(reply, fields);
-  if (!isObject(reply) || !isEmpty(kept)) return kept;
-  const inner = Object.entries(reply).map(([key, child]) => [key, pick(child, fields)] as const);
+/** The lists below `wrapper`, however deep, whose records have some of `paths`. */
+function wrappedLists(wrapper: JsonObject, paths: readonly string[]): JsonObject {
+  const found = Object.entries(wrapper).map(([key, child]) => {
+    if (!Array.isArray(child)) return [key, isObject(child) ? wrappedLists(child, paths) : undefined] as const;
+    const records = pick(child, paths) as unknown[];
+    return [key, records.every(isEmpty) ? undefined : records] as const;
+  });
+  return Object.fromEntries(found.filter(([, child]) => !isEmpty(child)));
+}
+
+/** A reply with only the fields of each record. An object that has none of them is taken to wrap its records. */
+export function keepFields(reply: unknown, { paths, isReplyDescribed }: Fields): unknown {
+  const kept = pick(reply, paths);
+  if (!isObject(reply) || !isObject(kept)) return kept;
+  const lists = isReplyDescribed ? {} : wrappedLists(reply, paths);
+  if (!isEmpty(kept)) return { ...lists, ...kept };
+  const inner = Object.entries(reply).map(([key, child]) => {
+    const own = pick(child, paths);
+    return [key, isObject(own) ? { ...(lists[key] as JsonObject), ...own } : own] as const;
+  });
   return Object.fromEntries(inner.filter(([, child]) => Array.isArray(child) || !isEmpty(child)));
 }

@@ -4,7 +4,11 @@ import { guardQuery, MAX_QUERY_LENGTH, OPERATOR } from '../../safety/query-guard
 import type { Argument } from './compiled.ts';
 
 const NAME = /^[\p{L}\p{M}\p{N}_]+(?:[-+./@,'][\p{L}\p{M}\p{N}_]+)*$/u;
-const TIME = /^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:\d\d)?$/;
+const TIME = /^(?:\d{4}-\d\d-\d\dT)?\d\d(?::[\d:.]+|[\d.]*)(?:Z|[+-]\d\d:\d\d)?$/;
+const OFFSET_SIGN = /^[-+](?=\d)/;
+/** As in `-created,+name` or `name:desc`. In any other argument, a sign before a word would be a search's operator. */
+const DIRECTION = /(?<=^|,)[-+]|:(?:asc|desc)(?=,|$)/gi;
+const ORDERING = /sort|order(?:ing|_?by)?$/i;
 
 /** Such as `oncall-dev`, `kind/bug`, `v1.2` or `good first issue`. Reduced to terms, each would name another thing. */
 function areNames(text: string): boolean {
@@ -20,16 +24,18 @@ function offers(schema: unknown, text: string): boolean {
   return Object.values(schema).some((child) => offers(child, text));
 }
 
-function holdsOnlyNames(value: unknown, schema: unknown): boolean {
-  if (typeof value === 'string') return areNames(value) || offers(schema, value);
+function holdsOnlyNames(value: unknown, schema: unknown, signs: RegExp): boolean {
+  if (typeof value === 'string') return areNames(value.replace(signs, '')) || offers(schema, value);
   if (typeof value !== 'object' || value === null) return true;
-  return Object.entries(value).every(([key, child]) => areNames(key) && holdsOnlyNames(child, schema));
+  return Object.entries(value).every(([key, child]) => areNames(key) && holdsOnlyNames(child, schema, signs));
 }
 
 /** An argument's value as the word guard leaves it. */
 export function guarded({ name, guard }: Argument, value: unknown, schema: unknown): unknown {
-  const refusal = (hint?: string): Failure => new Failure('invalid_input', `${name} must be plain words`, { hint });
-  if (guard === 'names' && !holdsOnlyNames(value, schema)) {
+  const remedy = `If the API's own syntax is needed, the operator can list ${name} under "raw" in this tool's config.`;
+  const refusal = (rule?: string): Failure =>
+    new Failure('invalid_input', `${name} must be plain words`, { hint: `${rule} ${remedy}` });
+  if (guard === 'names' && !holdsOnlyNames(value, schema, ORDERING.test(name) ? DIRECTION : OFFSET_SIGN)) {
     throw refusal(
       `Send at most ${MAX_QUERY_LENGTH} characters: letters and digits, joined by a space or one of - _ + . / @ , and with no AND, OR or NOT.`,
     );

@@ -2,6 +2,7 @@ import { Failure } from '../../core/failure.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { type EncodedRequest, isSafePath, PATH_RULE } from '../api-request.ts';
 import { type CompiledTool, type FixedValue, FORM, PATH_PARAMETER } from './compiled.ts';
+import { fitsPath } from './paths.ts';
 import { joined, type Pair, pairsOf, percentEncoded, queryText } from './styles.ts';
 
 /** Servers and proxies commonly refuse a longer request line. */
@@ -24,10 +25,7 @@ function pathOf({ path, otherPaths }: CompiledTool, values: Value[]): string {
     if (given) return segmentOf(given);
     throw new Failure('invalid_input', `${key}: is required`);
   });
-  const segments = filled.toLowerCase().split('/');
-  const matches = (other: string): boolean =>
-    other.split('/').every((segment, at) => segment.includes('{') || segment.toLowerCase() === segments[at]);
-  if (!otherPaths.some(matches)) return filled;
+  if (!otherPaths.some((other) => fitsPath(other, filled))) return filled;
   throw new Failure('invalid_input', 'those arguments make the path of another operation');
 }
 

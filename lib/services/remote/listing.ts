@@ -1,39 +1,47 @@
-import { isObject, type JsonObject } from '../../core/json.ts';
+import { isObject, nestsDeeperThan } from '../../core/json.ts';
 import type { Definition, Listing } from '../../core/lock.ts';
-import { toolToServe } from '../../safety/scrub/remote-tool.ts';
+import { judgeTool, MAX_DEPTH } from '../../safety/scrub/judge.ts';
 import { annotationsFor } from '../declaration.ts';
-import { ARGUMENT_NAME, asObjectSchema } from '../object-schema.ts';
+import { objectIn } from '../portable/keywords.ts';
 import type { RemoteOptions, RemoteTool } from './declaration.ts';
+import { type ServedInput, servedInput } from './input-schema.ts';
 
-/** Servers write `null` for what they leave out, and leave out the type of a schema that can only be an object's. */
-function tidied(upstream: Definition): JsonObject {
-  const given = Object.fromEntries(Object.entries(upstream).filter(([, value]) => value !== null));
-  return isObject(given.inputSchema) ? { ...given, inputSchema: { type: 'object', ...given.inputSchema } } : given;
+function readInput({ inputSchema }: Definition, withProse: boolean): ServedInput | string {
+  try {
+    const input = isObject(inputSchema) && servedInput(inputSchema, withProse);
+    return input || 'malformed: inputSchema is not the schema of an object';
+  } catch {
+    return 'malformed: inputSchema is not a JSON Schema that can be read';
+  }
 }
 
-/** What a model is shown of one of the server's tools, or why it is shown nothing. */
+/**
+ * What a model is shown of one of the server's tools, or why it is shown nothing. The output schema is left out, since
+ * a client would refuse a result that no longer fits it once redacted.
+ */
 function serve(
   upstream: Definition,
   { description, writes }: RemoteTool,
   maxDescription: number,
-): Definition | string[] {
-  const { tool, reasons } = toolToServe(tidied(upstream), { maxDescription, description });
-  const hints = isObject(upstream.annotations) ? upstream.annotations : {};
-  const unstated = writes === undefined && hints.readOnlyHint !== true;
-  const faults = [
-    ...reasons,
-    ...(unstated ? ['it does not claim to be read-only, so state "writes" as true or false'] : []),
-  ];
-  if (!tool || faults.length > 0) return faults;
-
-  const own = isObject(tool.inputSchema) ? tool.inputSchema : {};
-  const inputSchema = own.oneOf || own.anyOf || own.allOf ? asObjectSchema(own) : own;
-  if (!inputSchema) return ['malformed: inputSchema is not the schema of an object'];
-  if (!Object.keys(inputSchema.properties ?? {}).every((name) => ARGUMENT_NAME.test(name))) {
-    return ["an argument's name is not 1 to 64 letters, digits, _ . or -, so clients would refuse every tool"];
+): { tool: Definition; spellings: Record<string, string> } | string[] {
+  if (nestsDeeperThan(upstream, MAX_DEPTH)) return judgeTool(upstream, 0);
+  const input = readInput(upstream, description === undefined);
+  if (typeof input === 'string') return [input];
+  const hints = objectIn(upstream.annotations);
+  const tool = {
+    name: upstream.name,
+    description: description ?? upstream.description ?? undefined,
+    inputSchema: input.inputSchema,
+    annotations: { ...annotationsFor(writes ?? false), openWorldHint: hints.openWorldHint !== false },
+  };
+  // Poison in any field speaks against the rest, unless the operator's words replace them all.
+  const judged = description === undefined ? { ...upstream, description: tool.description } : tool;
+  const faults = judgeTool(judged, maxDescription);
+  if (writes === undefined && hints.readOnlyHint !== true) {
+    faults.push('it does not claim to be read-only, so state "writes" as true or false');
   }
-  const annotations = { ...annotationsFor(writes ?? false), openWorldHint: hints.openWorldHint !== false };
-  return { ...tool, name: upstream.name, inputSchema, annotations };
+  // Through JSON, as it is stored: a key with no value is then absent.
+  return faults.length > 0 ? faults : { tool: JSON.parse(JSON.stringify(tool)), spellings: input.spellings };
 }
 
 /** A remote service's part of the lock, from the definitions that its server gave, and what keeps a tool out of it. */
@@ -51,7 +59,7 @@ export function remoteListing(
     listing.upstream.push(upstream);
     const served = serve(upstream, options, maxDescription);
     if (Array.isArray(served)) faults.push(...served.map((reason): [string, string] => [name, reason]));
-    else listing.tools.push(served);
+    else listing.tools.push(served.tool);
   }
   return { listing, faults, missing };
 }

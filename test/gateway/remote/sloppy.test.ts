@@ -89,11 +89,11 @@ test.each([
   [{ type: 'object', properties: null, required: null }, {}],
   [
     { oneOf: [{ properties: { a: { type: 'string', required: true } } }] },
-    { properties: { a: { type: 'string' } }, required: [] },
+    { properties: { a: { type: 'string' } } },
   ],
 ])('the schema %j is served as clients accept it', (inputSchema, served) => {
   const { listing } = remoteListing({ tools: { look: {} } }, [{ ...TOOL, description: null, inputSchema }], 280);
-  expect(listing.tools.map((tool) => tool.inputSchema)).toEqual([{ type: 'object', ...served }]);
+  expect(listing.tools.map((tool) => tool.inputSchema)).toEqual([{ type: 'object', properties: {}, ...served }]);
 });
 
 test('two calls outside a session never reach the server with one id', async () => {

@@ -123,6 +123,9 @@ export const IN_CONTEXT: [string, string, string][] = [
   ['ssn', 'SSN: §', ['219', '09', '9999'].join('')],
   ['phone', 'Phone: §', '030 1234 5678'],
   ['email', 'If ansible fails, write to \\\n§', 'ops@example.com'],
+  ['email', 'Ask § today', 'ANA@EXAMPLE.COM'],
+  ['email', 'If kinit fails, email §', 'ana@EXAMPLE.COM'],
+  ['email', 'If Kerberos is down, ask §', 'ana@example.com'],
   ['email', '[mail](mailto:§)', 'ops@example.com'],
 ];
 
@@ -190,6 +193,13 @@ export const HARMLESS = [
   'rabbitmqctl forget_cluster_node rabbit@mq1.prod.example.com',
   'export VAULT_TOKEN=`cat ~/.vault-token`',
   'Use the -password flag, or openssl rsa -pass file:key.txt',
+  'backup@db1.path, user@1000.slice, data@sdb.automount, run@a1.scope, zram@z0.swap, disk@sda.device',
+  'ls /etc/systemd/system/getty@tty1.service.wants',
+  'kinit admin@EXAMPLE.COM',
+  'kinit -kt /etc/app.keytab app@CORP.EXAMPLE.COM',
+  'Default principal: ana@CORP.EXAMPLE.COM',
+  'Grant it to HTTP/web1.example.com@EXAMPLE.COM and ana/admin@EXAMPLE.COM',
+  'Client ana@EXAMPLE.COM not found in Kerberos database',
   'getty@tty1.service, logo@2x.png, zod@4.6.7, nginx@sha256:0a1b2c3d',
   'docker run -u 1000:1000 curl https://example.com:8443/@team',
   `A key starts with ${fence('BEGIN')} and ends with ${fence('END')}.`,

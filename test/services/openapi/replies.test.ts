@@ -113,7 +113,22 @@ test.each([
     { ok: true, meta: { key: 'k' }, rows: [RECORD] },
     { rows: [{ id: 1 }] },
   ],
-  ['a value where an object was promised', undefined, ['id', 'key.part'], RECORD, { id: 1 }],
+  [
+    'a wrapper that has one of them, with no schema',
+    undefined,
+    ['id'],
+    { id: 7, ok: true, items: [RECORD] },
+    { id: 7, items: [{ id: 1 }] },
+  ],
+  [
+    'a list wrapped twice, with no schema',
+    undefined,
+    ['id'],
+    { data: { n: 1, items: [RECORD] } },
+    { data: { items: [{ id: 1 }] } },
+  ],
+  ['a described record that holds a list', record, ['name'], RECORD, { name: 'a' }],
+  ['a value where an object was promised', undefined, ['id', 'key.part'], { id: 1, key: 'k' }, { id: 1 }],
 ])('only `fields` are kept of %s', (_, schema, fields, reply, kept) => {
   expect(keepFields(reply, compiled('GET /a', { responses: { 200: json(schema) } }, { fields }).fields)).toEqual(kept);
 });

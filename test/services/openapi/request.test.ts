@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { compileTool } from '../../../cli/project/openapi/compile-tool.ts';
+import { operationsOf } from '../../../cli/project/openapi/operations.ts';
 import { Failure } from '../../../lib/core/failure.ts';
 import { guarded } from '../../../lib/services/openapi/guard.ts';
 import { buildRequest } from '../../../lib/services/openapi/request.ts';
-import { compiled, INTEGER, inQuery, json, listOf, objectOf, STRING } from '../../support/openapi.ts';
+import { compiled, INTEGER, inPath, inQuery, json, listOf, objectOf, STRING } from '../../support/openapi.ts';
 import { SEEDED } from '../../support/use.ts';
 
 const RGB = objectOf({ R: INTEGER, G: INTEGER });
@@ -132,18 +134,58 @@ test('query arguments arrive as they were given, and never add a parameter or ch
 test.each(['terms', 'names'])('what passes the guard for %s holds no query syntax', (guard) => {
   const holds = (value) => {
     const passed = unlessRefused(() => guarded({ name: 'q', guard }, value, STRING)) ?? '';
-    expect(passed).not.toMatch(/[*":()[\]&=;\\\n]|(?:^| )-| OR |^OR | OR$/);
+    expect(passed).not.toMatch(/[*":()[\]&=;\\\n]|(?:^| )-(?!\d)| OR |^OR | OR$/);
   };
   fc.assert(fc.property(text, holds), { ...SEEDED, numRuns: 1000 });
 });
 
-test.each(['7', 'v1.2', 'kind/bug,ops', 'a+b@c.example', 'good first issue', '2026-01-05T09:00:00+01:00'])(
-  'the name %j passes the guard unchanged',
-  (name) => expect(guarded({ name: 'by', guard: 'names' }, [name], {})).toEqual([name]),
+test.each([
+  '7',
+  'v1.2',
+  'kind/bug,ops',
+  'a+b@c.example',
+  'good first issue',
+  '-1h',
+  '09:30',
+  '2026-01-05T09:00:00+01:00',
+])('the name %j passes the guard unchanged', (name) =>
+  expect(guarded({ name: 'by', guard: 'names' }, [name], {})).toEqual([name]),
 );
+
+test.each(['-created', '+name,-id', 'name:desc'])('%j passes as an order, and as nothing else', (order) => {
+  for (const name of ['sort', 'ordering', 'orderBy']) expect(guarded({ name, guard: 'names' }, order, {})).toBe(order);
+  expect(() => guarded({ name: 'author', guard: 'names' }, order, {})).toThrow('plain words');
+});
 
 test.each([[['a', 'b*']], [{ a: { b: 'c OR d' } }], [{ $ne: 1 }]])('the guard reaches inside %j', (value) => {
   expect(() => guarded({ name: 'by', guard: 'names' }, value, {})).toThrow('by must be plain words');
+});
+
+test.each(['terms', 'names'])('a refusal by the guard for %s points to raw', (guard) => {
+  const refusal = expect.objectContaining({ hint: expect.stringContaining('list filter under "raw"') });
+  expect(() => guarded({ name: 'filter', guard }, 'team="oncall"', STRING)).toThrow(refusal);
+});
+
+test('an argument cannot make the path of another operation', () => {
+  const format = inPath('format', { ...STRING, enum: ['patch', 'zip'] });
+  const paths = {
+    '/things/{id}': { get: {} },
+    '/things/{id}.diff': { get: {} },
+    '/things/{id}:purge': { post: {} },
+    '/things/{id}.{format}': { get: { parameters: [format] } },
+    '/things/{from}...{to}': { get: {} },
+    '/things/by-{name}': { get: {} },
+    '/things/mine/': { get: {} },
+  };
+  const operations = operationsOf({ root: { paths } });
+  const [thing, diff] = operations
+    .slice(0, 2)
+    .map((one) => compileTool('t', { arguments: ['id'] }, one, { operations, maxDescription: 280 }));
+  for (const id of ['1.diff', '1.DIFF', '1:purge', 'a.b.zip', 'a...b', 'by-me', 'mine']) {
+    expect(() => buildRequest(thing, { id }), id).toThrow('the path of another operation');
+  }
+  for (const id of ['1', 'v1.2', 'diff', 'a:b', '1.diffs']) expect(urlOf(thing, { id }), id).toBeDefined();
+  expect(buildRequest(diff, { id: '1' }).target).toBe('/things/1.diff');
 });
 
 test('a header is one line', () => {

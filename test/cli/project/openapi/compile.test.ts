@@ -93,6 +93,30 @@ test('an argument whose name clients refuse gets one that they accept', () => {
   expect(tool.arguments.map(({ keys }) => keys[0])).toEqual(names);
 });
 
+test.each([undefined, 'Mine.'])('arguments whose names differ only by a sign are told apart (%#)', (description) => {
+  const names = ['Start', 'Start<', 'Start>'];
+  const parameters = names.map((name) => inQuery(name));
+  expect(
+    compiled('GET /a', { parameters }, { arguments: names, description }).definition.inputSchema.properties,
+  ).toEqual({
+    Start: STRING,
+    'query.Start': { ...STRING, description: 'Its real name is "Start<".' },
+    Start_2: { ...STRING, description: 'Its real name is "Start>".' },
+  });
+});
+
+test('two fields of one object never share a name', () => {
+  const requestBody = json(objectOf({ when: objectOf({ 'at<': STRING, 'at>': STRING }) }));
+  const tool = compiled('POST /a', { requestBody }, { arguments: ['when.at<', 'when.at>'] });
+  expect(tool.arguments.map(({ name }) => name)).toEqual(['when.at', 'when.at_2']);
+});
+
+test('`operations` points to raw for each text that the word guard judges', async () => {
+  const parameters = [inQuery('filter', listOf(STRING)), inQuery('q'), inQuery('limit', INTEGER), inQuery('cursor')];
+  const { out } = await printed(() => operations(writeSpec(folder.path, { '/a': { get: { parameters } } }), [], {}));
+  expect(out).toContain("add raw: ['filter', 'q'] */ },");
+});
+
 test('a $ref is never fetched from the network, or read from outside the project', async () => {
   const requests = [];
   const server = await own(serve(0, (request) => requests.push(request) && { status: 200, body: '{}' }));

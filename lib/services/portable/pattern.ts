@@ -1,0 +1,28 @@
+/** Regular expression engines differ over these, or they repeat a group, which can take hours to fail. */
+const UNPORTABLE = /\(\?<?[=!]|\)[*+{]|\\[1-9pPu]|^\/.*\/[a-z]*$/;
+
+const RESPELT: Record<string, string> = { '\\A': '^', '\\Z': '$', '\\z': '$' };
+
+/** Whether JSON Schema's validators can read `pattern`. */
+export function isReadable(pattern: string): boolean {
+  try {
+    return Boolean(new RegExp(pattern, 'u'));
+  } catch {
+    return false;
+  }
+}
+
+/** Python, Go and Java let any sign be escaped, and take the hyphen of `[\w-.]` for itself. */
+function respelt(pattern: string): string {
+  return pattern
+    .replace(/\\([ -/:-@[-`{-~])/g, (_, sign: string) => `\\x${sign.charCodeAt(0).toString(16)}`)
+    .replace(/(?<=\\[dsw])-|-(?=\\[dsw])/gi, '\\x2d')
+    .replace(/\\[AZz]/g, (anchor) => RESPELT[anchor] ?? anchor);
+}
+
+/** `pattern` as every engine reads it. Where there is no such spelling, the upstream is left to check it. */
+export function portablePattern(pattern: unknown): string | undefined {
+  if (typeof pattern !== 'string' || UNPORTABLE.test(pattern)) return undefined;
+  const unnamed = pattern.replace(/(?<!\\)\(\?P?<\w+>/g, '(');
+  return [unnamed, respelt(unnamed)].find(isReadable);
+}
