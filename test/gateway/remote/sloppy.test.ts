@@ -87,10 +87,7 @@ test.each(['No', { message: 'No' }])('the error %j is passed on', async (error) 
 test.each([
   [{}, {}],
   [{ type: 'object', properties: null, required: null }, {}],
-  [
-    { oneOf: [{ properties: { a: { type: 'string', required: true } } }] },
-    { properties: { a: { type: 'string' } } },
-  ],
+  [{ oneOf: [{ properties: { a: { type: 'string', required: true } } }] }, { properties: { a: { type: 'string' } } }],
 ])('the schema %j is served as clients accept it', (inputSchema, served) => {
   const { listing } = remoteListing({ tools: { look: {} } }, [{ ...TOOL, description: null, inputSchema }], 280);
   expect(listing.tools.map((tool) => tool.inputSchema)).toEqual([{ type: 'object', properties: {}, ...served }]);
