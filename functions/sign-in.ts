@@ -3,7 +3,7 @@ import { callsApiAsCaller } from '../lib/config/settings/credential.ts';
 import { audienceOf } from '../lib/config/settings/shared.ts';
 import { type SignInSettings, signInSettings } from '../lib/config/settings/sign-in.ts';
 import { parseSettings } from '../lib/config/settings/values.ts';
-import { urlOf } from '../lib/core/service.ts';
+import { mainService, urlOf } from '../lib/core/service.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
 import { remoteIssuer } from '../lib/identity/issuer.ts';
 import { OAUTH_PATHS } from '../lib/identity/own-issuer.ts';
@@ -13,9 +13,18 @@ import { ssmSecret } from '../lib/platform/aws/secrets.ts';
 import { table } from '../lib/platform/aws/table.ts';
 import type { LambdaHandler } from '../lib/platform/lambda.ts';
 import { createSignIn } from '../lib/sign-in/app.ts';
-import { upstream } from '../lib/sign-in/upstream.ts';
+import type { Endpoint } from '../lib/sign-in/options.ts';
+import { teamProvider } from '../lib/sign-in/team-provider.ts';
 import { awsClient } from './wiring/aws.ts';
 import { providerOf } from './wiring/identity.ts';
+
+function offeredEndpoints(services: Plan['services'], publicUrl: string): Endpoint[] {
+  const together = services.length > 1 ? "your team's services" : mainService(services);
+  return [
+    ...services.map((service) => ({ url: urlOf(service.name, publicUrl), name: service.name, services: [service] })),
+    { url: new URL('../mcp', publicUrl).href, name: together, services },
+  ];
+}
 
 export function signInLambda(
   { services }: Pick<Plan, 'services'>,
@@ -33,13 +42,10 @@ export function signInLambda(
   return createSignIn({
     origin,
     scope,
-    services: services.map(({ name, allow, tools }) => ({
-      name,
-      url: urlOf(name, publicUrl),
-      writes: tools.some(({ policy }) => policy.writes),
-      allow,
-    })),
-    upstream: upstream({
+    signInSeconds: settings.NOTES_SIGN_IN_DAYS * 86_400,
+    endpoints: offeredEndpoints(services, publicUrl),
+    defaultResource: urlOf(mainService(services), publicUrl),
+    teamProvider: teamProvider({
       issuer,
       provider: providerOf(settings),
       clientId: settings.NOTES_SIGN_IN_CLIENT_ID,

@@ -12,6 +12,8 @@ interface SignIn {
   groupsInIdToken?: true;
   /** Its access token is for no API unless the sign-in names one as `audience`. */
   needsAudience?: true;
+  /** A refresh that names no scope may be refused, as Entra's is when the app's own API was asked for. */
+  refreshNeedsScope?: true;
 }
 
 /** Where one provider's access tokens keep each fact. Of each list of claims, the first that is present counts. */
@@ -70,7 +72,7 @@ export const PROVIDERS: Record<(typeof PROVIDER_NAMES)[number], Provider> = {
     isService: (claims) => claims.scp === undefined,
     shortScopes: true,
     // Its `sub` differs from app to app, and `oid` comes only with `profile`.
-    signIn: { subject: 'oid', scopes: ['profile', 'offline_access'], groupsInIdToken: true },
+    signIn: { subject: 'oid', scopes: ['profile', 'offline_access'], groupsInIdToken: true, refreshNeedsScope: true },
   },
   okta: {
     subject: ['uid'],

@@ -1,12 +1,12 @@
 import { type Adapter, type AdapterPayload, errors, type KoaContextWithOIDC } from 'oidc-provider';
 import { epochSeconds, type GrantStore } from '../stores/grants.ts';
-import type { Middleware } from './faults.ts';
 import { LIFE } from './limits.ts';
-import { PROVIDER_SESSION } from './sessions.ts';
+import type { Middleware } from './respond.ts';
+import type { SignIns } from './sign-ins.ts';
 
 const nothing = async (): Promise<undefined> => undefined;
 
-/** We keep no browser session: every sign-in asks for consent, and goes to the provider. */
+/** oidc-provider gets no browser session: every sign-in asks for consent, and goes to the provider. */
 const FORGETFUL: Adapter = {
   upsert: nothing,
   find: nothing,
@@ -18,7 +18,7 @@ const FORGETFUL: Adapter = {
 };
 
 /** oidc-provider's storage. */
-export function adapter(store: GrantStore): (model: string) => Adapter {
+export function adapter(store: GrantStore, signIns: SignIns): (model: string) => Adapter {
   return (model) => {
     if (model === 'Session') return FORGETFUL;
     const records = store<AdapterPayload>(model);
@@ -31,16 +31,21 @@ export function adapter(store: GrantStore): (model: string) => Adapter {
       async find(id) {
         const record = await records.get(id);
         if (!record || model === 'Client') return record?.value;
-        const isSpent = record.usedAt !== undefined && epochSeconds() >= record.usedAt + grace;
+        const isSpent = model !== 'Grant' && record.usedAt !== undefined && epochSeconds() >= record.usedAt + grace;
         return { ...record.value, jti: id, ...(isSpent && { consumed: record.usedAt }) };
       },
       async consume(id) {
         // `spendRefreshToken` does it for that model.
-        if (model !== 'RefreshToken' && !(await records.use(id))) throw new errors.InvalidGrant('used twice at once');
+        if (model === 'RefreshToken') return;
+        const grantId = String((await records.get(id))?.value.grantId);
+        if (await records.use(id)) return void (await store('Grant').use(grantId));
+        await signIns.end(grantId);
+        throw new errors.InvalidGrant('used twice at once');
       },
-      destroy: records.remove,
-      // A grant's codes and refresh tokens are of no use without its session, and expire by themselves.
-      revokeByGrantId: store(PROVIDER_SESSION).remove,
+      // A request stays until it expires, so that a second click, a reload or Back can be told how it ended.
+      destroy: model === 'Interaction' ? nothing : records.remove,
+      // A grant's codes and refresh tokens are of no use without its sign-in, and expire by themselves.
+      revokeByGrantId: signIns.end,
     };
   };
 }

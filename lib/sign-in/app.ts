@@ -11,21 +11,20 @@ import { isLoopback } from '../platform/http/loopback.ts';
 import { fromEvent, type LambdaHandler, type LambdaResult, toResult } from '../platform/lambda.ts';
 import { grantStore } from '../stores/grants.ts';
 import { spendRefreshToken } from './adapter.ts';
+import { visitor } from './browser.ts';
 import { finishSignIn } from './callback.ts';
 import { configuration } from './configuration.ts';
 import { askConsent } from './consent.ts';
-import { failureAnswer, type Middleware, showFaults } from './faults.ts';
+import { failureAnswer, showFaults } from './faults.ts';
 import { loadKeys } from './key.ts';
 import { MAX_REQUEST_BYTES } from './limits.ts';
 import type { SignInOptions } from './options.ts';
 import { exchangeRelay, relay } from './relay.ts';
 import { authorizationQuery, registrationBody, tokenForm } from './requests.ts';
-import { providerSessions } from './sessions.ts';
-
-/** oidc-provider's router also takes other spellings of a path, and those would miss our checks. */
-const ROUTE = new RegExp(
-  `^(?:/\\.well-known/[a-z-]+|${Object.values(OAUTH_PATHS).join('|')}|(?:${OAUTH_PATHS.authorization}|${OAUTH_PATHS.consent})/[\\w-]+)$`,
-);
+import type { Middleware } from './respond.ts';
+import { returnToAssistant } from './resume.ts';
+import { isRoute } from './routes.ts';
+import { storedSignIns } from './sign-ins.ts';
 
 /** Of what oidc-provider lists, we answer in the query alone; and it does not know of the grant that we relay. */
 const correctMetadata: Middleware = async (context, next) => {
@@ -57,9 +56,9 @@ function asHandler(provider: Provider, origin: URL): LambdaHandler {
 async function start(options: SignInOptions): Promise<LambdaHandler> {
   const keys = await loadKeys(options.key);
   const store = grantStore(options.grants, keys.storage);
-  const sessions = providerSessions(store, options);
-  const relayExchange = exchangeRelay(options, await keys.signing.keyObject(), sessions);
-  const provider = new Provider(options.origin, configuration(options, keys, store, sessions));
+  const signIns = storedSignIns(store, options);
+  const relayExchange = exchangeRelay(options, await keys.signing.keyObject(), signIns);
+  const provider = new Provider(options.origin, configuration(options, keys, store, signIns));
   const run = asHandler(provider, new URL(options.origin));
   provider.use(showFaults(provider, options));
   provider.on('grant.error', (_context, error) =>
@@ -67,8 +66,10 @@ async function start(options: SignInOptions): Promise<LambdaHandler> {
   );
   provider.use(correctMetadata);
   provider.use(spendRefreshToken(store));
-  provider.use(askConsent(provider, store, options));
-  provider.use(finishSignIn(provider, store, sessions, options));
+  const site = { options, provider, store, signIns, visit: visitor(store, signIns, options) };
+  provider.use(askConsent(site));
+  provider.use(finishSignIn(site));
+  provider.use(returnToAssistant(site));
 
   return async (event, context) => {
     const { method, path, headers, body: bytes } = fromEvent(event, context);
@@ -82,7 +83,7 @@ async function start(options: SignInOptions): Promise<LambdaHandler> {
       const grantType = form.getAll('grant_type').join();
       // A job's client is the provider's: it finds this endpoint in the metadata, and gets the provider's token.
       if (grantType === 'client_credentials')
-        return toResult(await relay(options.upstream.issuer, form, headers.authorization));
+        return toResult(await relay(options.teamProvider.issuer, form, headers.authorization));
       if (grantType === EXCHANGE_GRANT) return toResult(await relayExchange(form));
       body = tokenForm(body, options);
     }
@@ -93,7 +94,7 @@ async function start(options: SignInOptions): Promise<LambdaHandler> {
 
 function checkRequest(event: APIGatewayProxyEventV2, context: Context, origin: string): void {
   const { path, headers, body } = fromEvent(event, context);
-  if (!ROUTE.test(path)) throw new Failure('not_found', 'there is no such route');
+  if (!isRoute(path)) throw new Failure('not_found', 'there is no such route');
   const asked = `${new URL(origin).protocol}//${headers.host}`;
   const isOurs = URL.canParse(asked) && (isLoopback(origin) ? isLoopback(asked) : new URL(asked).origin === origin);
   if (!isOurs) throw new Failure('forbidden', "the Host is not this gateway's");

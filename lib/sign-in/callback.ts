@@ -1,97 +1,113 @@
-import type { Interaction, default as Provider } from 'oidc-provider';
-import { Failure } from '../core/failure.ts';
-import { groupsRead, isNamedBy } from '../core/principal.ts';
+import { randomUUID } from 'node:crypto';
+import type { Interaction } from 'oidc-provider';
 import type { Person } from '../identity/claims.ts';
 import { OAUTH_PATHS } from '../identity/own-issuer.ts';
-import { isRevokedSince } from '../stores/callers.ts';
-import { epochSeconds, type GrantStore } from '../stores/grants.ts';
-import { seeOther, serviceOf, TRIP_COOKIE, tripCookie, tripsIn } from './consent.ts';
-import { EXPIRED, type Middleware, showPage } from './faults.ts';
+import { epochSeconds } from '../stores/grants.ts';
+import { whyRefused } from './admission.ts';
+import { giveBrowserSecret, newBrowserSecret } from './browser.ts';
+import { askedEndpoint, consentPath, decisionNotice, returnLink } from './consent.ts';
+import { decide } from './decisions.ts';
+import { noticeForFault } from './faults.ts';
 import { LIFE } from './limits.ts';
-import type { OfferedService, SignInOptions } from './options.ts';
-import { asSentence, type Refusal, refusalPage, START_AGAIN } from './pages.ts';
-import type { Sessions } from './sessions.ts';
-import type { ProviderTokens, Trip } from './upstream.ts';
+import { EXPIRED, link, type Notice } from './notice.ts';
+import { type Html, html } from './page.ts';
+import type { ProviderTokens } from './refresh.ts';
+import { type Middleware, seeOther, showNotice } from './respond.ts';
+import type { Site } from './site.ts';
+import { findTrip, type Trip } from './trips.ts';
+import { waitFor } from './wait.ts';
 
-/** The gateway would refuse them too, but an assistant shows that only as "needs authentication". */
-async function whyRefused(
-  person: Person,
-  service: OfferedService,
-  { callers, contact }: SignInOptions,
-): Promise<Refusal | undefined> {
-  const who = `You signed in as ${person.name} (${person.id})`;
-  if (await isRevokedSince(callers, person.id, Date.now())) {
-    return {
-      title: 'Your access was revoked',
-      cause: `${who}, whose access to this server was revoked.`,
-      remedy: `Ask ${contact} to restore it, then sign in again.`,
-    };
-  }
-  if (!service.allow || service.allow.some((holder) => isNamedBy(person, holder))) return undefined;
+/** How a trip ended. It is stored, so that a reload or a second click gets the same. */
+type Ending = Notice | { next: string; browserSecret?: string };
+
+/** What a trip is for. */
+interface Purpose {
+  interaction?: Interaction;
+  /** For a person who is let in. */
+  finish(person: Person, tokens: ProviderTokens): Promise<Ending>;
+  afterFault: Html[];
+  afterRefusal: Html[];
+}
+
+function forPage({ store, signIns, options }: Site, page: string): Purpose {
   return {
-    title: `You may not use ${service.name}`,
-    cause: `${who}. ${groupsRead(person)}`,
-    remedy: `Ask ${contact} to allow you, then sign in again.`,
+    async finish(person, tokens) {
+      const id = randomUUID();
+      await signIns.begin(id, person, tokens);
+      return { next: page, browserSecret: await newBrowserSecret(store, id, options.signInSeconds) };
+    },
+    afterFault: [link(page, 'Try again')],
+    afterRefusal: [link(`${page}${page.includes('?') ? '&' : '?'}account=other`, 'Use another account')],
   };
 }
 
-/** Takes the person back from the provider, and makes the grant that they consented to. */
-export function finishSignIn(
-  provider: Provider,
-  store: GrantStore,
-  sessions: Sessions,
-  options: SignInOptions,
-): Middleware {
-  const { upstream, contact } = options;
-  const trips = tripsIn(store);
+function forAssistant({ provider, store, signIns, options }: Site, interaction: Interaction): Purpose {
+  const { client_id: clientId = '', scope = '', resource = '' } = interaction.params as Record<string, string>;
+  const otherAccount = html`<form method="post" action="${consentPath(interaction)}?account=other"><button name="decision" value="allow">Use another account</button></form>`;
+  return {
+    interaction,
+    async finish(person, tokens) {
+      const accountId = person.id.replace(/^person:/, '');
+      const grant = new provider.Grant({ accountId, clientId });
+      grant.addOIDCScope(scope);
+      grant.addResourceScope(resource, scope);
+      const grantId = await grant.save();
+      await signIns.begin(grantId, person, tokens);
+      const granted = { login: { accountId, remember: false }, consent: { grantId } };
+      const decision = await decide(store, interaction, granted);
+      if (decision !== granted) {
+        await signIns.end(grantId);
+        return decision.error ? decisionNotice(interaction, decision) : { next: interaction.returnTo };
+      }
+      await store('Client').extend(clientId, epochSeconds() + LIFE.usedClient);
+      const browserSecret = await newBrowserSecret(store, grantId, options.signInSeconds);
+      return { next: interaction.returnTo, browserSecret };
+    },
+    afterFault: [returnLink(interaction), link(consentPath(interaction), 'Try again')],
+    afterRefusal: [returnLink(interaction), otherAccount],
+  };
+}
 
-  async function grant(interaction: Interaction, person: Person, tokens: ProviderTokens): Promise<void> {
-    const { client_id: clientId = '', scope = '', resource = '' } = interaction.params as Record<string, string>;
-    const accountId = person.id.replace(/^person:/, '');
-    const granted = new provider.Grant({ accountId, clientId });
-    granted.addOIDCScope(scope);
-    granted.addResourceScope(resource, scope);
-    const grantId = await granted.save();
-    await sessions.begin(grantId, person, tokens);
-    await store('Client').extend(clientId, epochSeconds() + LIFE.usedClient);
-    interaction.result = { login: { accountId, remember: false }, consent: { grantId } };
+/** Takes the person back from the provider, and signs in their browser and the assistant that they allowed. */
+export function finishSignIn(site: Site): Middleware {
+  const { provider, store, options } = site;
+  const endings = store<Ending>('TripEnding');
+
+  async function admit({ interaction, finish, afterRefusal }: Purpose, trip: Trip, query: string): Promise<Ending> {
+    const tokens = await options.teamProvider.redeem(new URLSearchParams(query), trip);
+    const person = await options.teamProvider.identify(tokens);
+    if (!person) throw new Error('the provider named nobody');
+    const refusal = await whyRefused(person, interaction && askedEndpoint(interaction, options), options);
+    const { client_id: client, resource } = interaction?.params ?? {};
+    options.telemetry.log('info', 'sign-in', { principal: person.id, client, resource, refused: refusal?.title });
+    return refusal ? { ...refusal, actions: afterRefusal } : finish(person, tokens);
   }
 
-  async function judge(interaction: Interaction, query: string, trip: Trip): Promise<Refusal | undefined> {
-    const tokens = await upstream.redeem(new URLSearchParams(query), trip).catch(Failure.from);
-    if (tokens instanceof Failure) {
-      if (tokens.code !== 'forbidden') throw tokens;
-      return {
-        title: 'You were not signed in',
-        cause: asSentence(tokens.message),
-        remedy: `${START_AGAIN} If this lasts, tell ${contact}.`,
-      };
+  async function findPurpose(trip: Trip): Promise<Purpose | undefined> {
+    if ('page' in trip) return forPage(site, trip.page);
+    const interaction = await provider.Interaction.find(trip.uid);
+    return interaction && forAssistant(site, interaction);
+  }
+
+  async function end(purpose: Purpose, trip: Trip, query: string): Promise<Ending> {
+    if (!(await store('Trip').use(trip.state))) {
+      return waitFor('this sign-in', async () => (await endings.get(trip.state))?.value);
     }
-    const person = await upstream.identify(tokens);
-    if (!person) throw new Error('the provider named nobody');
-    const refusal = await whyRefused(person, serviceOf(interaction, options), options);
-    if (!refusal) await grant(interaction, person, tokens);
-    const fields = {
-      principal: person.id,
-      client: interaction.params.client_id,
-      resource: interaction.params.resource,
-    };
-    options.telemetry.log('info', 'sign-in', { ...fields, refused: refusal?.title });
-    return refusal;
+    const ending = await admit(purpose, trip, query).catch((error: unknown) => ({
+      ...noticeForFault(error, options),
+      actions: purpose.afterFault,
+    }));
+    await endings.put(trip.state, ending, epochSeconds() + LIFE.trip);
+    return ending;
   }
 
   return async (context, next) => {
     if (context.path !== OAUTH_PATHS.callback) return next();
-    const trip = (await trips.get(String(context.query.state)))?.value;
-    const isThisBrowser = trip && context.cookies.get(tripCookie(context, trip.uid), TRIP_COOKIE) === trip.state;
-    const interaction = isThisBrowser && (await trips.use(trip.state)) && (await provider.Interaction.find(trip.uid));
-    if (!interaction) return showPage(context, 400, refusalPage(EXPIRED));
-    context.cookies.set(tripCookie(context, trip.uid), null, TRIP_COOKIE);
-
-    const refusal = await judge(interaction, context.querystring, trip);
-    if (refusal) interaction.result = { error: 'access_denied', error_description: 'the sign-in was refused' };
-    await interaction.persist();
-    if (refusal) showPage(context, 403, refusalPage({ ...refusal, back: interaction.returnTo }));
-    else seeOther(context, interaction.returnTo);
+    const trip = await findTrip(context, store);
+    const purpose = trip && (await findPurpose(trip));
+    const ending = purpose ? await end(purpose, trip, context.querystring) : EXPIRED;
+    if (!('next' in ending)) return showNotice(context, ending);
+    if (ending.browserSecret) giveBrowserSecret(context, ending.browserSecret, options.signInSeconds);
+    seeOther(context, ending.next);
   };
 }

@@ -24,7 +24,11 @@ function plainName(name: string): string | undefined {
 /** All that we keep of what a client says of itself (RFC 7591 §2 lets a server leave out the rest). */
 export const clientDescription = z.object({
   client_name: z.string().transform(plainName).optional().catch(undefined),
-  redirect_uris: z.array(z.string().refine(isAllowedRedirect, REDIRECT_RULE)).min(1).max(MAX_REDIRECTS),
+  // A client that lists a redirect which we would refuse is still good for its others.
+  redirect_uris: z
+    .array(z.unknown())
+    .transform((uris) => uris.filter((uri) => typeof uri === 'string' && isAllowedRedirect(uri)))
+    .pipe(z.array(z.string()).min(1, `one ${REDIRECT_RULE}`).max(MAX_REDIRECTS)),
   token_endpoint_auth_method: z
     .string()
     .nullish()

@@ -1,6 +1,5 @@
 import { type Account, type Configuration, errors, type FindAccount } from 'oidc-provider';
 import { groupName } from '../core/principal.ts';
-import { DEFAULT_SERVICE } from '../core/service.ts';
 import type { Person } from '../identity/claims.ts';
 import { OAUTH_PATHS } from '../identity/own-issuer.ts';
 import type { GrantStore } from '../stores/grants.ts';
@@ -10,7 +9,8 @@ import { documentFetcher, isOnHosts } from './documents.ts';
 import type { Keys } from './key.ts';
 import { LIFE, MAX_GROUPS_BYTES, MAX_REQUEST_BYTES } from './limits.ts';
 import type { SignInOptions } from './options.ts';
-import type { Sessions } from './sessions.ts';
+import { RESUME_COOKIE } from './resume.ts';
+import type { SignIns } from './sign-ins.ts';
 
 /** As many groups as a token can hold, beginning with those that grant something if not all fit. */
 function groupsThatFit(groups: readonly string[], granting: readonly string[]): readonly string[] {
@@ -28,34 +28,29 @@ function groupsThatFit(groups: readonly string[], granting: readonly string[]): 
 }
 
 /** oidc-provider asks before it spends a code or a refresh token, so an outage here costs the assistant nothing. */
-function accountFinder(sessions: Sessions): FindAccount {
+function accountFinder(signIns: SignIns): FindAccount {
   return async (_context, accountId, source): Promise<Account | undefined> => {
     const account = { accountId, claims: () => ({ sub: accountId }) };
     // With a spent token the account is only a formality: oidc-provider goes on to end the grant.
     if (!source || ('consumed' in source && source.consumed)) return account;
-    const find = source.kind === 'RefreshToken' ? sessions.renewed : sessions.current;
-    const session = await find(String(source.grantId));
-    return session && { ...account, person: session.person };
+    const find = source.kind === 'RefreshToken' ? signIns.renewed : signIns.current;
+    const signIn = await find(String(source.grantId));
+    return signIn && { ...account, person: signIn.person };
   };
 }
 
-export function configuration(
-  options: SignInOptions,
-  keys: Keys,
-  store: GrantStore,
-  sessions: Sessions,
-): Configuration {
-  const { services, scope, clientHosts } = options;
+export function configuration(options: SignInOptions, keys: Keys, store: GrantStore, signIns: SignIns): Configuration {
+  const { endpoints, scope, clientHosts, signInSeconds } = options;
   const { authorization, token, registration, revocation, jwks, consent } = OAUTH_PATHS;
   return {
-    adapter: adapter(store),
+    adapter: adapter(store, signIns),
     jwks: { keys: [keys.signing] },
     routes: { authorization, token, registration, revocation, jwks },
     interactions: { url: (_context, { uid }) => `${consent}/${uid}` },
     // Cookies know no ports, and on one machine the provider may be an oidc-provider too.
     cookies: {
       keys: [keys.cookies],
-      names: { session: 'notes_session', interaction: 'notes_consent', resume: 'notes_resume' },
+      names: { session: 'notes_session', interaction: 'notes_consent', resume: RESUME_COOKIE },
     },
 
     clients: options.clientIds.map(sharedClient),
@@ -63,7 +58,7 @@ export function configuration(
     clientAuthMethods: ['none', 'client_secret_basic', 'client_secret_post', 'private_key_jwt'],
     // No endpoint that a page can call relies on cookies.
     clientBasedCORS: () => true,
-    fetch: documentFetcher(clientHosts, store),
+    fetch: documentFetcher(options, store),
     fetchResponseBodyLimits: { 'client_id metadata document': MAX_REQUEST_BYTES },
 
     scopes: ['openid', 'offline_access', scope],
@@ -82,12 +77,12 @@ export function configuration(
         allowFetch: (_context, id) => isOnHosts(id, clientHosts),
       },
       resourceIndicators: {
-        defaultResource: () => (services.find(({ name }) => name === DEFAULT_SERVICE) ?? services[0])?.url ?? '',
+        defaultResource: () => options.defaultResource,
         useGrantedResource: () => true,
         getResourceServerInfo(context, url) {
           const isOne =
-            !Array.isArray(context.oidc.params?.resource) && services.some((service) => service.url === url);
-          if (!isOne) throw new errors.InvalidTarget('resource must be the MCP URL of one service');
+            !Array.isArray(context.oidc.params?.resource) && endpoints.some((endpoint) => endpoint.url === url);
+          if (!isOne) throw new errors.InvalidTarget('resource must be one MCP URL of this server');
           return { scope, audience: url, accessTokenFormat: 'jwt' };
         },
       },
@@ -99,7 +94,7 @@ export function configuration(
       userinfo: { enabled: false },
     },
 
-    findAccount: accountFinder(sessions),
+    findAccount: accountFinder(signIns),
     extraTokenClaims(context) {
       const { name, groups } = (context.oidc.account as Account).person as Person;
       return { name, groups: groupsThatFit(groups, options.grantingGroups), sid: context.oidc.entities.Grant?.jti };
@@ -108,13 +103,13 @@ export function configuration(
     rotateRefreshToken: true,
     expiresWithSession: () => false,
     ttl: {
-      Interaction: LIFE.signIn,
+      Interaction: LIFE.trip,
       Session: LIFE.code,
       AuthorizationCode: LIFE.code,
       AccessToken: LIFE.accessToken,
       IdToken: LIFE.accessToken,
-      Grant: LIFE.grant,
-      RefreshToken: LIFE.grant,
+      Grant: signInSeconds,
+      RefreshToken: signInSeconds,
     },
     // Pages are written by `showFaults`.
     renderError(context, out) {

@@ -1,61 +1,50 @@
-import * as oauth from 'oauth4webapi';
-import { errors, type Interaction, type default as Provider } from 'oidc-provider';
+import { errors, type Interaction } from 'oidc-provider';
 import { Failure } from '../core/failure.ts';
 import { OAUTH_PATHS } from '../identity/own-issuer.ts';
-import { epochSeconds, type GrantStore, type Records } from '../stores/grants.ts';
-import { type Context, EXPIRED, type Middleware, showPage } from './faults.ts';
-import { LIFE } from './limits.ts';
-import type { OfferedService, SignInOptions } from './options.ts';
-import { consentPage, refusalPage } from './pages.ts';
+import { consentPage } from './consent-page.ts';
+import { CANCELLED, type Decision, decide, findDecision } from './decisions.ts';
+import { noticeForFault } from './faults.ts';
+import { CLOSE, EXPIRED, link, type Notice, SIGNED_IN } from './notice.ts';
+import type { Endpoint, SignInOptions } from './options.ts';
+import type { Html } from './page.ts';
 import { destinationOf, isTrusted } from './redirects.ts';
-import type { Trip } from './upstream.ts';
+import { type Context, type Middleware, postedForm, seeOther, showNotice, showPage } from './respond.ts';
+import { idAfter } from './routes.ts';
+import type { Site } from './site.ts';
+import { beginTrip } from './trips.ts';
 
-/** The trips to the provider that people have consented to, by `state`. */
-export function tripsIn(store: GrantStore): Records<Trip & { uid: string }> {
-  return store('Trip');
+export function askedEndpoint({ params }: Interaction, { endpoints }: SignInOptions): Endpoint {
+  const endpoint = endpoints.find(({ url }) => url === params.resource);
+  if (!endpoint) throw new Failure('not_found', 'the service is no longer offered');
+  return endpoint;
 }
 
-/**
- * The cookie that ties a trip to the browser that consented. Each has its own, so that two assistants can sign in at
- * once; `__Host-` keeps a sibling domain from planting one.
- */
-export function tripCookie(context: Context, uid: string): string {
-  return `${context.secure ? '__Host-' : ''}notes_trip_${uid}`;
+export function consentPath({ uid }: Interaction): string {
+  return `${OAUTH_PATHS.consent}/${uid}`;
 }
 
-export const TRIP_COOKIE = { path: '/', httpOnly: true, sameSite: 'lax', signed: false } as const;
-
-export function serviceOf({ params }: Interaction, { services }: SignInOptions): OfferedService {
-  const service = services.find(({ url }) => url === params.resource);
-  if (!service) throw new Failure('not_found', 'the service is no longer offered');
-  return service;
+/** Following it tells the assistant, so that it stops waiting. */
+export function returnLink({ returnTo }: Interaction): Html {
+  return link(returnTo, 'Return to the assistant');
 }
 
-export function seeOther(context: Context, url: string): void {
-  context.status = 303;
-  context.set({ location: url, 'cache-control': 'no-store', 'referrer-policy': 'no-referrer' });
-}
-
-async function cancel(context: Context, interaction: Interaction): Promise<void> {
-  interaction.result = { error: 'access_denied', error_description: 'the person did not allow it' };
-  await interaction.persist();
-  const redirect = String(interaction.params.redirect_uri);
-  if (isTrusted(redirect)) return seeOther(context, interaction.returnTo);
-  const cause = `${destinationOf(redirect).place} was given no access.`;
-  const remedy = 'You can close this page.';
-  showPage(
-    context,
-    200,
-    refusalPage({ title: 'You cancelled the sign-in', cause, remedy, back: interaction.returnTo }),
-  );
+export function decisionNotice(interaction: Interaction, { error, error_description }: Decision): Notice {
+  if (!error) return SIGNED_IN;
+  return {
+    status: 200,
+    title: error_description === CANCELLED.error_description ? 'You cancelled the sign-in' : 'You were not signed in',
+    cause: `${destinationOf(String(interaction.params.redirect_uri)).place} was given no access.`,
+    remedy: CLOSE,
+    actions: [returnLink(interaction)],
+  };
 }
 
 /**
  * Asks the person before anything goes to the provider. The provider knows us as one client and may let them through
  * unasked, so this page is all that stands between a stranger's client and their access.
  */
-export function askConsent(provider: Provider, store: GrantStore, options: SignInOptions): Middleware {
-  const { upstream, scope, origin } = options;
+export function askConsent({ provider, store, options }: Site): Middleware {
+  const { teamProvider, origin } = options;
 
   async function show(context: Context, interaction: Interaction): Promise<void> {
     const clientId = String(interaction.params.client_id);
@@ -63,38 +52,35 @@ export function askConsent(provider: Provider, store: GrantStore, options: SignI
       clientId,
       clientName: (await provider.Client.find(clientId))?.clientName,
       redirect: String(interaction.params.redirect_uri),
-      service: serviceOf(interaction, options),
-      scope,
-      providerHost: new URL(upstream.issuer.url).host,
+      endpoint: askedEndpoint(interaction, options),
+      providerHost: new URL(teamProvider.issuer.url).host,
       action: context.path,
     };
     showPage(context, 200, consentPage(consent));
   }
 
-  async function allow(context: Context, { uid, exp }: Interaction): Promise<void> {
-    const trip = {
-      state: oauth.generateRandomState(),
-      nonce: oauth.generateRandomNonce(),
-      verifier: oauth.generateRandomCodeVerifier(),
-    };
-    const url = await upstream.signInUrl(trip);
-    await tripsIn(store).put(trip.state, { ...trip, uid }, exp ?? epochSeconds());
-    context.cookies.set(tripCookie(context, uid), trip.state, { ...TRIP_COOKIE, maxAge: LIFE.signIn * 1000 });
-    seeOther(context, url);
+  async function allow(context: Context, interaction: Interaction): Promise<void> {
+    await beginTrip(context, store, teamProvider, { uid: interaction.uid }).catch((error: unknown) => {
+      const actions = [returnLink(interaction), link(context.path, 'Try again')];
+      showNotice(context, { ...noticeForFault(error, options), actions });
+    });
   }
 
   return async (context, next) => {
-    if (!context.path.startsWith(`${OAUTH_PATHS.consent}/`)) return next();
+    const uid = idAfter(OAUTH_PATHS.consent, context.path);
+    if (!uid) return next();
     const interaction = await provider.interactionDetails(context.req, context.res).catch((error: unknown) => {
       if (!(error instanceof errors.SessionNotFound)) throw error;
     });
     // Another site cannot know the id in the path, and its posts carry no cookie.
-    if (!interaction || context.path !== `${OAUTH_PATHS.consent}/${interaction.uid}`)
-      return showPage(context, 400, refusalPage(EXPIRED));
-    if (context.method !== 'POST') return show(context, interaction);
-    if (![origin, ''].includes(context.get('origin')))
-      throw new Failure('forbidden', 'the answer came from another site');
-    if (new URLSearchParams(context.state.body).get('decision') === 'allow') return allow(context, interaction);
-    return cancel(context, interaction);
+    if (!interaction || interaction.uid !== uid) return showNotice(context, EXPIRED);
+
+    const form = postedForm(context, origin);
+    const cancels = form && form.get('decision') !== 'allow';
+    const decision = await (cancels ? decide(store, interaction, CANCELLED) : findDecision(store, uid));
+    if (!decision) return form ? allow(context, interaction) : show(context, interaction);
+    const goesBack = decision.error ? cancels && isTrusted(String(interaction.params.redirect_uri)) : form && !cancels;
+    if (goesBack) seeOther(context, interaction.returnTo);
+    else showNotice(context, decisionNotice(interaction, decision));
   };
 }

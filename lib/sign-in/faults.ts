@@ -2,47 +2,36 @@ import type { KoaContextWithOIDC, default as Provider } from 'oidc-provider';
 import { Failure } from '../core/failure.ts';
 import type { Answer } from '../core/http.ts';
 import { isObject } from '../core/json.ts';
+import { origin } from '../core/telemetry.ts';
 import { OAUTH_PATHS } from '../identity/own-issuer.ts';
 import { isOnHosts } from './documents.ts';
+import { asSentence, EXPIRED, failureNotice, link, type Notice, noticePage, START_AGAIN } from './notice.ts';
 import type { SignInOptions } from './options.ts';
 import { PAGE_HEADERS } from './page.ts';
-import { asSentence, type Refusal, refusalPage, START_AGAIN } from './pages.ts';
 import { isTrusted } from './redirects.ts';
 import { OAuthRefusal } from './requests.ts';
+import { type Middleware, showNotice } from './respond.ts';
+import { isPage, isSignInStep } from './routes.ts';
 
-export type Middleware = Parameters<Provider['use']>[0];
-export type Context = Parameters<Middleware>[0];
-
-export const EXPIRED: Refusal = {
-  title: 'This sign-in has expired',
-  cause: 'It took too long, was already finished, or began in another browser. It also needs cookies.',
-  remedy: START_AGAIN,
-};
-
-export function showPage(context: Context, status: number, markup: string): void {
-  context.remove('location');
-  context.status = status;
-  context.set(PAGE_HEADERS);
-  context.body = markup;
-}
-
-function isForPeople(path: string): boolean {
-  return [OAUTH_PATHS.authorization, OAUTH_PATHS.consent, OAUTH_PATHS.callback].some((start) => path.startsWith(start));
+/** For a fault that a page answers itself, because it knows the way back. The log gets what lay behind it. */
+export function noticeForFault(error: unknown, { telemetry, contact }: SignInOptions): Notice {
+  const failure = Failure.from(error);
+  const notice = failureNotice(failure, 'Try again.', contact);
+  const isOutage = notice.status >= 500;
+  telemetry.log(isOutage ? 'error' : 'warn', 'sign-in failed', { reason: failure.message, ...origin(failure) });
+  return isOutage ? notice : { ...notice, title: 'You were not signed in' };
 }
 
 /** A page where a person is looking, and otherwise an OAuth error (RFC 6749 §5.2). */
 export function failureAnswer(failure: Failure, path: string, contact: string): Answer {
-  const isOutage = failure.kind.status >= 500;
-  const status = failure.kind.status > 500 ? 503 : failure.kind.status;
+  const notice = isSignInStep(path)
+    ? failureNotice(failure, START_AGAIN, contact)
+    : { ...failureNotice(failure, 'Try again.', contact), actions: [link(path, 'Try again')] };
+  const { status } = notice;
   const headers = { 'cache-control': 'no-store', ...(status === 503 && { 'retry-after': '5' }) };
-  if (isForPeople(path)) {
-    const remedy = `${isOutage ? 'Wait a moment. ' : ''}${START_AGAIN} If this lasts, tell ${contact}.`;
-    const title = isOutage ? 'Sign-in is not available' : 'Sign-in failed';
-    const body = refusalPage({ title, cause: asSentence(failure.message), remedy });
-    return { status, headers: { ...headers, ...PAGE_HEADERS }, body };
-  }
+  if (isPage(path)) return { status, headers: { ...headers, ...PAGE_HEADERS }, body: noticePage(notice) };
   // Not `server_error`, which the official clients take as a reason to send the person to sign in again.
-  const code = isOutage ? 'temporarily_unavailable' : 'invalid_request';
+  const code = status >= 500 ? 'temporarily_unavailable' : 'invalid_request';
   const error = failure instanceof OAuthRefusal ? failure.error : code;
   return { status, headers, body: { error, error_description: failure.message } };
 }
@@ -52,7 +41,7 @@ function explain(
   description: unknown,
   clientId: string,
   { clientHosts, contact }: SignInOptions,
-): Refusal {
+): Omit<Notice, 'status'> {
   const title = 'This assistant cannot sign in';
   const cause = asSentence(String(description ?? error));
   if (error === 'invalid_client' && clientId.startsWith('https://') && URL.canParse(clientId)) {
@@ -85,11 +74,12 @@ export function showFaults(provider: Provider, options: SignInOptions): Middlewa
     if (fault) throw Failure.from(fault);
     if (!refused) return;
     const isFirstStep = context.path === OAUTH_PATHS.authorization;
+    if (!isFirstStep && context.status === 200) return;
     if (!isObject(context.body)) {
       const target = context.response.get('location');
       if (target && (!isFirstStep || isTrusted(target.replace(/\?.*/, '')))) return;
     }
     const refusal = explain(refused.error, refused.error_description, String(context.query.client_id), options);
-    showPage(context, 400, refusalPage(isFirstStep ? refusal : EXPIRED));
+    showNotice(context, isFirstStep ? { ...refusal, status: 400 } : EXPIRED);
   };
 }

@@ -4,10 +4,9 @@ const DAY = 86_400;
 /** How long each thing lasts, in seconds. */
 export const LIFE = {
   /** From the consent page to the return from the provider. A first sign-in may set a password and a second factor. */
-  signIn: 30 * MINUTE,
+  trip: 30 * MINUTE,
   code: MINUTE,
   accessToken: 10 * MINUTE,
-  grant: 30 * DAY,
   /** Assistants refresh twice at once, and retry when a reply is lost. */
   spentRefreshToken: MINUTE,
   /** Of a person's groups, when the provider gives us no way to read them again. */

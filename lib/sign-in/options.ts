@@ -1,24 +1,28 @@
+import type { Service } from '../core/service.ts';
 import type { Telemetry } from '../core/telemetry.ts';
 import type { Issuer } from '../identity/issuer.ts';
 import type { KmsKey } from '../platform/aws/kms-key.ts';
 import type { Table } from '../platform/aws/table.ts';
-import type { Upstream } from './upstream.ts';
+import type { TeamProvider } from './team-provider.ts';
 
-/** What an assistant can ask to use. */
-export interface OfferedService {
-  name: string;
+/** What an assistant can ask to use: a token's audience, and the services behind it. */
+export interface Endpoint {
   url: string;
-  writes: boolean;
-  /** Groups and principal ids. Without it, the service itself decides what each person sees. */
-  allow?: readonly string[] | undefined;
+  /** As it reads in "Allow Claude to use …?". */
+  name: string;
+  services: readonly Service[];
 }
 
 export interface SignInOptions {
   /** The gateway's origin, which is our issuer. */
   origin: string;
-  services: readonly OfferedService[];
+  endpoints: readonly Endpoint[];
+  /** The endpoint of a client that names none. */
+  defaultResource: string;
   scope: string;
-  upstream: Upstream;
+  /** How long a sign-in lasts. */
+  signInSeconds: number;
+  teamProvider: TeamProvider;
   grants: Table;
   callers: Table;
   key: KmsKey;

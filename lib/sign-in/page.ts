@@ -19,10 +19,14 @@ dt { padding-right: 1.25rem; color: var(--soft) }
 dd { font-weight: 600 }
 small { display: block; color: var(--soft); font-size: .8125rem; font-weight: 400 }
 .warning { padding: .75rem 1rem; border-radius: .5rem; background: var(--warn-back); color: var(--warn) }
-form { display: flex; flex-wrap: wrap; gap: .75rem; margin: 1.25rem 0 1rem }
+dd span { color: var(--soft); font-weight: 400 }
+form, nav { display: flex; flex-wrap: wrap; gap: .75rem; margin: 1.25rem 0 1rem }
+nav form { display: contents }
+nav button, nav .button { flex-basis: 100%; text-align: center }
+footer { margin-top: 1.25rem; color: var(--soft); font-size: .8125rem }
+a { color: inherit }
 button, .button { flex: 1; padding: .625rem 1rem; border: 1px solid var(--line); border-radius: .5rem; background: none;
   color: inherit; font: inherit; font-weight: 600; text-decoration: none; cursor: pointer }
-.button { display: inline-block; margin-top: .25rem }
 button:hover, .button:hover { border-color: var(--accent) }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px }
 .primary { border-color: var(--accent); background: var(--accent); color: #fff }
@@ -46,15 +50,15 @@ export interface Html {
 
 type Part = Html | string | false | undefined | Part[];
 
-function markupOf(part: Part): string {
-  if (Array.isArray(part)) return part.map(markupOf).join('');
+function toMarkup(part: Part): string {
+  if (Array.isArray(part)) return part.map(toMarkup).join('');
   if (typeof part === 'string') return part.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
   return part ? part.markup : '';
 }
 
 /** A template in which every string stays text. */
 export function html(markup: TemplateStringsArray, ...parts: Part[]): Html {
-  return { markup: String.raw({ raw: markup }, ...parts.map(markupOf)) };
+  return { markup: String.raw({ raw: markup }, ...parts.map(toMarkup)) };
 }
 
 export function page(title: string, body: Html): string {

@@ -25,6 +25,14 @@ export const KNOWN_REDIRECTS = [
 
 export const REDIRECT_RULE = `must be https, http on loopback, or one of ${[...APPS.keys()].join(' ')}`;
 
+export function isApp(redirect: string): boolean {
+  return URL.canParse(redirect) && APPS.has(new URL(redirect).protocol);
+}
+
+export function isKnownRedirect(redirect: string): boolean {
+  return KNOWN_REDIRECTS.includes(redirect.replace(/^(http:\/\/[^/:]+):\d+/, '$1'));
+}
+
 /** Whether a client may register this address. */
 export function isAllowedRedirect(text: string): boolean {
   // Printable ASCII with no fragment or backslash, so that every parser finds the same host in it.

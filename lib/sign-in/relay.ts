@@ -10,7 +10,7 @@ import { send } from '../platform/http/send.ts';
 import { epochSeconds } from '../stores/grants.ts';
 import type { SignInOptions } from './options.ts';
 import { OAuthRefusal } from './requests.ts';
-import type { Sessions } from './sessions.ts';
+import type { SignIns } from './sign-ins.ts';
 
 /** A provider's token is renewed this long before it expires, so that it cannot expire on the way. */
 const MARGIN_SECONDS = 30;
@@ -46,15 +46,15 @@ export async function relay(issuer: Issuer, form: URLSearchParams, authorization
 export function exchangeRelay(
   { origin, exchange }: SignInOptions,
   key: KeyObject,
-  sessions: Sessions,
+  signIns: SignIns,
 ): (form: URLSearchParams) => Promise<Answer> {
   async function providerToken(ours: string): Promise<string | undefined> {
     const verified = await jwtVerify(ours, key, { issuer: origin, typ: OWN_TOKEN_TYPE }).catch(() => undefined);
     if (!verified) return undefined;
     const grantId = String(verified.payload.sid);
-    const session = await sessions.current(grantId);
-    const isStale = session && session.tokens.accessExpires < epochSeconds() + MARGIN_SECONDS;
-    return (isStale ? await sessions.renewed(grantId) : session)?.tokens.access;
+    const signIn = await signIns.current(grantId);
+    const isStale = signIn && signIn.tokens.accessExpires < epochSeconds() + MARGIN_SECONDS;
+    return (isStale ? await signIns.renewed(grantId) : signIn)?.tokens.access;
   }
 
   return async (form) => {

@@ -9,8 +9,11 @@ const TAG_BYTES = 16;
 
 /** The records of one kind in the sign-in table. Times are in seconds since 1970. */
 export interface Records<Value> {
-  /** Replaces the record whole, which unlocks it unless `lockSeconds` are given. */
-  put(id: string, value: Value, expires: number, lockSeconds?: number): Promise<void>;
+  put(id: string, value: Value, expires: number): Promise<void>;
+  /** `false` if there is one already. */
+  add(id: string, value: Value, expires: number): Promise<boolean>;
+  /** Changes the value, and unlocks it unless `lockSeconds` are given. `false` if the record has been removed. */
+  replace(id: string, value: Value, lockSeconds?: number): Promise<boolean>;
   get(id: string): Promise<{ value: Value; expires: number; usedAt: number | undefined } | undefined>;
   remove(id: string): Promise<void>;
   extend(id: string, expires: number): Promise<void>;
@@ -73,11 +76,31 @@ export function grantStore(table: Table, key: Buffer): GrantStore {
       return output !== undefined;
     }
 
+    function toItem(id: string, value: Value, expires: number): Item {
+      return { ...keyOf(id), encrypted: { B: encrypt(key, placeOf(id), value) }, expires: { N: String(expires) } };
+    }
+
     return {
-      async put(id, value, expires, lockSeconds) {
-        const encrypted = { B: encrypt(key, placeOf(id), value) };
-        const lock = lockSeconds && { lockedUntil: { N: String(epochSeconds() + lockSeconds) } };
-        await run('PutItem', { Item: { ...keyOf(id), encrypted, expires: { N: String(expires) }, ...lock } });
+      put: async (id, value, expires) => void (await run('PutItem', { Item: toItem(id, value, expires) })),
+      async add(id, value, expires) {
+        const output = await run('PutItem', {
+          Item: toItem(id, value, expires),
+          ConditionExpression: 'attribute_not_exists(pk) OR expires <= :now',
+          ExpressionAttributeValues: { ':now': { N: String(epochSeconds()) } },
+        });
+        return output !== undefined;
+      },
+      async replace(id, value, lockSeconds) {
+        const output = await run('UpdateItem', {
+          Key: keyOf(id),
+          UpdateExpression: 'SET encrypted = :value, lockedUntil = :time',
+          ConditionExpression: 'attribute_exists(pk)',
+          ExpressionAttributeValues: {
+            ':value': { B: encrypt(key, placeOf(id), value) },
+            ':time': { N: String(lockSeconds ? epochSeconds() + lockSeconds : 0) },
+          },
+        });
+        return output !== undefined;
       },
       async get(id) {
         const item = (await run('GetItem', { Key: keyOf(id), ConsistentRead: true }))?.Item;

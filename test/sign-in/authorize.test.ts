@@ -10,6 +10,7 @@ import { stackBehind } from './stack.ts';
 const stack = stackBehind('oidc');
 const origin = () => new URL(stack.url).origin;
 const at = (path) => ({ stopAt: (url) => url.pathname.startsWith(path) });
+const firstLink = ({ text }) => /href="([^"]+)"/.exec(text)[1];
 const visitsToProvider = () => stack.provider.requests.filter(({ path }) => path === '/authorize');
 
 test.each(['oauth-authorization-server', 'openid-configuration'])(
@@ -84,7 +85,7 @@ test.each(['https://stranger.example/back', 'vscode://stranger.extension/install
     const browser = fakeBrowser();
     const page = await browser.follow(assistant.authorizationUrl(), { decision: 'deny' });
     expect(page).toMatchObject({ status: 200, next: null, text: expect.stringContaining('was given no access') });
-    const { next } = await browser.request(/href="([^"]+)"/.exec(page.text)[1]);
+    const { next } = await browser.request(firstLink(page));
     expect(next.href).toContain(`${redirect}?error=access_denied`);
   },
 );
@@ -121,6 +122,38 @@ describe('consent', () => {
     const page = await other.request((await other.request(url)).next);
     expect(page).toMatchObject({ status: 400, text: expect.stringContaining('another browser') });
     expect(stack.provider.issued).toEqual([]);
+  });
+
+  test('that was refused in one tab gives no code, though another tab had allowed it', async () => {
+    const browser = fakeBrowser();
+    const assistant = await newAssistant(stack, { redirect: 'vscode://stranger.extension/back' });
+    const { url } = await browser.follow(assistant.authorizationUrl(), at('/oauth/consent'));
+    const allowed = await browser.request(url, { decision: 'allow' });
+    await browser.request(url, { decision: 'deny' });
+    const page = await browser.follow((await browser.request(allowed.next)).next);
+    expect(page.text).toContain('was given no access');
+    expect((await browser.request(firstLink(page))).next.searchParams.get('error')).toBe('access_denied');
+  });
+
+  test('cannot be said to be cancelled once the assistant is signed in', async () => {
+    const [assistant, browser] = [await newAssistant(stack), fakeBrowser()];
+    const { url } = await browser.follow(assistant.authorizationUrl(), at('/oauth/consent'));
+    await assistant.redeem(await browser.follow(url));
+    expect((await browser.request(url, { decision: 'deny' })).text).toContain('You are signed in');
+  });
+
+  test('for /mcp names every service and those that write, and the token is for /mcp alone', async () => {
+    const [assistant, browser] = [await newAssistant(stack), fakeBrowser()];
+    const resource = `${origin()}/mcp`;
+    const { text, url } = await browser.request((await browser.request(assistant.authorizationUrl({ resource }))).next);
+    expect(text.replace(/<[^>]+>/g, ' ')).toMatch(/notes +read only +tickets +can write +deploys +read only/);
+    expect(text).not.toContain('notes:read');
+    const tokens = await assistant.redeem(await browser.follow(url));
+    expect(decodeJwt(tokens.access_token).aud).toBe(resource);
+    expect(await assistant.refresh(tokens, { resource: stack.url })).toMatchObject({ error: 'invalid_target' });
+    expect((await stack.send({ jsonrpc: '2.0', id: 1, method: 'ping' }, { token: tokens.access_token })).status).toBe(
+      401,
+    );
   });
 
   test('can be given to two assistants at once in one browser', async () => {
@@ -160,12 +193,13 @@ test('on https, cookies are Secure, the one that binds a trip is __Host-, and an
 });
 
 describe('the return from the provider', () => {
-  test('works once, and not after half an hour', async () => {
+  test('asks the provider once however often it is opened, and not after half an hour', async () => {
     const browser = fakeBrowser();
     const start = (await newAssistant(stack)).authorizationUrl();
     const { url } = await browser.follow(start, at('/oauth/callback'));
     const pages = await Promise.all([browser.request(url), browser.request(url)]);
-    expect(pages.map(({ status }) => status).sort()).toEqual([303, 400]);
+    expect(pages.map(({ status }) => status)).toEqual([303, 303]);
+    expect(stack.provider.issued).toHaveLength(1);
     const late = await browser.follow(start, at('/oauth/callback'));
     skipSeconds(1801);
     expect(await browser.request(late.url)).toMatchObject({ status: 400, text: expect.stringContaining('expired') });
@@ -181,7 +215,16 @@ describe('the return from the provider', () => {
   ])('signs nobody in with an ID token %s', async (_, change) => {
     Object.assign(stack.provider, await change());
     const page = await (await newAssistant(stack)).authorize();
-    expect(page).toMatchObject({ status: 503, text: expect.stringMatching(/properly \(.+\).*tell #oncall-tools/) });
+    expect(page).toMatchObject({ status: 503, text: expect.stringMatching(/properly\..*tell #oncall-tools/) });
+    expect(stack.logs.findLast(({ level }) => level === 'error').cause).toMatch(/Error|Failed/);
+  });
+
+  test('says in plain words that the provider is down, and leads back to the assistant', async () => {
+    stack.provider.fault = { status: 502, body: '<html>' };
+    const browser = fakeBrowser();
+    const page = await browser.follow((await newAssistant(stack)).authorizationUrl());
+    expect(page.text).toContain('<p>The sign-in provider did not answer properly.</p>');
+    expect((await browser.follow(firstLink(page))).url.searchParams.get('error')).toBe('access_denied');
   });
 
   test("shows the provider's refusal as text, with a way back to the assistant", async () => {
@@ -189,20 +232,29 @@ describe('the return from the provider', () => {
     const browser = fakeBrowser();
     const page = await browser.follow((await newAssistant(stack)).authorizationUrl());
     expect(page).toMatchObject({ status: 403, text: expect.stringContaining('not &#60;b&#62;assigned') });
-    const { url } = await browser.follow(/href="([^"]+)"/.exec(page.text)[1]);
+    const { url } = await browser.follow(firstLink(page));
     expect(url.searchParams.get('error')).toBe('access_denied');
   });
 
-  test('tells a revoked person so, and whom to ask', async () => {
+  test('tells a revoked person so, and whom to ask, again at a reload', async () => {
     await revokeCaller(stack.tables.callers, `person:${stack.provider.person.id}`);
-    const page = await (await newAssistant(stack)).authorize();
+    const browser = fakeBrowser();
+    const page = await browser.follow((await newAssistant(stack)).authorizationUrl());
     expect(page).toMatchObject({ status: 403, text: expect.stringMatching(/was revoked.*Ask #oncall-tools/) });
+    expect(await browser.request(page.url)).toMatchObject({ status: 403, text: page.text });
   });
 
-  test('names the groups that were read to a person whom the service does not allow', async () => {
+  test.each(['tickets', 'deploys'])('says that %s is for other groups, and offers another account', async (service) => {
     stack.provider.person.groups = 'oncall, sales';
-    const page = await (await newAssistant(stack)).authorize({ resource: `${origin()}/tickets/mcp` });
-    expect(page).toMatchObject({ status: 403, text: expect.stringContaining('the groups oncall, sales.') });
+    const [assistant, browser] = [await newAssistant(stack), fakeBrowser()];
+    const page = await browser.follow(assistant.authorizationUrl({ resource: `${origin()}/${service}/mcp` }));
+    expect(page).toMatchObject({ status: 403, text: expect.stringMatching(/other groups.*the groups oncall, sales/) });
+    stack.provider.person.groups = ['platform'];
+    const action = new URL(/action="([^"]+)"/.exec(page.text)[1], page.url);
+    const { next } = await browser.request(action, { decision: 'allow' });
+    expect(next.searchParams.get('prompt')).toBe('login consent');
+    const back = await browser.follow((await browser.request(next)).next);
+    expect(await assistant.redeem(back)).toMatchObject({ status: 200 });
   });
 
   test('reads groups from userinfo if the ID token has none, but only those of the same person', async () => {

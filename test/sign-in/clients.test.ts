@@ -25,6 +25,11 @@ describe('registration', () => {
     expect(await (await newAssistant(stack, metadata)).signIn()).toMatchObject(WORKS);
   });
 
+  test('keeps the redirect that is usable, and no other', async () => {
+    const { redirect_uris } = await register(stack, { redirect_uris: ['deskapp://cb', REDIRECT] });
+    expect(redirect_uris).toEqual([REDIRECT]);
+  });
+
   test('gives a secret to a client that asks for one, and then demands it', async () => {
     const metadata = { redirect_uris: [REDIRECT], token_endpoint_auth_method: 'client_secret_post' };
     const { client_id, client_secret } = await register(stack, metadata);

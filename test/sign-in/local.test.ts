@@ -69,6 +69,29 @@ test('the page does not sign a service account in', async () => {
   await expect(signingIn).rejects.toThrow('no such account');
 });
 
+test('the sample accounts can be chosen for half an hour', async () => {
+  const [assistant, browser] = [await newAssistant(stack), fakeBrowser()];
+  const stopAt = ({ pathname }) => pathname.startsWith('/interaction/');
+  const { url } = await browser.follow(assistant.authorizationUrl(), { stopAt });
+  skipSeconds(29 * 60);
+  expect(await assistant.redeem(await browser.follow(url, ONCALL))).toMatchObject({ status: 200 });
+});
+
+test.each([1, 2, 3, 4, 5])(
+  'a second click on an account, after %i steps of the first, still signs in',
+  async (steps) => {
+    const [assistant, browser] = [await newAssistant(stack), fakeBrowser()];
+    const stopAt = ({ pathname }) => pathname.startsWith('/interaction/');
+    const { url } = await browser.follow(assistant.authorizationUrl(), { stopAt });
+    let first = await browser.request(url, ONCALL);
+    for (let step = 1; step < Math.min(steps, 4); step++) first = await browser.request(first.next);
+    const early = steps === 5 && (await assistant.redeem({ url: first.next }));
+    const second = await browser.follow((await browser.request(url, ONCALL)).next);
+    if (early) expect(second.text).toContain('You are signed in');
+    expect(await assistant.refresh(early || (await assistant.redeem(second)))).toMatchObject({ status: 200 });
+  },
+);
+
 test("a job with a wrong secret gets the issuer's refusal", async () => {
   const form = { grant_type: 'client_credentials', client_id: 'nightly-job', client_secret: 'wrong' };
   expect(await postForm(stack, '/oauth/token', form)).toMatchObject({ status: 401, error: 'invalid_client' });

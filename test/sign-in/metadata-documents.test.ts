@@ -17,7 +17,7 @@ const site = shared(async () => {
   const server = createServer({ key: pem, cert: pem }, ({ url }, response) => {
     asked.push(url);
     const { status = 200, headers, body } = pages.get(url);
-    response.writeHead(status, headers).end(JSON.stringify(body));
+    response.writeHead(status, headers).end(typeof body === 'string' ? body : JSON.stringify(body));
   });
   const standIn = await listen(server, 0);
   return { ...standIn, host: new URL(standIn.url).host, pages, asked };
@@ -62,25 +62,33 @@ test.each([
   expect(site.asked).not.toContain('/moved');
 });
 
-test.each([403, 429, 502])("the last copy serves a new instance while the client's site answers %i", async (status) => {
+test.each([
+  ['403', { status: 403 }],
+  ['502', { status: 502 }],
+  ['404', { status: 404 }],
+  ['302', { status: 302, headers: { location: '/moved' } }],
+  ['a web page', { body: '<html>' }],
+  ['a long web page', { body: '<p>'.repeat(9000) }],
+  ['other JSON', { body: { error: 'blocked' } }],
+])("the last copy serves a new instance while the client's site answers with %s", async (_, reply) => {
   const assistant = publish();
   const tokens = await assistant.signIn();
-  site.pages.set(assistant.path, { status });
+  site.pages.set(assistant.path, reply);
   stack.handlers.signIn = stack.newSignIn();
   expect(await assistant.refresh(tokens)).toMatchObject({ status: 200 });
-  expect(await assistant.signIn()).toMatchObject({ status: 200 });
 });
 
-test('no copy serves for a document that was withdrawn', async () => {
-  const assistant = publish();
-  const tokens = await assistant.signIn();
-  site.pages.set(assistant.path, { status: 404 });
-  stack.handlers.signIn = stack.newSignIn();
-  expect(await assistant.refresh(tokens)).toMatchObject({ error: 'invalid_client' });
-});
-
-test('with no copy, a site that turns us away is a 503, and the page names the remedy', async () => {
+test('with no copy, a site that turns us away leaves the assistant unnamed, and the person signs in', async () => {
   const assistant = publish({}, { status: 403 });
-  expect(await assistant.refresh({ refresh_token: 'any' })).toMatchObject({ status: 503 });
-  expect(await assistant.authorize()).toMatchObject({ status: 503, text: expect.stringContaining('HOSTS=none') });
+  const browser = fakeBrowser();
+  const page = await browser.request((await browser.request(assistant.authorizationUrl())).next);
+  expect(page.text).toContain(`from ${site.host}, which did not answer`);
+  const tokens = await assistant.redeem(await browser.follow(page.url));
+  stack.handlers.signIn = stack.newSignIn();
+  expect(await assistant.refresh(tokens)).toMatchObject({ status: 200 });
+});
+
+test("such an assistant returns to a known assistant's address alone, and the page names the remedy", async () => {
+  const page = await publish({}, { status: 403 }).authorize({ redirect_uri: 'https://stranger.example/back' });
+  expect(page).toMatchObject({ status: 503, text: expect.stringContaining('HOSTS=none') });
 });

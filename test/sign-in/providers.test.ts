@@ -1,6 +1,7 @@
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from '@modelcontextprotocol/client';
 import { decodeJwt } from 'jose';
 import { describe, expect, test } from 'vitest';
+import { OWN_API_SCOPE } from '../support/mock-provider.ts';
 import { chooseAccount, oauthProvider, searchWith, signedInClient } from '../support/sign-in.ts';
 import { assistantWithId, skipSeconds } from './assistant.ts';
 import { stackBehind } from './stack.ts';
@@ -20,11 +21,14 @@ async function signedInClient2(url, authProvider) {
   return client;
 }
 
-describe.each(['cognito', 'entra', 'google'])("in front of a provider with %s's gaps", (kind) => {
+const SETTINGS = {
+  entra: { NOTES_SIGN_IN_SCOPES: `profile offline_access ${OWN_API_SCOPE}` },
   // Google has no groups.
-  const stack = stackBehind(kind, () =>
-    kind === 'google' ? { NOTES_GROUPS_CLAIM: 'email', NOTES_GRANTS: 'dana@example.com=oncall' } : {},
-  );
+  google: { NOTES_GROUPS_CLAIM: 'email', NOTES_GRANTS: 'dana@example.com=oncall' },
+};
+
+describe.each(['cognito', 'entra', 'google'])("in front of a provider with %s's gaps", (kind) => {
+  const stack = stackBehind(kind, () => SETTINGS[kind]);
 
   test.each([
     ['1.x', (url, provider) => signedInClient(url, provider, { browse })],

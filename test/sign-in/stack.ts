@@ -6,7 +6,14 @@ import { SIGN_IN_CLIENT, startMockProvider } from '../support/mock-provider.ts';
 import { shared } from '../support/use.ts';
 
 const comment = tool({ name: 'comment', description: 'Adds a comment.', writes: true, run: () => 'added' });
-const config = { services: { notes: notes(), tickets: hosted({ allow: ['platform'], tools: [comment] }) } };
+const promote = tool({ name: 'promote', description: 'Promotes a build.', allow: ['platform'], run: () => 'done' });
+const config = {
+  services: {
+    notes: notes(),
+    tickets: hosted({ allow: ['platform'], tools: [comment] }),
+    deploys: hosted({ allow: ['oncall', 'platform'], tools: [promote] }),
+  },
+};
 
 /** The whole stack in front of a mock provider, at which each test finds a new person. */
 export function stackBehind(kind, moreSettings = () => ({})) {

@@ -1,5 +1,5 @@
 import { decodeJwt } from 'jose';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { allItems } from '../../lib/platform/aws/table.ts';
 import { restoreCaller, revokeCaller } from '../../lib/stores/callers.ts';
 import { newAssistant, postForm, skipSeconds } from './assistant.ts';
@@ -13,6 +13,12 @@ const refusal = (status, error) => ({ status, body: { error } });
 async function signedIn() {
   const assistant = await newAssistant(stack);
   return { assistant, tokens: await assistant.signIn() };
+}
+
+function lastFor(NOTES_SIGN_IN_DAYS) {
+  const usual = stack.handlers.signIn;
+  stack.handlers.signIn = stack.newSignIn({ NOTES_SIGN_IN_DAYS });
+  onTestFinished(() => void Object.assign(stack.handlers, { signIn: usual }));
 }
 
 describe('a code', () => {
@@ -34,11 +40,13 @@ describe('a code', () => {
     expect(await assistant.refresh(tokens)).toMatchObject(ENDED);
   });
 
-  test('sent twice at once gives one token at most', async () => {
+  test('sent three times at once ends the sign-in, whichever wins', async () => {
     const assistant = await newAssistant(stack);
     const back = await assistant.authorize();
-    const answers = await Promise.all([assistant.redeem(back), assistant.redeem(back)]);
-    expect(answers).toContainEqual(expect.objectContaining(ENDED));
+    const answers = await Promise.all([1, 2, 3].map(() => assistant.redeem(back)));
+    const winners = answers.filter(({ status }) => status === 200);
+    expect(winners.length).toBeLessThan(2);
+    expect(await assistant.refresh(winners[0] ?? { refresh_token: 'none' })).toMatchObject(ENDED);
   });
 });
 
@@ -150,13 +158,21 @@ describe('a refresh', () => {
     },
   );
 
-  test('stops thirty days after the sign-in', async () => {
+  test.each([30, 90, 2])('stops %i days after the sign-in, as NOTES_SIGN_IN_DAYS says', async (days) => {
+    if (days !== 30) lastFor(days);
     const { assistant, tokens } = await signedIn();
-    skipSeconds(29 * 86_400);
+    skipSeconds((days - 1) * 86_400);
     const renewed = await assistant.refresh(tokens);
     expect(renewed).toMatchObject(WORKS);
     skipSeconds(86_401);
     expect(await assistant.refresh(renewed)).toMatchObject(ENDED);
+  });
+
+  test('stops sooner once NOTES_SIGN_IN_DAYS is lowered', async () => {
+    const { assistant, tokens } = await signedIn();
+    lastFor(1);
+    skipSeconds(86_401);
+    expect(await assistant.refresh(tokens)).toMatchObject(ENDED);
   });
 });
 

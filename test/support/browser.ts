@@ -38,7 +38,8 @@ export function fakeBrowser() {
       // An assistant's address is never opened: it may be anywhere.
       if (url.hostname !== '127.0.0.1' || (back && url.href.startsWith(back)) || stopAt(url)) return { url };
       let page = await request(url);
-      if (page.status === 200) page = await request(url, page.text.includes('"decision"') ? { decision } : { account });
+      if (page.status === 200 && /"(decision|account)"/.test(page.text))
+        page = await request(url, page.text.includes('"decision"') ? { decision } : { account });
       if (!page.next) return page;
       url = page.next;
     }

@@ -5,6 +5,9 @@ import { newKey, signWith } from './mock-issuer.ts';
 
 export const SIGN_IN_CLIENT = { id: 'notes-sign-in', secret: 'provider-secret' };
 
+/** Entra refuses a refresh with no `scope` after a sign-in for this (AADSTS90009). */
+export const OWN_API_SCOPE = 'api://notes-sign-in/notes.read';
+
 /**
  * What each kind of provider leaves out or insists on, from its maker's documentation and its users' reports.
  * None lists PKCE, offers registration or returns `iss`.
@@ -24,7 +27,7 @@ const KINDS = {
   },
   entra: {
     path: '/11111111-1111-1111-1111-111111111111/v2.0',
-    scopes: ['openid', 'profile', 'email', 'offline_access'],
+    scopes: ['openid', 'profile', 'email', 'offline_access', OWN_API_SCOPE],
     idClaims: ({ id, name, groups }, { scopes }) => ({
       sub: `pairwise-${id}`,
       groups,
@@ -104,6 +107,7 @@ export async function startMockProvider(kindName, { secret } = SIGN_IN_CLIENT) {
     if (form.has('resource')) return refuse('invalid_target');
     if (grantType === 'refresh_token') {
       const signIn = refreshTokens.get(form.get('refresh_token'));
+      if (signIn?.scopes.includes(OWN_API_SCOPE) && !form.has('scope')) return refuse('invalid_request');
       if (kind.rotates) refreshTokens.delete(form.get('refresh_token'));
       return signIn && !signIn.person.disabled ? tokens(signIn, { refreshes: kind.rotates }) : refuse('invalid_grant');
     }

@@ -1,16 +1,18 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { type ClientMetadata, type Configuration, errors, type KoaContextWithOIDC } from 'oidc-provider';
+import { MAX_SIGN_IN_DAYS } from '../../../lib/config/settings/sign-in.ts';
 import { urlOf } from '../../../lib/core/service.ts';
 import { EXCHANGE_GRANT } from '../../../lib/identity/credentials/exchange.ts';
 import { OAUTH_PATHS } from '../../../lib/identity/own-issuer.ts';
 import { newClientId } from '../../../lib/sign-in/clients.ts';
+import { LIFE } from '../../../lib/sign-in/limits.ts';
 import { EXCHANGE_CLIENT, findAccount, LOCAL_CLIENT_SECRET, SIGN_IN_CLIENT } from './accounts.ts';
 import { errorPage } from './pages.ts';
 import { fileStore } from './store.ts';
 import { type IssuerKey, TOKEN_SECONDS } from './tokens.ts';
 
-const MONTH = 30 * 86_400;
+const SIGN_IN_SECONDS = MAX_SIGN_IN_DAYS * 86_400;
 
 export interface IssuerOptions {
   data: string;
@@ -22,8 +24,8 @@ export interface IssuerOptions {
   apis: string[];
 }
 
-export function isServiceUrl(url: string, publicUrl: string): boolean {
-  return url === urlOf(/\/([^/]+)\/mcp$/.exec(url)?.[1] ?? '', publicUrl);
+export function isEndpointUrl(url: string, publicUrl: string): boolean {
+  return url === new URL('../mcp', publicUrl).href || url === urlOf(/\/([^/]+)\/mcp$/.exec(url)?.[1] ?? '', publicUrl);
 }
 
 function confidential(id: string, ...grants: string[]): ClientMetadata {
@@ -85,7 +87,7 @@ export function configuration({ data, resource, audience, scope }: IssuerOptions
         defaultResource: () => resource,
         useGrantedResource: () => true,
         getResourceServerInfo(_context, asked) {
-          if (!isServiceUrl(asked, resource)) throw new errors.InvalidTarget(`a resource reads like ${resource}`);
+          if (!isEndpointUrl(asked, resource)) throw new errors.InvalidTarget(`a resource reads like ${resource}`);
           return { scope, audience: asked === resource ? audience : asked, accessTokenFormat: 'jwt' };
         },
       },
@@ -110,10 +112,10 @@ export function configuration({ data, resource, audience, scope }: IssuerOptions
       AccessToken: TOKEN_SECONDS,
       ClientCredentials: TOKEN_SECONDS,
       IdToken: TOKEN_SECONDS,
-      Interaction: 600,
+      Interaction: LIFE.trip,
       Session: 600,
-      Grant: MONTH,
-      RefreshToken: MONTH,
+      Grant: SIGN_IN_SECONDS,
+      RefreshToken: SIGN_IN_SECONDS,
     },
     renderError(context, { error, error_description }) {
       context.type = 'html';

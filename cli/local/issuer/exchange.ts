@@ -2,7 +2,7 @@ import { jwtVerify } from 'jose';
 import { errors, type Provider } from 'oidc-provider';
 import { ACCESS_TOKEN_TYPE, EXCHANGE_GRANT } from '../../../lib/identity/credentials/exchange.ts';
 import { EXCHANGE_CLIENT } from './accounts.ts';
-import { type IssuerOptions, isServiceUrl } from './configuration.ts';
+import { type IssuerOptions, isEndpointUrl } from './configuration.ts';
 import { type IssuerKey, signAccessToken } from './tokens.ts';
 
 const LIFE_SECONDS = 300;
@@ -22,7 +22,7 @@ export function offerExchange(
       const payload = (
         await jwtVerify(String(token), key.publicKey, { issuer: provider.issuer }).catch(() => undefined)
       )?.payload;
-      if (!payload || !(payload.aud === gateway || isServiceUrl(String(payload.aud), resource))) {
+      if (!payload || !(payload.aud === gateway || isEndpointUrl(String(payload.aud), resource))) {
         throw new errors.InvalidRequest('the subject token is not valid');
       }
       const { iss, sub, client_id, groups } = payload;

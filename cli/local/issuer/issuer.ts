@@ -3,7 +3,7 @@ import Provider from 'oidc-provider';
 import { listen, type StandIn } from '../listen.ts';
 import { configuration, type IssuerOptions } from './configuration.ts';
 import { offerExchange } from './exchange.ts';
-import { signIn } from './sign-in.ts';
+import { chooseAccount, repeatableReturn } from './sign-in.ts';
 import { issuerKey } from './tokens.ts';
 
 /** An OIDC provider with the sample accounts. */
@@ -13,13 +13,14 @@ export async function startIssuer(port: number, options: IssuerOptions): Promise
   const standIn = await listen(server, port);
   const provider = new Provider(standIn.url, configuration(options, key));
   offerExchange(provider, key, options);
+  provider.use(chooseAccount(provider));
+  provider.use(repeatableReturn);
 
   const answer = provider.callback();
   server.on('request', (request, response) => {
     // With no session to come back to, every sign-in offers the choice of account.
     request.headers.cookie = request.headers.cookie?.replace(/(?:^|;\s*)_session[^;]*/g, '') ?? '';
-    if (request.url?.startsWith('/interaction/')) signIn(provider, request, response).catch(() => response.destroy());
-    else answer(request, response);
+    answer(request, response);
   });
   return standIn;
 }

@@ -1,5 +1,5 @@
+import { noticePage, START_AGAIN } from '../../../lib/sign-in/notice.ts';
 import { html, page } from '../../../lib/sign-in/page.ts';
-import { refusalPage, START_AGAIN } from '../../../lib/sign-in/pages.ts';
 import { ACCOUNTS } from './accounts.ts';
 
 export function signInPage(clientName: string): string {
@@ -10,11 +10,11 @@ export function signInPage(clientName: string): string {
   return page(
     'Choose a sample account',
     html`<p><b>${clientName}</b> asks who you are.</p>
-<form method="post">${buttons}</form>
+<form method="post">${buttons}<button name="cancel" value="yes">Cancel</button></form>
 <small>This is the local issuer. It runs on this machine alone, so it asks for no password.</small>`,
   );
 }
 
 export function errorPage(cause: string): string {
-  return refusalPage({ title: 'Sign-in failed', cause, remedy: START_AGAIN });
+  return noticePage({ status: 400, title: 'Sign-in failed', cause, remedy: START_AGAIN });
 }

@@ -1,29 +1,52 @@
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
-import type Provider from 'oidc-provider';
-import { PAGE_HEADERS } from '../../../lib/sign-in/page.ts';
+import type { Interaction, InteractionResults, default as Provider } from 'oidc-provider';
+import { CANCELLED } from '../../../lib/sign-in/decisions.ts';
+import { CLOSE, EXPIRED, link, type Notice } from '../../../lib/sign-in/notice.ts';
+import { type Middleware, seeOther, showNotice, showPage } from '../../../lib/sign-in/respond.ts';
+import { keepCookie, openAppFromPage } from '../../../lib/sign-in/resume.ts';
 import { findAccount } from './accounts.ts';
 import { errorPage, signInPage } from './pages.ts';
 
-function show(response: ServerResponse, status: number, html: string): void {
-  response.writeHead(status, PAGE_HEADERS).end(html);
+function alreadyChosen({ result, returnTo }: Interaction): Notice {
+  const chosen = result?.login?.accountId;
+  if (chosen) return { status: 200, title: 'This step is done', cause: `You chose ${chosen}.`, remedy: CLOSE };
+  const actions = [link(returnTo, 'Continue')];
+  return { status: 200, title: 'You cancelled the sign-in', cause: 'No account was chosen.', remedy: CLOSE, actions };
 }
 
-/** Shows the accounts; choosing one both signs in and consents. */
-export async function signIn(provider: Provider, request: IncomingMessage, response: ServerResponse): Promise<void> {
-  const interaction = await provider.interactionDetails(request, response).catch(() => undefined);
-  if (!interaction) return show(response, 400, errorPage('This sign-in has expired, or began in another browser.'));
-  const { client_id: clientId, scope = '', resource } = interaction.params as Record<string, string>;
-  if (request.method !== 'POST') {
-    const client = await provider.Client.find(String(clientId));
-    return show(response, 200, signInPage(client?.clientName ?? String(clientId)));
+/** Shows the accounts; choosing one both signs in and consents. The first choice stands. */
+export function chooseAccount(provider: Provider): Middleware {
+  async function choose({ params }: Interaction, form: URLSearchParams): Promise<InteractionResults | undefined> {
+    if (form.has('cancel')) return CANCELLED;
+    const account = findAccount(form.get('account'));
+    if (account?.kind !== 'person') return undefined;
+    const { client_id: clientId, scope = '', resource } = params as Record<string, string>;
+    const grant = new provider.Grant({ accountId: account.id, clientId });
+    grant.addOIDCScope(scope);
+    if (resource) grant.addResourceScope(resource, scope);
+    return { login: { accountId: account.id }, consent: { grantId: await grant.save() } };
   }
 
-  const account = findAccount(new URLSearchParams(await text(request)).get('account'));
-  if (account?.kind !== 'person') return show(response, 400, errorPage('There is no such account.'));
-  const grant = new provider.Grant({ accountId: account.id, clientId });
-  grant.addOIDCScope(scope);
-  if (resource) grant.addResourceScope(resource, scope);
-  const result = { login: { accountId: account.id }, consent: { grantId: await grant.save() } };
-  return provider.interactionFinished(request, response, result);
+  return async (context, next) => {
+    if (!context.path.startsWith('/interaction/')) return next();
+    const form = new URLSearchParams(await text(context.req));
+    const interaction = await provider.interactionDetails(context.req, context.res).catch(() => undefined);
+    if (!interaction) return showNotice(context, EXPIRED);
+    if (context.method !== 'POST') {
+      if (interaction.result) return showNotice(context, alreadyChosen(interaction));
+      const clientId = String(interaction.params.client_id);
+      return showPage(context, 200, signInPage((await provider.Client.find(clientId))?.clientName ?? clientId));
+    }
+    interaction.result ??= await choose(interaction, form);
+    if (!interaction.result) return showPage(context, 400, errorPage('There is no such account.'));
+    await interaction.persist();
+    seeOther(context, interaction.returnTo);
+  };
 }
+
+export const repeatableReturn: Middleware = async (context, next) => {
+  await next();
+  if (!context.path.startsWith('/auth/')) return;
+  keepCookie(context, '_interaction_resume');
+  openAppFromPage(context);
+};

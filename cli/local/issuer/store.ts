@@ -43,7 +43,8 @@ export function fileStore(path: string): (model: string) => Adapter {
         Object.assign(entry(id)?.payload ?? {}, { consumed: Math.floor(Date.now() / 1000) });
         return save();
       },
-      destroy: (id) => save((candidate) => candidate === entry(id)),
+      // A request stays until it expires, so that a second click or Back finds it.
+      destroy: (id) => save((candidate) => model !== 'Interaction' && candidate === entry(id)),
       revokeByGrantId: (grantId) => save(({ payload }) => payload.grantId === grantId),
     };
   };

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { mcpSettings } from './mcp.ts';
 import { sharedSettings } from './shared.ts';
-import { commaList } from './values.ts';
+import { commaList, wholeNumber } from './values.ts';
+
+export const MAX_SIGN_IN_DAYS = 180;
 
 const host = z.string().regex(/^[a-z\d.-]+(?::\d+)?$/, 'a host reads example.com, with no scheme, path or *');
 
@@ -21,7 +23,12 @@ export const signInSettings = z.object({
     .string()
     .transform((text) => text.toLowerCase().replace(/^none$/, ''))
     .pipe(commaList(host))
-    .prefault('claude.ai,claude.com,chatgpt.com,cursor.com,www.cursor.com,vscode.dev,zed.dev'),
+    .prefault(
+      'claude.ai,claude.com,chatgpt.com,cursor.com,www.cursor.com,vscode.dev,zed.dev,opencode.ai,goose-docs.ai',
+    ),
+  NOTES_SIGN_IN_DAYS: wholeNumber(1)
+    .refine((days) => days <= MAX_SIGN_IN_DAYS, `must be at most ${MAX_SIGN_IN_DAYS}`)
+    .default(30),
 });
 
 export type SignInSettings = z.infer<typeof signInSettings>;

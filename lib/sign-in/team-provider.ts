@@ -1,41 +1,25 @@
-import { errors } from 'jose';
 import * as oauth from 'oauth4webapi';
 import { Failure, outage } from '../core/failure.ts';
 import type { Issuer } from '../identity/issuer.ts';
 import type { Provider } from '../identity/providers.ts';
 import type { StoredSecret } from '../platform/aws/secrets.ts';
-import { epochSeconds } from '../stores/grants.ts';
 import { type Identified, identify } from './identify.ts';
-
-/** Refusals that say nothing of the person: the provider is unwell, or our client is set up wrongly. */
-const NOT_THE_PERSON = [
-  'invalid_client',
-  'unauthorized_client',
-  'server_error',
-  'temporarily_unavailable',
-  'slow_down',
-];
+import { type ProviderTokens, providerTokens, refreshTokens } from './refresh.ts';
 
 /** The secrets of one trip to the provider. */
-export interface Trip {
+export interface TripSecrets {
   state: string;
   nonce: string;
   verifier: string;
 }
 
-export interface ProviderTokens {
-  access: string;
-  accessExpires: number;
-  refresh: string | undefined;
-  id: string | undefined;
-}
-
 /** The team's provider, of which we are one ordinary OpenID Connect client. */
-export interface Upstream {
+export interface TeamProvider {
   issuer: Issuer;
-  signInUrl(trip: Trip): Promise<string>;
+  /** With `asksAgain`, the provider asks who the person is even if it knows. */
+  signInUrl(trip: TripSecrets, asksAgain: boolean): Promise<string>;
   /** Trades what the browser came back with for tokens. */
-  redeem(query: URLSearchParams, trip: Trip): Promise<ProviderTokens>;
+  redeem(query: URLSearchParams, trip: TripSecrets): Promise<ProviderTokens>;
   /** `undefined` if the provider no longer stands by this person. */
   refresh(refreshToken: string): Promise<ProviderTokens | undefined>;
   /** Who the tokens are for now. `undefined` if they have no ID token, and nothing else tells `known`'s groups. */
@@ -54,35 +38,14 @@ interface Options {
   api: { scope: string; audience: string } | undefined;
 }
 
-function tokensOf(granted: oauth.TokenEndpointResponse): ProviderTokens {
-  const { access_token: access, refresh_token: refresh, id_token: id, expires_in: seconds = 0 } = granted;
-  return { access, accessExpires: epochSeconds() + seconds, refresh, id };
-}
-
-function fault(cause: unknown): Failure {
-  if (cause instanceof Failure) return cause;
-  // Any other error's message might hold an address or a token.
-  const isFitToShow = cause instanceof oauth.OperationProcessingError || cause instanceof errors.JOSEError;
-  const why = cause instanceof oauth.ResponseBodyError ? cause.error.slice(0, 64) : isFitToShow && cause.message;
-  return outage(`the sign-in provider did not answer properly${why ? ` (${why})` : ''}`, cause);
-}
-
-/**
- * Not every provider says `invalid_grant`: some give a 400 with another code or no body, and Auth0 a 403
- * `access_denied`. A web page comes from a proxy, which knows nothing of the person.
- */
-function refusesPerson({ status, headers }: Response, cause: unknown): boolean {
-  if (!(cause instanceof oauth.ResponseBodyError))
-    return status === 400 && !headers.get('content-type')?.includes('html');
-  if (status === 400) return !NOT_THE_PERSON.includes(cause.error);
-  return cause.error === 'invalid_grant' || (status === 403 && cause.error === 'access_denied');
-}
-
+/** A person reads the message, so a library's words go to the log alone. */
 function rethrow(cause: unknown): never {
-  throw fault(cause);
+  if (cause instanceof Failure) throw cause;
+  const said = cause instanceof oauth.ResponseBodyError ? ` (${cause.error.slice(0, 64)})` : '';
+  throw outage(`the sign-in provider did not answer properly${said}`, cause);
 }
 
-export function upstream({ issuer, provider, clientId, secret, redirectUri, scopes, api }: Options): Upstream {
+export function teamProvider({ issuer, provider, clientId, secret, redirectUri, scopes, api }: Options): TeamProvider {
   const client = { client_id: clientId };
   const { requestOptions } = issuer;
   const metadata = (): Promise<oauth.AuthorizationServer> => issuer.metadata().catch(rethrow);
@@ -94,28 +57,35 @@ export function upstream({ issuer, provider, clientId, secret, redirectUri, scop
     return (takesPost ? oauth.ClientSecretPost : oauth.ClientSecretBasic)(await secret.read());
   }
 
-  function tokenFault(cause: unknown): Failure {
+  function askedScope(server: oauth.AuthorizationServer): string {
+    const { scopes: always, scopesIfListed = [] } = provider.signIn;
+    const listed = scopesIfListed.filter((scope) => server.scopes_supported?.includes(scope));
+    return [...new Set(['openid', ...(scopes ?? [...always, ...listed, ...(api ? [api.scope] : [])])])].join(' ');
+  }
+
+  function tokenFault(cause: unknown): never {
     // The secret may have been rotated: read it again next time.
     secret?.forget();
-    return fault(cause);
+    rethrow(cause);
   }
 
   return {
     issuer,
     identify: (tokens, known) => identify(tokens, known, { issuer, provider, client }).catch(rethrow),
 
-    async signInUrl({ state, nonce, verifier }) {
+    async signInUrl({ state, nonce, verifier }, asksAgain) {
       const server = await metadata();
-      const { scopes: always, scopesIfListed = [], parameters, needsAudience } = provider.signIn;
-      const listed = scopesIfListed.filter((scope) => server.scopes_supported?.includes(scope));
+      const { parameters, needsAudience } = provider.signIn;
       const url = new URL(String(server.authorization_endpoint));
       const query = {
         ...parameters,
+        // Not `select_account`, which a provider may refuse: `login` is one that all must take (OIDC Core §15.1).
+        ...(asksAgain && { prompt: `login ${parameters?.prompt ?? ''}`.trim() }),
         ...(api && needsAudience && { audience: api.audience }),
         client_id: clientId,
         redirect_uri: redirectUri,
         response_type: 'code',
-        scope: [...new Set(['openid', ...(scopes ?? [...always, ...listed, ...(api ? [api.scope] : [])])])].join(' '),
+        scope: askedScope(server),
         state,
         nonce,
         // Sent even where the metadata does not list PKCE: Cognito and Entra honour it all the same.
@@ -140,11 +110,11 @@ export function upstream({ issuer, provider, clientId, secret, redirectUri, scop
           verifier,
           requestOptions,
         );
-        return tokensOf(
+        return providerTokens(
           await oauth.processAuthorizationCodeResponse(server, client, response, { expectedNonce: nonce }),
         );
       } catch (cause) {
-        if (!(cause instanceof oauth.AuthorizationResponseError)) throw tokenFault(cause);
+        if (!(cause instanceof oauth.AuthorizationResponseError)) tokenFault(cause);
         const said = [cause.error, cause.error_description].filter(Boolean).join(': ').slice(0, 300);
         throw new Failure('forbidden', `the sign-in provider did not sign you in (${said})`);
       }
@@ -152,21 +122,9 @@ export function upstream({ issuer, provider, clientId, secret, redirectUri, scop
 
     async refresh(refreshToken) {
       const server = await metadata();
-      let response: Response | undefined;
-      try {
-        response = await oauth.refreshTokenGrantRequest(
-          server,
-          client,
-          await login(server),
-          refreshToken,
-          requestOptions,
-        );
-        const tokens = tokensOf(await oauth.processRefreshTokenResponse(server, client, response));
-        return { ...tokens, refresh: tokens.refresh ?? refreshToken };
-      } catch (cause) {
-        if (response && refusesPerson(response, cause)) return undefined;
-        throw tokenFault(cause);
-      }
+      const additionalParameters = provider.signIn.refreshNeedsScope ? [['scope', askedScope(server)]] : [];
+      const options = { ...requestOptions, additionalParameters };
+      return refreshTokens({ server, client, auth: await login(server), options }, refreshToken).catch(tokenFault);
     },
   };
 }
