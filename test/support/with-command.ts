@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startInProcess } from './in-process.ts';
-import { NOTES_MCP, run } from './processes.ts';
+import { command } from './command.ts';
 
 /** An in-process stack that the real `notes-mcp` command can find. */
 export async function startWithCommand(options) {
@@ -10,5 +10,5 @@ export async function startWithCommand(options) {
     join(stack.data, 'running.json'),
     JSON.stringify({ pid: process.pid, environment: stack.environment, services: stack.services }),
   );
-  return { ...stack, cli: (...args) => run([...NOTES_MCP, ...args, '--data', stack.data]) };
+  return { ...stack, cli: (...args) => command(...args, '--data', stack.data) };
 }
