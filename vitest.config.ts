@@ -3,6 +3,14 @@ import { defineConfig } from 'vitest/config';
 /** These need Chromium, so `npm test` leaves them to `npm run test:pages`. */
 const PAGES = 'test/**/pages.test.ts';
 
+/** These start the Serverless Framework or a benchmark again and again, so they are left to `npm run test:slow`. */
+const SLOW = [
+  'test/e2e/**/*.test.ts',
+  'test/releases.test.ts',
+  'test/tools/added.test.ts',
+  'test/**/evaluation.test.ts',
+];
+
 export default defineConfig({
   test: {
     // Generous, because they only catch hangs: speed is measured in bench/.
@@ -24,8 +32,9 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'local', include: ['test/**/*.test.ts'], exclude: ['test/cli/deploy/**', PAGES] },
+        test: { name: 'local', include: ['test/**/*.test.ts'], exclude: ['test/cli/deploy/**', PAGES, ...SLOW] },
       },
+      { extends: true, test: { name: 'slow', include: SLOW } },
       { extends: true, test: { name: 'pages', include: [PAGES] } },
       {
         extends: true,

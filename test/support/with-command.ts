@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { startInProcess } from './in-process.ts';
 import { command } from './command.ts';
+import { startInProcess } from './in-process.ts';
 
 /** An in-process stack that the real `notes-mcp` command can find. */
 export async function startWithCommand(options) {
