@@ -3,6 +3,7 @@ import { type GatewaySettings, gatewaySettings } from '../lib/config/settings/ga
 import { parseSettings } from '../lib/config/settings/values.ts';
 import type { Lock } from '../lib/core/lock.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
+import { watchDrift } from '../lib/gateway/drift.ts';
 import { forward } from '../lib/gateway/forward.ts';
 import { createGateway } from '../lib/gateway/gateway.ts';
 import { assertionKeys } from '../lib/identity/credentials/assertion.ts';
@@ -33,6 +34,7 @@ export function gatewayLambda(
   const callers = table(dynamodb, settings.NOTES_CALLERS_TABLE);
   const redact = createRedactor(settings.NOTES_REDACT, keep);
   const signingKey = settings.NOTES_SIGNING_KEY;
+  const drift = watchDrift(telemetry);
   return createGateway({
     services,
     lock,
@@ -41,13 +43,14 @@ export function gatewayLambda(
     assertionKeys: signingKey ? assertionKeys(awsClient('kms', settings), signingKey) : undefined,
     verify,
     meter: callerMeter(callers, now),
-    countRequest: (counter) => countRequest(callers, counter, now()),
+    addToCount: (counter, time, amount) => countRequest(callers, counter, time, amount),
+    drift,
     rateLimit: settings.NOTES_RATE_LIMIT,
     maxDescription: settings.NOTES_MAX_DESCRIPTION,
     contact: settings.NOTES_CONTACT,
     newRecord: () => revisableRecord(audit, settings.NOTES_AUDIT_DAYS),
     redact,
-    remote: remoteFor?.({ services, settings, issuer, callers, redact, telemetry }),
+    remote: remoteFor?.({ services, settings, issuer, callers, redact, drift }),
     mcpLambda: forward(settings.NOTES_MCP_URL, awsAccess(settings), resources),
     telemetry,
     now,

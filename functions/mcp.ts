@@ -2,17 +2,18 @@ import type { Config } from '../lib/config/config.ts';
 import type { Plan } from '../lib/config/plan.ts';
 import { type McpSettings, mcpSettings } from '../lib/config/settings/mcp.ts';
 import { parseSettings } from '../lib/config/settings/values.ts';
-import type { Service } from '../lib/core/service.ts';
+import type { PrepareCall, Service } from '../lib/core/service.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
 import { groupsAllowed } from '../lib/identity/policy.ts';
 import type { LambdaHandler } from '../lib/platform/lambda.ts';
 import { createRedactor } from '../lib/safety/redact/redactor.ts';
 import { createMcpLambda } from '../lib/server/lambda.ts';
 import type { Served } from '../lib/server/served.ts';
-import { hostedTools } from '../lib/services/hosted/run.ts';
+import { hostedTool } from '../lib/services/hosted/run.ts';
 import { grantedOwners } from '../lib/services/notes/grants.ts';
 import { TOO_SLOW } from '../lib/services/notes/run.ts';
-import { openApiTools } from '../lib/services/openapi/run.ts';
+import { TOOLS } from '../lib/services/notes/tools/registry.ts';
+import { openApiTool } from '../lib/services/openapi/run.ts';
 import { channelsFor } from './wiring/channels.ts';
 import { identityFor } from './wiring/identity.ts';
 import { notesFor } from './wiring/notes.ts';
@@ -41,16 +42,16 @@ export function mcpLambda(
     const { name, api } = service;
     const [options, listing] = [config.services[name], listings[name]];
     if (!options || !listing || options.kind === 'remote') return [];
+    const served = (code: [string, PrepareCall][]): Served => ({ service, listing, code: new Map(code) });
     if (options.kind === 'notes') {
-      return [
-        { service, listing, run: notesFor(options, { settings, channelFor, redact, telemetry }), tooSlow: TOO_SLOW },
-      ];
+      const notesTool = notesFor(options, { settings, channelFor, redact, telemetry });
+      return [{ ...served(TOOLS.map((tool) => [tool.name, notesTool(tool)])), tooSlow: TOO_SLOW }];
     }
     const target = api && { name, url: api.url, open: channelFor(name, api), timeoutMs: API_TIMEOUT_MS, redact };
     if (options.kind === 'hosted')
-      return [{ service, listing, run: hostedTools({ tools: options.tools, listing, target, redact }) }];
-    const tools = compiled[name];
-    return tools && target ? [{ service, listing, run: openApiTools({ tools, target, redact }) }] : [];
+      return [served(options.tools.map((tool) => [tool.name, hostedTool(tool, { target, redact })]))];
+    const tools = compiled[name] ?? [];
+    return target ? [served(tools.map((tool) => [tool.definition.name, openApiTool(tool, target)]))] : [];
   }
 
   return createMcpLambda({

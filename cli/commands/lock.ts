@@ -19,6 +19,7 @@ import {
   writeLock,
 } from '../project/lock-file.ts';
 import { askServers } from '../project/lock-remote.ts';
+import { inTodaysWording, tellOfNewWording } from '../project/lock-to-serve.ts';
 import { loadProject } from '../project/project.ts';
 
 /** A damaged lock, as after a merge, is replaced. One from a later release is not. */
@@ -66,7 +67,10 @@ export async function lock({ check, json, stage, service: only }: Options): Prom
   refuseMissing(draft, listed);
   const fresh = approvable(draft);
   if (writes) writeLock(root, fresh);
-  else refuseStale(changes);
+  else {
+    refuseStale(lockChanges(inTodaysWording(config, stored), fresh));
+    tellOfNewWording(changes);
+  }
 
   const tools = Object.entries(fresh.services).flatMap(([service, listing]) =>
     listing.tools.map(({ name }) => (service === DEFAULT_SERVICE ? name : `${service}/${name}`)),

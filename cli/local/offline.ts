@@ -10,6 +10,7 @@ import { fail, printJson, warn } from '../output.ts';
 import { buildBundles } from '../project/bundles.ts';
 import type { Serverless } from '../project/framework.ts';
 import { readLock } from '../project/lock-file.ts';
+import { lockToServe } from '../project/lock-to-serve.ts';
 import type { Project } from '../project/project.ts';
 import { setSignIn } from '../project/stack.ts';
 import { configuredSources } from '../sources/choose.ts';
@@ -104,7 +105,7 @@ export async function prepareOffline(serverless: Serverless, project: Project, o
   if (owner !== undefined && options.notes === undefined) throw new Failure('invalid_input', '--owner needs --notes');
   const plan = planOf(project.config, { name: serverless.getProvider('aws').getStage(), isLocal: true });
   const { services } = plan;
-  const lock = readLock(project.root);
+  const lock = lockToServe(project.config, readLock(project.root));
   const settings = localSettings({ urls, open, sampleApi, services, shell: process.env });
 
   for (const part of PARTS) await (await listen(createServer(), ports[part])).stop();

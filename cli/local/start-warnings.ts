@@ -4,7 +4,7 @@ import type { Service } from '../../lib/core/service.ts';
 import { mayCall } from '../../lib/identity/policy.ts';
 import { grantedOwners } from '../../lib/services/notes/grants.ts';
 import { warn } from '../output.ts';
-import { currentLock } from '../project/lock-file.ts';
+import { currentLock } from '../project/lock-to-serve.ts';
 import type { Project } from '../project/project.ts';
 import { hasSampleAccounts, type LocalSettings, secretNames } from './environment.ts';
 import { ACCOUNTS } from './issuer/accounts.ts';

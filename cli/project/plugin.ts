@@ -6,7 +6,7 @@ import type { OfflineOptions } from '../local/offline.ts';
 import { fail } from '../output.ts';
 import { buildBundles } from './bundles.ts';
 import type { Serverless } from './framework.ts';
-import { currentLock } from './lock-file.ts';
+import { currentLock } from './lock-to-serve.ts';
 import { loadProject } from './project.ts';
 import { addFunctions, addResources } from './stack.ts';
 

@@ -1,6 +1,6 @@
 import type { McpSettings } from '../../lib/config/settings/mcp.ts';
 import { Failure } from '../../lib/core/failure.ts';
-import type { RunTool, ToolCall } from '../../lib/core/service.ts';
+import type { PrepareCall, ToolCall } from '../../lib/core/service.ts';
 import type { Telemetry } from '../../lib/core/telemetry.ts';
 import { table } from '../../lib/platform/aws/table.ts';
 import type { Redactor } from '../../lib/safety/redact/redactor.ts';
@@ -11,7 +11,7 @@ import { notesTools } from '../../lib/services/notes/run.ts';
 import { builtInSource } from '../../lib/services/notes/sources/built-in.ts';
 import { httpSource } from '../../lib/services/notes/sources/http.ts';
 import { SAMPLE_NOTES } from '../../lib/services/notes/sources/sample.ts';
-import type { Sources } from '../../lib/services/notes/tools/tool.ts';
+import type { NotesTool, Sources } from '../../lib/services/notes/tools/tool.ts';
 import { awsClient } from './aws.ts';
 import type { ChannelFor } from './channels.ts';
 
@@ -25,7 +25,10 @@ interface Parts {
 }
 
 /** The notes service, reading the table or the team's API, as the settings choose. */
-export function notesFor({ synonyms }: NotesOptions, { settings, channelFor, redact, telemetry }: Parts): RunTool {
+export function notesFor(
+  { synonyms }: NotesOptions,
+  { settings, channelFor, redact, telemetry }: Parts,
+): (tool: NotesTool) => PrepareCall {
   const { NOTES_API_URL: notesUrl, NOTES_API_AUDIENCE: notesAudience } = settings;
   const others = new Map(settings.NOTES_OTHER_APIS);
   const builtIn = builtInSource({
@@ -54,7 +57,7 @@ export function notesFor({ synonyms }: NotesOptions, { settings, channelFor, red
   }
 
   return notesTools({
-    ownersOf: (principal) => grantedOwners(principal, settings.NOTES_OWNER_ALLOWLIST, settings.NOTES_GRANTS),
+    grantedTo: (principal) => grantedOwners(principal, settings.NOTES_OWNER_ALLOWLIST, settings.NOTES_GRANTS),
     sourcesFor,
     queryRule: settings.NOTES_QUERY_RULE,
     maxResults: settings.NOTES_MAX_RESULTS,

@@ -2,8 +2,9 @@ import { Failure } from '../core/failure.ts';
 import type { Listing } from '../core/lock.ts';
 import type { Service, Tool } from '../core/service.ts';
 import type { ApiOptions, PolicyOptions } from '../services/declaration.ts';
+import { isLenient } from '../services/hosted/leniency.ts';
 import { hostedListing } from '../services/hosted/listing.ts';
-import { NOTES_LISTING } from '../services/notes/listing.ts';
+import { INSTRUCTIONS, TOOLS } from '../services/notes/tools/registry.ts';
 import type { CompiledTool } from '../services/openapi/compiled.ts';
 import { CONFIG_FILE, type Config, type ServiceConfig } from './config.ts';
 
@@ -36,21 +37,33 @@ export function urlOn({ name, isLocal }: Stage, service: string, { url }: ApiOpt
   });
 }
 
-function toolOf({ name, allow, writes = false, rate }: PolicyOptions & { name: string }): Tool {
+function plannedTool({ name, allow, writes = false, rate }: PolicyOptions & { name: string }): Tool {
   return { name, policy: { allow, writes, rate } };
 }
 
-function serviceOf(name: string, options: ServiceConfig, stage: Stage): Service {
-  const { kind, allow } = options;
-  if (kind === 'notes') return { name, kind, allow, tools: NOTES_LISTING.tools.map(toolOf) };
-  const api = options.api && { ...options.api, url: urlOn(stage, name, options.api) };
-  const tools =
-    kind === 'hosted' ? options.tools : Object.entries(options.tools).map(([name, tool]) => ({ ...tool, name }));
-  return { name, kind, allow, maxDescription: options.maxDescription, api, tools: tools.map(toolOf) };
+function plannedTools(options: ServiceConfig): Tool[] {
+  // The notes' guards word their own errors, which are part of the contract.
+  if (options.kind === 'notes')
+    return TOOLS.map((tool) => ({ ...plannedTool(tool), isLenient: true, literal: ['query'] }));
+  if (options.kind === 'hosted')
+    return options.tools.map((tool) => ({ ...plannedTool(tool), isLenient: isLenient(tool.input) }));
+  const compiled = options.kind === 'openapi' ? options.compiled : undefined;
+  return Object.entries(options.tools).map(([name, tool]) => {
+    const inputs = compiled?.find(({ definition }) => definition.name === name)?.arguments;
+    const searches = inputs?.filter(({ guard }) => guard === 'terms').map((input) => input.name);
+    return { ...plannedTool({ ...tool, name }), searches };
+  });
 }
 
-function listingOf(options: ServiceConfig): Listing {
-  if (options.kind === 'notes') return NOTES_LISTING;
+function plannedService(name: string, options: ServiceConfig, stage: Stage): Service {
+  const common = { name, kind: options.kind, allow: options.allow, tools: plannedTools(options) };
+  if (options.kind === 'notes') return common;
+  const api = options.api && { ...options.api, url: urlOn(stage, name, options.api) };
+  return { ...common, maxDescription: options.maxDescription, api };
+}
+
+function listing(options: ServiceConfig): Listing {
+  if (options.kind === 'notes') return hostedListing({ instructions: INSTRUCTIONS, tools: TOOLS });
   if (options.kind === 'hosted') return hostedListing(options);
   // A remote server's tools are known from the lock alone.
   if (options.kind === 'remote') return { instructions: options.instructions, tools: [] };
@@ -61,13 +74,13 @@ function listingOf(options: ServiceConfig): Listing {
 export function listingsOf({ services }: Config): Record<string, Listing> {
   // Through JSON, as it travels: a key with no value is then absent.
   return JSON.parse(
-    JSON.stringify(Object.fromEntries(Object.entries(services).map(([name, options]) => [name, listingOf(options)]))),
+    JSON.stringify(Object.fromEntries(Object.entries(services).map(([name, options]) => [name, listing(options)]))),
   );
 }
 
 export function planOf(config: Config, stage: Stage): Plan {
   return {
-    services: Object.entries(config.services).map(([name, options]) => serviceOf(name, options, stage)),
+    services: Object.entries(config.services).map(([name, options]) => plannedService(name, options, stage)),
     listings: listingsOf(config),
     compiled: Object.fromEntries(
       Object.entries(config.services).flatMap(([name, options]) =>

@@ -1,9 +1,14 @@
+import { inspect } from 'node:util';
+import type { JsonObject } from './json.ts';
+
 /** For each code: the HTTP status, the JSON-RPC code, and how the audit trail counts it. */
 const KINDS = {
   unparsable: { status: 400, rpc: -32700, outcome: 'refused' },
   invalid_request: { status: 400, rpc: -32600, outcome: 'refused' },
   invalid_input: { status: 400, rpc: -32602, outcome: 'refused' },
   unknown_tool: { status: 400, rpc: -32602, outcome: 'refused' },
+  header_mismatch: { status: 400, rpc: -32020, outcome: 'refused' },
+  unsupported_revision: { status: 400, rpc: -32022, outcome: 'refused' },
   unauthenticated: { status: 401, rpc: -32000, outcome: 'refused' },
   insufficient_scope: { status: 403, rpc: -32000, outcome: 'refused' },
   forbidden: { status: 403, rpc: -32000, outcome: 'refused' },
@@ -31,6 +36,12 @@ interface FailureOptions {
   cause?: unknown;
   /** What was asked for is known not to have been carried out. */
   notDone?: boolean;
+  /** The model is to read it, so it goes out as a tool's result on every endpoint. */
+  forModel?: boolean;
+  /** What the caller is told besides, such as a `url`. */
+  fields?: JsonObject;
+  /** What the audit record says besides. */
+  audit?: JsonObject;
 }
 
 /** A fault whose message and hint are fit to show: over HTTP, as a tool result, or on a terminal. */
@@ -38,15 +49,21 @@ export class Failure extends Error {
   readonly code: FailureCode;
   readonly hint: string | undefined;
   readonly headers: Record<string, string>;
+  readonly fields: JsonObject | undefined;
+  readonly audit: JsonObject | undefined;
   notDone: boolean;
+  forModel: boolean;
 
-  constructor(code: FailureCode, message: string, { hint, headers = {}, cause, notDone = false }: FailureOptions = {}) {
-    super(message, { cause });
+  constructor(code: FailureCode, message: string, options: FailureOptions = {}) {
+    super(message, { cause: options.cause });
     this.name = 'Failure';
     this.code = code;
-    this.hint = hint;
-    this.headers = headers;
-    this.notDone = notDone;
+    this.hint = options.hint;
+    this.headers = options.headers ?? {};
+    this.fields = options.fields;
+    this.audit = options.audit;
+    this.notDone = options.notDone ?? false;
+    this.forModel = options.forModel ?? false;
   }
 
   get kind(): (typeof KINDS)[FailureCode] {
@@ -62,13 +79,9 @@ export class Failure extends Error {
   static from(error: unknown): Failure {
     if (error instanceof Failure) return error;
     const hint = 'Try again; if it lasts, give the operator the request id.';
-    return new Failure('internal', 'the server met an unexpected fault', { hint, cause: error });
+    const cause = error instanceof Error ? error : new Error(inspect(error));
+    return new Failure('internal', 'the server met an unexpected fault', { hint, cause });
   }
-}
-
-/** The text of a failed tool's result. */
-export function toolErrorText(error: string, hint = 'Correct the call and retry.'): string {
-  return JSON.stringify({ error, hint });
 }
 
 /** Something that every call needs is down. */
@@ -81,12 +94,18 @@ export function beforeSending(error: unknown): never {
   throw Object.assign(Failure.from(error), { notDone: true });
 }
 
+/** For a `catch` around work whose failure the model is to read. */
+export function tellModel(error: unknown): never {
+  throw Object.assign(Failure.from(error), { forModel: true });
+}
+
 /** What a failure means in a tool that writes: unless it is known to have changed nothing, it may have. */
 export function failureOfWrite(failure: Failure): Failure {
   if (failure.notDone || failure.kind.outcome !== 'error') return failure;
   return new Failure('outcome_unknown', `the outcome is unknown: ${failure.message}`, {
     hint: 'The change may have been made. Do not repeat the call: look whether it took effect, or ask the user to.',
     cause: failure.cause,
+    forModel: true,
   });
 }
 

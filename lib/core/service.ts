@@ -15,6 +15,12 @@ export interface Policy {
 export interface Tool {
   name: string;
   policy: Policy;
+  /** Its own code takes arguments that its schema does not, so a misfit is left for that code to judge. */
+  isLenient?: boolean;
+  /** The optional arguments in which the text "null" is a word like any other. */
+  literal?: readonly string[];
+  /** The arguments that are reduced to plain words. */
+  searches?: readonly string[];
 }
 
 /** What stands at one route, on one stage. It is plain data, which is all that the gateway knows of a service. */
@@ -29,7 +35,7 @@ export interface Service {
   tools: readonly Tool[];
 }
 
-/** The service that was there before there were several. Routes, tokens and records that name none mean this one. */
+/** What a route, a token or a record means when it names no service. */
 export const DEFAULT_SERVICE = 'notes';
 
 /** The service that speaks for the stack where a request names none. */
@@ -58,7 +64,6 @@ export function urlOf(service: string, publicUrl: string): string {
 /** One call of a tool, by a caller who may make it. */
 export interface ToolCall {
   tool: string;
-  /** As the model sent them. */
   arguments: JsonObject;
   caller: Caller;
   /** Aborts at the call's deadline. */
@@ -74,5 +79,11 @@ export interface ToolResult {
   details?: JsonObject;
 }
 
-/** Checks a call's arguments and runs it. It throws a `Failure` for whatever the model may be told. */
-export type RunTool = (call: ToolCall) => Promise<ToolResult>;
+export interface ReadyCall {
+  /** What will run, where that is not the call's own arguments. */
+  input?: unknown;
+  run(): Promise<ToolResult>;
+}
+
+/** Gets a call ready, and does nothing yet. It and `run` throw a `Failure` for whatever the model may be told. */
+export type PrepareCall = (call: ToolCall) => Promise<ReadyCall>;

@@ -18,8 +18,8 @@ export function admit(meter: Meter, limit: number, contact: string): Step<Signed
         throw outage('the rate limit and revocations could not be checked', cause);
       });
       if (revoked) {
-        const Refusal = count > limit ? OverLimit : Failure;
-        throw new Refusal('forbidden', `access for ${principal.id} was revoked`, {
+        const Kind = count > limit ? OverLimit : Failure;
+        throw new Kind('forbidden', `access for ${principal.id} was revoked`, {
           hint: `Ask ${contact} to restore it.`,
         });
       }

@@ -8,7 +8,7 @@ import { redactJson } from '../safety/redact/json.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
 import { auditRecord, type StoreRevision } from '../stores/audit.ts';
 import { OverLimit } from './admit.ts';
-import type { Call, JudgedCall, Parsed, Routed, SignedIn } from './call.ts';
+import type { Call, JudgedCall, Parsed, Routed, Settled, SignedIn } from './call.ts';
 import type { Reply } from './reply.ts';
 import type { Step } from './steps.ts';
 
@@ -18,7 +18,7 @@ const MAX_DETAIL_LENGTH = 1024;
 
 const INTENT: Report = { outcome: 'unknown', reason: 'the call was begun, and no outcome is on record' };
 
-type Audited = Call & Routed & SignedIn & Parsed;
+type Audited = Call & Routed & SignedIn & Parsed & Partial<Settled>;
 
 interface Options {
   newRecord(): StoreRevision;
@@ -64,15 +64,16 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
     if (call.parsed instanceof Failure || call.parsed.method !== 'tools/call') return;
     const { params = {} } = call.parsed;
     const { id, name, client } = call.caller.principal;
-    const { outcome, reason, details = {} } = report;
+    const { outcome, reason, details = {}, input } = report;
     const facts = {
       time: new Date(call.startedAt).toISOString(),
       principal: id,
       name,
       client,
-      service: call.service.name,
+      service: call.endpoint.service.name,
       tool: clip(redact(typeof params.name === 'string' ? params.name : ''), 128) || '(unnamed)',
-      arguments: recordableArguments(params.arguments, redact),
+      // Only a call that was refused before its arguments were settled is on record as it was sent.
+      arguments: recordableArguments(input ?? call.args ?? params.arguments, redact),
       outcome,
       reason: reason && clip(redact(reason), 256),
       durationMs: now() - call.startedAt,
@@ -104,7 +105,7 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
       onError: (call, failure) =>
         failure instanceof OverLimit
           ? undefined
-          : record(call, { outcome: failure.kind.outcome, reason: failure.message }),
+          : record(call, { outcome: failure.kind.outcome, reason: failure.message, details: failure.audit }),
     },
     auditIntent: { before: (call) => (call.pin?.policy.writes ? record(call, INTENT) : undefined) },
   };

@@ -1,9 +1,10 @@
 import type { Failure } from '../core/failure.ts';
 import type { Incoming } from '../core/http.ts';
+import type { JsonObject } from '../core/json.ts';
 import type { Caller } from '../core/principal.ts';
 import type { Message } from '../core/rpc/message.ts';
-import type { Service } from '../core/service.ts';
-import type { Pin, Pins } from './pins.ts';
+import type { Endpoint } from './endpoint.ts';
+import type { Pin } from './pins.ts';
 import type { Reply } from './reply.ts';
 
 /** One request, as it arrives. Each step adds one of the parts below. */
@@ -15,8 +16,7 @@ export interface Call extends Incoming {
 }
 
 export interface Routed {
-  service: Service;
-  pins: Pins;
+  endpoint: Endpoint;
 }
 
 export interface SignedIn {
@@ -32,13 +32,18 @@ export interface Understood {
   message: Message;
 }
 
-export interface Approved {
-  /** The tool that is called, if the method is `tools/call`. */
+export interface Pinned {
+  /** The tool that is called, and with it the service, if the method is `tools/call`. */
   pin: Pin | undefined;
 }
 
+export interface Settled {
+  /** What the rules judge, the person approves, the audit holds and the upstream gets. */
+  args: JsonObject;
+}
+
 /** A call that has passed every check on the way in. */
-export type JudgedCall = Call & Routed & SignedIn & Understood & Approved;
+export type JudgedCall = Call & Routed & SignedIn & Understood & Pinned & Settled;
 
 /** What answers such a call: the MCP Lambda, or a remote server. */
 export type Upstream = (call: JudgedCall) => Promise<Reply>;

@@ -4,7 +4,7 @@ import type { Redactor } from '../safety/redact/redactor.ts';
 import type { Understood } from './call.ts';
 import type { Step } from './steps.ts';
 
-function isMedia(block: unknown): block is JsonObject {
+export function isMedia(block: unknown): boolean {
   if (!isObject(block) || (block.type !== 'image' && block.type !== 'audio')) return false;
   return typeof block.data === 'string' && block.data.length >= 64 && !/[^A-Za-z\d+/=]/.test(block.data);
 }
@@ -12,7 +12,7 @@ function isMedia(block: unknown): block is JsonObject {
 /** The base64 of an image or a sound is spared: it holds no text, and a chance match would spoil it. */
 function redactResult(result: JsonObject, redact: Redactor): JsonObject {
   const blocks: unknown[] = Array.isArray(result.content) ? result.content : [];
-  const spared = blocks.map((block) => (isMedia(block) ? { data: block.data } : undefined));
+  const spared = blocks.map((block) => (isMedia(block) ? { data: (block as JsonObject).data } : undefined));
   if (!spared.some(Boolean)) return redactJson(result, redact);
   const content = blocks.map((block, at) => (spared[at] ? { ...(block as JsonObject), data: '' } : block));
   const clean = redactJson({ ...result, content }, redact);

@@ -6,7 +6,7 @@ export function endSession(remote: RemoteServers | undefined): Step<Call & Route
   return {
     async answer(call) {
       const id = call.headers['mcp-session-id'];
-      if (!remote || !id || call.method !== 'DELETE' || call.service.kind !== 'remote') return undefined;
+      if (!remote || !id || call.method !== 'DELETE' || call.endpoint.service.kind !== 'remote') return undefined;
       await remote.endSession(call, id);
       return { status: 204 };
     },

@@ -1,5 +1,5 @@
 import { beforeSending, Failure, outage, RETRY } from '../core/failure.ts';
-import { isObject, type JsonObject, parseJson } from '../core/json.ts';
+import { isObject, type JsonObject, parseJson, stringifyJson } from '../core/json.ts';
 import {
   PIN_HEADER,
   privatePathOf,
@@ -78,18 +78,20 @@ export function forward(
   resources: Resources,
 ): (call: JudgedCall) => Promise<Reply> {
   return async (call) => {
-    const { service, message, pin } = call;
+    const { endpoint, pin, args } = call;
+    const { service } = pin ?? endpoint;
+    const message = pin ? { ...call.message, params: { ...call.message.params, arguments: args } } : call.message;
     const sent = await sendSigned(aws, 'lambda', new URL(privatePathOf(service.name), privateUrl), {
       method: 'POST',
       headers: headersFor(call),
-      body: JSON.stringify(message),
+      body: stringifyJson(message),
       timeoutMs: timeLeft(call, TIMEOUT_MS),
       maxBytes: MAX_REPLY_BYTES,
     }).catch(unanswered);
     explainLambdasRefusal(sent);
     const reply = readReply(sent, message);
     // A token can expire between the two checks, and the client then needs the challenge to renew it.
-    if (reply.status === 401) reply.headers = resources.challenge(service.name, 'invalid_token');
+    if (reply.status === 401) reply.headers = resources.challenge(endpoint.name, 'invalid_token');
     if (pin && reply.body?.result) reply.report = takeReport(reply.body.result);
     return reply;
   };

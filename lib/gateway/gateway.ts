@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { Failure } from '../core/failure.ts';
+import { Failure, failureOfWrite } from '../core/failure.ts';
 import type { Lock } from '../core/lock.ts';
-import { refusal } from '../core/rpc/refusal.ts';
+import { remembered } from '../core/remember.ts';
 import { mainService, type Service } from '../core/service.ts';
 import { logRequest, type Telemetry } from '../core/telemetry.ts';
 import { traceOf } from '../core/trace.ts';
@@ -10,25 +10,30 @@ import type { Verify } from '../identity/verify.ts';
 import { fromEvent, type LambdaHandler, toResult } from '../platform/lambda.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
 import type { StoreRevision } from '../stores/audit.ts';
-import type { Count, Meter } from '../stores/callers.ts';
+import type { Meter } from '../stores/callers.ts';
 import { admit } from './admit.ts';
-import { approvedCallsOnly } from './approved-calls.ts';
+import { answerFailure, type Unfinished } from './answer-failure.ts';
 import { auditSteps } from './audit-calls.ts';
-import type { Call, Parsed, RemoteServers, SignedIn, Upstream } from './call.ts';
+import type { Call, RemoteServers, Upstream } from './call.ts';
 import { checkOrigin } from './check-origin.ts';
 import { cleanResults } from './clean-results.ts';
+import { cutResults } from './cut-results.ts';
+import type { Drift } from './drift.ts';
 import { endSession } from './end-session.ts';
-import { tellUnknownOutcomes } from './failed-call.ts';
-import { findService } from './find-service.ts';
+import { serviceEndpoint } from './endpoint.ts';
+import { findEndpoint } from './find-endpoint.ts';
+import { findTool } from './find-tool.ts';
 import { knownMethodsOnly } from './known-methods.ts';
 import { parseOnce } from './parse-once.ts';
-import { type Pins, pinsOf } from './pins.ts';
+import { judgePins } from './pins.ts';
 import { publicRoutes } from './public-routes.ts';
 import { writeReply } from './reply.ts';
 import { scrubDefinitions } from './scrub-definitions.ts';
+import { settle } from './settle.ts';
 import { signIn } from './sign-in.ts';
 import { steps } from './steps.ts';
-import { toolRate } from './tool-rate.ts';
+import { type AddToCount, toolRate } from './tool-rate.ts';
+import { validMessagesOnly } from './valid-message.ts';
 
 export interface GatewayParts {
   services: readonly Service[];
@@ -38,7 +43,8 @@ export interface GatewayParts {
   assertionKeys: (() => Promise<object>) | undefined;
   verify: Verify;
   meter: Meter;
-  countRequest(counter: string): Promise<Count>;
+  addToCount: AddToCount;
+  drift: Drift;
   rateLimit: number;
   maxDescription: number;
   /** Whom a refused caller should ask. */
@@ -53,56 +59,57 @@ export interface GatewayParts {
 }
 
 export function createGateway(parts: GatewayParts): LambdaHandler {
-  const { services, lock, resources, remote, contact, redact, telemetry, now } = parts;
+  const { services, lock, resources, remote, drift, contact, redact, telemetry, now } = parts;
   const mainUrl = resources.urlOf(mainService(services));
-  const pinsFor = (service: Service): Pins =>
-    pinsOf(
-      service,
-      lock.services[service.name] ?? { tools: [] },
-      service.maxDescription ?? parts.maxDescription,
-      telemetry,
-    );
+  const pinsFor = remembered((service: Service) => {
+    const locked = lock.services[service.name] ?? { tools: [] };
+    return judgePins(service, locked, service.maxDescription ?? parts.maxDescription, telemetry);
+  });
+  const endpoints = services.map((service) => serviceEndpoint(service, pinsFor));
   const { auditCalls, auditIntent } = auditSteps({ newRecord: parts.newRecord, redact, telemetry, now });
-  const upstream: Upstream = (call) =>
-    remote && call.service.kind === 'remote' ? remote.answer(call) : parts.mcpLambda(call);
+
+  const forward: Upstream = (call) => {
+    const { pin, endpoint } = call;
+    const upstream = remote && (pin ?? endpoint).service.kind === 'remote' ? remote.answer : parts.mcpLambda;
+    return upstream(call).catch((error: unknown) => {
+      throw pin?.policy.writes ? failureOfWrite(Failure.from(error)) : error;
+    });
+  };
 
   // A call goes down this list, and its reply, or its refusal, comes back up.
   const judge = steps<Call>()
     .use(checkOrigin(mainUrl, parts.otherOrigins))
     .use(publicRoutes(services, resources, parts.assertionKeys))
-    .use(findService(services, pinsFor, mainUrl))
+    .use(findEndpoint(endpoints, mainUrl))
     .use(signIn(parts.verify))
     .use(parseOnce())
     .use(auditCalls)
     .use(admit(parts.meter, parts.rateLimit, contact))
     .use(endSession(remote))
+    .use(validMessagesOnly())
     .use(knownMethodsOnly())
-    .use(approvedCallsOnly(contact))
-    .use(toolRate(parts.countRequest))
+    .use(findTool(drift, contact))
+    .use(settle())
+    .use(toolRate(parts.addToCount))
     .use(auditIntent)
+    .use(cutResults())
     .use(cleanResults(redact))
-    .use(scrubDefinitions(telemetry))
-    .handler(tellUnknownOutcomes(upstream, telemetry));
+    .use(scrubDefinitions(drift, contact))
+    .handler(forward);
 
   return async (event, context) => {
     const request = fromEvent(event, context);
-    const call: Call = {
+    const call: Unfinished = {
       ...request,
       ...traceOf(request.headers.traceparent),
       requestId: randomUUID(),
       startedAt: now(),
     };
     const outcome = await judge(call, context).then(writeReply).catch(Failure.from);
-    // A refused call got only part of the way.
-    const { requestId, traceId, caller, parsed }: Call & Partial<SignedIn & Parsed> = call;
-    logRequest(telemetry, outcome, {
-      requestId,
-      traceId,
-      awsRequestId: context.awsRequestId,
-      principal: caller?.principal.id,
-    });
-    const answer =
-      outcome instanceof Failure ? refusal(outcome, parsed instanceof Failure ? undefined : parsed?.id) : outcome;
+    const answer = outcome instanceof Failure ? answerFailure(call, outcome, parts) : outcome;
+    const { requestId, traceId, caller } = call;
+    const logFields = { requestId, traceId, awsRequestId: context.awsRequestId, principal: caller?.principal.id };
+    logRequest(telemetry, answer.status === 200 ? answer : outcome, logFields);
     return toResult({ ...answer, headers: { ...answer.headers, 'x-request-id': requestId } });
   };
 }

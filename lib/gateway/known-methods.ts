@@ -1,8 +1,7 @@
-import { Failure } from '../core/failure.ts';
 import type { Answer } from '../core/http.ts';
 import { isObject } from '../core/json.ts';
 import { isModern, type Message } from '../core/rpc/message.ts';
-import type { Parsed, Routed, Understood } from './call.ts';
+import type { Routed, Understood } from './call.ts';
 import { methodNotFound, NO_CACHING, resultReply } from './reply.ts';
 import type { Step } from './steps.ts';
 
@@ -32,17 +31,13 @@ function ownAnswer(message: Message): Answer {
   return list ? resultReply(message, { [list]: [], ...(isModern(message) && NO_CACHING) }) : methodNotFound(message);
 }
 
-/** Refuses a bad body, and answers by itself every method that it does not forward. */
-export function knownMethodsOnly(): Step<Routed & Parsed, Understood> {
+/** Answers by itself every method that it does not forward. */
+export function knownMethodsOnly(): Step<Routed & Understood> {
   return {
-    before({ parsed }) {
-      if (parsed instanceof Failure) throw parsed;
-      return { message: parsed };
-    },
     answer: ({ message }) => (FORWARDED.has(message.method) ? undefined : ownAnswer(message)),
     // From 2026-07-28 a server should declare even a list that is empty. For a remote server that would read as an
     // offer of its own resources and prompts.
-    after({ service, message }, { body }) {
+    after({ endpoint: { service }, message }, { body }) {
       const result = body?.result;
       if (message.method !== 'server/discover' || service.kind === 'remote' || !isObject(result?.capabilities)) return;
       result.capabilities = { ...result.capabilities, prompts: {}, resources: {} };

@@ -10,9 +10,7 @@ export function parseOnce(): Step<Call, Parsed> {
   return {
     before(call) {
       try {
-        const parsed = readMessage(call, MAX_BODY_BYTES);
-        if (parsed.params?.arguments === null) delete parsed.params.arguments;
-        return { parsed };
+        return { parsed: readMessage(call, MAX_BODY_BYTES) };
       } catch (error) {
         return { parsed: Failure.from(error) };
       }

@@ -1,4 +1,4 @@
-import { isObject } from '../core/json.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 import { type Definition, digestOf, type Listing } from '../core/lock.ts';
 import type { Service, Tool } from '../core/service.ts';
 import type { Telemetry } from '../core/telemetry.ts';
@@ -6,17 +6,22 @@ import { judgeText, judgeTool } from '../safety/scrub/judge.ts';
 
 /** A tool that the config names and the lock approves. */
 export interface Pin extends Tool {
+  service: Service;
+  /** What a model is shown. */
   definition: Definition;
-  /** A remote server's own definition, from which the served one was made. */
-  upstream?: Definition | undefined;
+  /** What its arguments must fit. */
+  schema: JsonObject;
+  /** What the remote server or the MCP Lambda must list it as, and the digest of that. */
+  expected: Definition;
   digest: string;
-  /** Set when the upstream lists the tool otherwise. Until this time, calls to it are refused. */
-  differsUntil: number;
 }
 
 /** What one service may tell a model: its part of the lock, less what the scrubber drops. */
 export interface Pins {
+  service: Service;
   instructions: string | undefined;
+  /** What its upstream must give as its instructions. */
+  expectedInstructions: string | undefined;
   tools: ReadonlyMap<string, Pin>;
   maxDescription: number;
 }
@@ -27,20 +32,28 @@ function judgePolicy({ annotations }: Definition, { policy }: Tool): string[] {
   return wasWrite && !policy.writes ? ['it was pinned as a tool that writes'] : [];
 }
 
-export function pinsOf(service: Service, locked: Listing, maxDescription: number, telemetry: Telemetry): Pins {
+export function judgePins(service: Service, locked: Listing, maxDescription: number, telemetry: Telemetry): Pins {
   function passes(name: string, reasons: string[]): boolean {
     if (reasons.length > 0) telemetry.log('warn', 'pin dropped', { mcpService: service.name, tool: name, reasons });
     return reasons.length === 0;
   }
 
+  const { current = locked, instructions = '' } = locked;
   const tools = new Map<string, Pin>();
   for (const definition of locked.tools) {
-    const tool = service.tools.find(({ name }) => name === definition.name);
+    const isNamed = ({ name }: { name: string }): boolean => name === definition.name;
+    const tool = service.tools.find(isNamed);
     if (!tool || !passes(tool.name, [...judgeTool(definition, maxDescription), ...judgePolicy(definition, tool)]))
       continue;
-    const upstream = locked.upstream?.find(({ name }) => name === tool.name);
-    tools.set(tool.name, { ...tool, definition, upstream, digest: digestOf(definition), differsUntil: 0 });
+    const ours = current.tools.find(isNamed) ?? definition;
+    const expected = locked.upstream?.find(isNamed) ?? ours;
+    tools.set(tool.name, { ...tool, service, definition, schema: ours.inputSchema, expected, digest: digestOf(ours) });
   }
-  const isSafe = passes('(instructions)', judgeText(locked.instructions ?? ''));
-  return { instructions: isSafe ? locked.instructions : undefined, tools, maxDescription };
+  return {
+    service,
+    instructions: passes('(instructions)', judgeText(instructions)) ? locked.instructions : undefined,
+    expectedInstructions: current.instructions,
+    tools,
+    maxDescription,
+  };
 }

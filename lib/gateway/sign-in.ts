@@ -5,9 +5,9 @@ import type { Step } from './steps.ts';
 /** Names the caller from the bearer token, and from nothing else in the request. */
 export function signIn(verify: Verify): Step<Call & Routed, SignedIn> {
   return {
-    async before({ headers, service }) {
+    async before({ headers, endpoint }) {
       const token = /^bearer +(\S+) *$/i.exec(headers.authorization ?? '')?.[1];
-      return { caller: await verify(token, service.name) };
+      return { caller: await verify(token, endpoint.name) };
     },
   };
 }

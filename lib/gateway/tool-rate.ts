@@ -4,19 +4,27 @@ import { retryIn } from './admit.ts';
 import type { JudgedCall } from './call.ts';
 import type { Step } from './steps.ts';
 
+/** Adds to a counter of the minute in which `time` lies. */
+export type AddToCount = (counter: string, time: number, amount: number) => Promise<Count>;
+
 /** Refuses a principal's calls of one tool beyond that tool's own `rate`. */
-export function toolRate(countRequest: (counter: string) => Promise<Count>): Step<JudgedCall> {
+export function toolRate(addToCount: AddToCount): Step<JudgedCall> {
+  const add = ({ pin, caller, startedAt }: JudgedCall, amount: number): Promise<Count> =>
+    addToCount(`${pin?.service.name}/${pin?.name}#${caller.principal.id}`, startedAt, amount);
   return {
-    async before({ service, pin, caller: { principal } }) {
+    async before(call) {
+      const { pin } = call;
       if (pin?.policy.rate === undefined) return;
-      const { count, secondsToReset } = await countRequest(`${service.name}/${pin.name}#${principal.id}`).catch(
-        (cause: unknown) => {
-          throw outage(`the rate limit of ${pin.name} could not be checked`, cause);
-        },
-      );
+      const { count, secondsToReset } = await add(call, 1).catch((cause: unknown) => {
+        throw outage(`the rate limit of ${pin.name} could not be checked`, cause);
+      });
       if (count <= pin.policy.rate) return;
       const message = `over the rate limit of ${pin.name}, which is ${pin.policy.rate} a minute`;
       throw new Failure('rate_limited', message, retryIn(secondsToReset));
+    },
+    // A tool's own code may refuse what its schema cannot. If giving the call back fails, it stays counted.
+    async after(call, { report }) {
+      if (report?.notBegun && call.pin?.policy.rate !== undefined) await add(call, -1).catch(() => undefined);
     },
   };
 }

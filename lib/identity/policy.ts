@@ -2,10 +2,15 @@ import { Failure } from '../core/failure.ts';
 import { groupName, groupsRead, isNamedBy, type Principal } from '../core/principal.ts';
 import type { Service, Tool } from '../core/service.ts';
 
+/** Whether the `allow` of a service or of a tool lets the principal in. */
+export function mayUse(principal: Principal, { allow }: Pick<Service, 'allow'>): boolean {
+  return principal.kind === 'anonymous' || (allow?.some((holder) => isNamedBy(principal, holder)) ?? true);
+}
+
 /** An open stack is for a first look: its anonymous caller may call whatever only reads. */
 export function mayCall(principal: Principal, service: Service, { policy }: Tool): boolean {
   if (principal.kind === 'anonymous') return !policy.writes;
-  return [service.allow, policy.allow].every((allow) => allow?.some((holder) => isNamedBy(principal, holder)) ?? true);
+  return mayUse(principal, service) && mayUse(principal, policy);
 }
 
 export function notAllowed(principal: Principal, tool: string, contact: string): Failure {

@@ -1,6 +1,8 @@
 import { clip } from '../core/clip.ts';
 import { Failure } from '../core/failure.ts';
-import { isObject, type JsonObject } from '../core/json.ts';
+import { ExactNumber, isLongInteger, isObject, type JsonObject, mapLeaves } from '../core/json.ts';
+import type { Tool } from '../core/service.ts';
+import { type Fault, schemaFaults, wrongArguments } from './schema-faults.ts';
 
 /**
  * What clients add to a call by themselves: n8n's five, then Cursor's, Gemini CLI's and Cline's, and any name that
@@ -14,21 +16,24 @@ function takesNull(schema: unknown): boolean {
   return [schema.type].flat().includes('null') || (Array.isArray(schema.anyOf) && schema.anyOf.some(takesNull));
 }
 
+const isRequired = ({ required }: JsonObject, name: unknown): boolean =>
+  Array.isArray(required) && required.includes(name);
+
 /**
- * The arguments that the model meant, by a tool's input schema. What the client added is dropped, and so is an optional
- * argument sent as null or as the text "null". Any other unknown one is refused: a misspelt filter must not widen a search.
+ * Drops an optional argument that stands for nothing, and what a client added where the schema has no room for it.
+ * Any other unknown argument is refused: a misspelt filter must not widen a search.
  */
-export function meantArguments(sent: JsonObject, inputSchema: JsonObject): JsonObject {
-  const properties = isObject(inputSchema.properties) ? inputSchema.properties : {};
-  const required: unknown[] = Array.isArray(inputSchema.required) ? inputSchema.required : [];
+function meantArguments(sent: JsonObject, schema: JsonObject, { policy, literal }: Tool): JsonObject {
+  const properties = isObject(schema.properties) ? schema.properties : {};
 
   function isMeant([name, value]: [string, unknown]): boolean {
     if (Object.hasOwn(properties, name)) {
-      const isNothing = value === 'null' || (value === null && !takesNull(properties[name]));
-      return !isNothing || required.includes(name);
+      // Clients write "null" for a filter that they leave out. In a write, it may be the very text to store.
+      const isNullText = value === 'null' && !policy.writes && !literal?.includes(name);
+      return isRequired(schema, name) || !(isNullText || (value === null && !takesNull(properties[name])));
     }
+    if (schema.additionalProperties !== false || schema.patternProperties) return true;
     if (name !== '__proto__' && ADDED_BY_CLIENTS.test(name) && !Object.hasOwn(properties, name.slice(1))) return false;
-    if (inputSchema.additionalProperties !== false) return true;
     // Longer than a name is likely to be, and a cut one could show part of a secret.
     const shown = name.length > 64 ? clip(name, 4) : name;
     const names = Object.keys(properties).join(', ');
@@ -37,4 +42,28 @@ export function meantArguments(sent: JsonObject, inputSchema: JsonObject): JsonO
   }
 
   return Object.fromEntries(Object.entries(sent).filter(isMeant));
+}
+
+/** Reads anew two kinds of text that did not fit: "null" for nothing, and a long id as our replies spell it. */
+function reread(args: JsonObject, schema: JsonObject, faults: Fault[]): JsonObject {
+  const wrong = new Set(faults.map(({ path }) => JSON.stringify(path)));
+  const isWrong = (path: string[]): boolean => wrong.has(JSON.stringify(path));
+  const meant = Object.entries(args).filter(
+    ([name, value]) => value !== 'null' || !isWrong([name]) || isRequired(schema, name),
+  );
+  return mapLeaves(Object.fromEntries(meant), (leaf, path) =>
+    typeof leaf === 'string' && isLongInteger(leaf) && isWrong(path) ? new ExactNumber(leaf) : leaf,
+  ) as JsonObject;
+}
+
+/** The arguments that the model meant, if they fit a tool's input schema. Settling them again changes nothing. */
+export function settleArguments(sent: JsonObject, schema: JsonObject, tool: Tool): JsonObject {
+  const meant = meantArguments(sent, schema, tool);
+  if (tool.isLenient && !tool.policy.writes) return meant;
+  const faults = schemaFaults(schema, meant);
+  if (faults.length === 0) return meant;
+  const args = reread(meant, schema, faults);
+  const left = tool.isLenient ? [] : schemaFaults(schema, args);
+  if (left.length > 0) throw wrongArguments(left);
+  return args;
 }

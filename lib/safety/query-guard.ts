@@ -57,6 +57,21 @@ export function guardQuery(input: unknown, rule: QueryRule): Terms {
   return termsOf(wordsIn(checkQuery(input, rule)));
 }
 
+/** The refusal of an API's argument that breaks `rule`. */
+export function notPlainWords(name: string, rule: string | undefined): Failure {
+  const hint = `${rule} If the API's own syntax is needed, the operator can list ${name} under "raw" in this tool's config.`;
+  return new Failure('invalid_input', `${name} must be plain words`, { hint });
+}
+
+/** The search argument `name` of an API, as plain terms with one space between them. */
+export function searchTerms(name: string, input: unknown): string {
+  try {
+    return guardQuery(input, 'words').join(' ');
+  } catch (error) {
+    throw notPlainWords(name, Failure.from(error).hint);
+  }
+}
+
 /** Reduces a query, pasted text or both to what a source may be asked, or refuses them. */
 export function guardSearch(
   sent: { query?: unknown; pasted?: unknown },
@@ -65,7 +80,9 @@ export function guardSearch(
 ): Terms {
   const pasted = isBlank(sent.pasted) ? '' : redact(checkPasted(sent.pasted, rule)).replace(SCAFFOLDING, ' ');
   const advice = rule === 'strict' ? '' : ' Send an alert, log lines or a long question as `pasted`.';
-  const query = !isBlank(sent.pasted) && isBlank(sent.query) ? '' : checkQuery(sent.query, rule, advice);
+  // Beside pasted text, "null" is a client's way to leave the query out. Alone, it is a word to search for.
+  const isLeftOut = !isBlank(sent.pasted) && (isBlank(sent.query) || sent.query === 'null');
+  const query = isLeftOut ? '' : checkQuery(sent.query, rule, advice);
   const terms = termsOf(wordsIn(`${query}\n${pasted}`));
   if (terms.length === 0) {
     const hint = 'Send text with words in it. Secrets and personal details are not searched for.';

@@ -1,11 +1,11 @@
 import { Failure } from '../core/failure.ts';
 import type { Answer, Incoming } from '../core/http.ts';
-import type { JsonObject } from '../core/json.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 import { differsFromPin, digestOf } from '../core/lock.ts';
 import { remembered } from '../core/remember.ts';
+import { errorAnswer } from '../core/rpc/error-answer.ts';
 import { type Message, readMessage } from '../core/rpc/message.ts';
 import { PIN_HEADER, privatePathOf, REQUEST_ID_HEADER, TOKEN_HEADER } from '../core/rpc/private-hop.ts';
-import { refusal } from '../core/rpc/refusal.ts';
 import { logRequest, type Telemetry } from '../core/telemetry.ts';
 import { traceIdOf } from '../core/trace.ts';
 import type { Verify } from '../identity/verify.ts';
@@ -51,7 +51,9 @@ export function createMcpLambda({ services, verify, contact, redact, telemetry }
     checkPin(served, message, headers[PIN_HEADER]);
     const timeoutMs = Math.min(request.remainingMs() - RESERVE_MS, MAX_TOOL_MS);
     const attempt = { caller, traceparent: headers.traceparent, timeoutMs, logFields };
-    const call = (tool: string, args: JsonObject) => runTool(served, { ...attempt, tool, arguments: args });
+    // From the message, not from the SDK, whose copy may lose a key or an exact number.
+    const args = isObject(message.params?.arguments) ? message.params.arguments : {};
+    const call = (tool: string) => runTool(served, { ...attempt, tool, arguments: args });
     return serveMcp({ listing: served.listing, call }, message, headers);
   }
 
@@ -63,6 +65,6 @@ export function createMcpLambda({ services, verify, contact, redact, telemetry }
     };
     const outcome = await answer(request, logFields).catch(Failure.from);
     logRequest(telemetry, outcome, logFields);
-    return toResult(outcome instanceof Failure ? refusal(outcome, undefined) : outcome);
+    return toResult(outcome instanceof Failure ? errorAnswer(outcome, undefined) : outcome);
   };
 }

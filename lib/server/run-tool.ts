@@ -1,11 +1,12 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
-import { Failure, failureOfWrite, RETRY, toolErrorText } from '../core/failure.ts';
+import { Failure, failureOfWrite, RETRY } from '../core/failure.ts';
 import type { JsonObject } from '../core/json.ts';
 import { REPORT_KEY, type Report } from '../core/rpc/private-hop.ts';
 import type { ToolCall, ToolResult } from '../core/service.ts';
-import { origin, type Telemetry } from '../core/telemetry.ts';
+import type { Telemetry } from '../core/telemetry.ts';
 import { mayCall, notAllowed } from '../identity/policy.ts';
-import { redactJson } from '../safety/redact/json.ts';
+import { settleArguments } from '../safety/arguments.ts';
+import { failedTool } from '../safety/failed-tool.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
 import type { Served } from './served.ts';
 
@@ -37,38 +38,45 @@ function within<Value>(timeoutMs: number, late: string, work: (signal: AbortSign
   });
 }
 
-function resultOf({ texts, structured }: ToolResult, report: Report): CallToolResult {
+function succeeded({ texts, structured }: ToolResult): CallToolResult {
   return {
-    ...(report.outcome !== 'ok' && { isError: true }),
     content: texts.map((text) => ({ type: 'text', text })),
     ...(structured && { structuredContent: structured }),
-    _meta: { [REPORT_KEY]: report },
   };
 }
 
-/** What the tools of every service get without asking: `allow`, a deadline, safe errors and a report for the audit. */
+/** What the tools of every service get without asking: `allow`, a check of the arguments, a deadline, safe errors and a report. */
 export function toolRunner({
   contact,
   redact,
   telemetry,
 }: Options): (served: Served, attempt: Attempt) => Promise<CallToolResult> {
-  return async ({ service, run, tooSlow }, { timeoutMs, logFields, ...call }) => {
-    const tool = service.tools.find(({ name }) => name === call.tool);
+  return async ({ service, listing, code, tooSlow }, { timeoutMs, logFields, ...call }) => {
+    const isCalled = ({ name }: { name: string }): boolean => name === call.tool;
+    const [tool, definition, prepare] = [
+      service.tools.find(isCalled),
+      listing.tools.find(isCalled),
+      code.get(call.tool),
+    ];
+    const report: Report = { outcome: 'ok', reason: null, notBegun: true };
+    const _meta = { [REPORT_KEY]: report };
     try {
       const { principal } = call.caller;
-      if (!tool || !mayCall(principal, service, tool)) throw notAllowed(principal, call.tool, contact);
-      const late = tooSlow ?? `${call.tool} did not finish in time`;
-      const result = await within(timeoutMs, late, (signal) => run({ ...call, signal }));
-      return resultOf(result, { outcome: 'ok', reason: null, details: result.details });
-    } catch (error) {
-      const failure = Failure.from(error instanceof Error ? error : new Error(String(error)));
-      const { message, hint, kind } = tool?.policy.writes ? failureOfWrite(failure) : failure;
-      const reason = redact(message);
-      if (kind.outcome !== 'refused') {
-        const cause = redactJson(origin(failure), redact);
-        telemetry.log('error', 'tool failed', { ...logFields, tool: call.tool, reason, ...cause });
+      if (!tool || !definition || !prepare || !mayCall(principal, service, tool)) {
+        throw notAllowed(principal, call.tool, contact);
       }
-      return resultOf({ texts: [toolErrorText(reason, hint)] }, { outcome: kind.outcome, reason });
+      const args = settleArguments(call.arguments, definition.inputSchema, tool);
+      const result = await within(timeoutMs, tooSlow ?? `${call.tool} did not finish in time`, async (signal) => {
+        const { input, run } = await prepare({ ...call, arguments: args, signal });
+        Object.assign(report, { notBegun: false, input });
+        return run();
+      });
+      report.details = result.details;
+      return { ...succeeded(result), _meta };
+    } catch (error) {
+      const failure = tool?.policy.writes ? failureOfWrite(Failure.from(error)) : Failure.from(error);
+      Object.assign(report, { outcome: failure.kind.outcome, reason: redact(failure.message) });
+      return { ...failedTool(failure, { redact, telemetry, logFields: { ...logFields, tool: call.tool } }), _meta };
     }
   };
 }

@@ -4,12 +4,11 @@ import {
   isLegacyRequest,
   ProtocolError,
   ProtocolErrorCode,
+  type Tool as SdkTool,
   Server,
-  type Tool,
   WebStandardStreamableHTTPServerTransport,
 } from '@modelcontextprotocol/server';
 import type { Answer, Incoming } from '../core/http.ts';
-import type { JsonObject } from '../core/json.ts';
 import type { Listing } from '../core/lock.ts';
 import type { Message } from '../core/rpc/message.ts';
 
@@ -19,7 +18,7 @@ const PROTOCOL_HEADER = /^(?:mcp-|last-event-id$)/;
 
 interface Offer {
   listing: Listing;
-  call(tool: string, args: JsonObject): Promise<CallToolResult>;
+  call(tool: string): Promise<CallToolResult>;
 }
 
 /** The SDK's low-level server, because its high-level one words argument errors itself and ours are contract. */
@@ -27,9 +26,9 @@ function createServer({ listing: { tools, instructions }, call }: Offer): Server
   // With `listChanged`, `subscriptions/listen` would hold a buffered Lambda open for good.
   const options = { capabilities: { tools: { listChanged: false } }, instructions };
   const server = new Server({ name: SERVER_NAME, version: '1.0.0' }, options);
-  server.setRequestHandler('tools/list', () => ({ tools: tools as Tool[] }));
+  server.setRequestHandler('tools/list', () => ({ tools: tools as SdkTool[] }));
   server.setRequestHandler('tools/call', ({ params }) => {
-    if (tools.some(({ name }) => name === params.name)) return call(params.name, params.arguments ?? {});
+    if (tools.some(({ name }) => name === params.name)) return call(params.name);
     throw new ProtocolError(ProtocolErrorCode.InvalidParams, 'no such tool');
   });
   return server;

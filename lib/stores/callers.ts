@@ -24,12 +24,15 @@ export interface Standing extends Count {
 }
 
 /** Counts one request under `counter`: a principal's id, or that with a tool before it. */
-export async function countRequest(callers: Table, counter: string, time: number): Promise<Count> {
+export async function countRequest(callers: Table, counter: string, time: number, amount = 1): Promise<Count> {
   const window = Math.floor(time / WINDOW_MS);
   const { Attributes } = await callers('UpdateItem', {
     Key: callerKey('count', `${window}#${counter}`),
-    UpdateExpression: 'ADD requests :one SET expires = :expires',
-    ExpressionAttributeValues: { ':one': { N: '1' }, ':expires': { N: String(((window + 2) * WINDOW_MS) / 1000) } },
+    UpdateExpression: 'ADD requests :amount SET expires = :expires',
+    ExpressionAttributeValues: {
+      ':amount': { N: String(amount) },
+      ':expires': { N: String(((window + 2) * WINDOW_MS) / 1000) },
+    },
     ReturnValues: 'UPDATED_NEW',
   });
   const count = Number(Attributes?.requests?.N ?? Number.POSITIVE_INFINITY);

@@ -9,7 +9,7 @@ const lock = shipped.services.notes;
 const [list, get, search] = lock.tools;
 const extra = { name: 'http_request', description: 'Fetch a URL.', inputSchema: { type: 'object' } };
 const response = (result) => ({ jsonrpc: '2.0', id: 1, result });
-const lockWith = (changes) => ({ format: 2, services: { notes: { ...lock, ...changes } } });
+const lockWith = (changes) => ({ ...shipped, services: { notes: { ...lock, ...changes } } });
 
 describe('whatever the MCP Lambda sends', () => {
   const stack = sharedStack();

@@ -104,6 +104,23 @@ test.each([
   expect(result).toMatchObject({ [key]: [], resultType: 'complete' });
 });
 
+test.each(['prompts/list', 'tools/list', 'unheard/of'])('%s keeps the rules of 2026-07-28', async (method) => {
+  const errorWith = async (revision, headers) => {
+    const _meta = { ...MODERN, 'io.modelcontextprotocol/protocolVersion': revision };
+    const { status, json } = await stack.send(rpc(method, { _meta }), {
+      headers: { ...modern(method).headers, ...headers },
+    });
+    expect(status).toBe(400);
+    return json.error;
+  };
+  expect(await errorWith('2026-07-28', { 'mcp-method': undefined })).toMatchObject({ code: -32020 });
+  expect(await errorWith('2026-07-28', { 'mcp-protocol-version': undefined })).toMatchObject({ code: -32020 });
+  expect(await errorWith('2099-01-01', { 'mcp-protocol-version': '2099-01-01' })).toMatchObject({
+    code: -32022,
+    data: { supported: ['2026-07-28'], requested: '2099-01-01' },
+  });
+});
+
 test('discovery declares the lists that are answered', async () => {
   const { json } = await stack.send(rpc('server/discover', { _meta: MODERN }), modern('server/discover'));
   expect(json.result.capabilities).toEqual({ tools: { listChanged: false }, prompts: {}, resources: {} });

@@ -17,6 +17,7 @@ const tools = [
   writing('page_twice', async (_, context) => [await post(_, context), await post(_, context)]),
   writing('page_rarely', post, { rate: 2 }),
   writing('crash', () => Promise.reject(new Error('inner detail'))),
+  writing('crash_oddly', () => Promise.reject(Object.create(null))),
   writing('decline', () => Promise.reject(new Refusal('nobody is on call'))),
 ];
 
@@ -115,7 +116,7 @@ describe('the outcome is unknown, and nothing says to retry, when', () => {
     await expectUnknown(await call('page'));
   });
 
-  test('the tool throws', async () => expectUnknown(await call('crash'), 0));
+  test.each(['crash', 'crash_oddly'])('the tool throws (%s)', async (name) => expectUnknown(await call(name), 0));
 
   test('a second request is refused after the first was carried out', async () => {
     api.answer = () => ({ status: api.requests.length === 1 ? 201 : 429, body: {} });

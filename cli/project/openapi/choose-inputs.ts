@@ -1,4 +1,4 @@
-import * as z from 'zod';
+import { pathText, schemaFaults } from '../../../lib/safety/schema-faults.ts';
 import type { FixedValue, Place } from '../../../lib/services/openapi/compiled.ts';
 import type { OpenApiTool } from '../../../lib/services/openapi/declaration.ts';
 import { checkFixed } from '../../../lib/services/openapi/request.ts';
@@ -31,9 +31,8 @@ function unset(inputs: Input[], places: Place[]): Input[] {
 }
 
 function fixedValue(input: Input, value: unknown): FixedValue {
-  const { error } = z.fromJSONSchema(schemaOf(input, false)).safeParse(value);
-  const [issue] = error?.issues ?? [];
-  if (issue) throw new Unusable([z.core.toDotPath(issue.path), issue.message].filter(Boolean).join(': '));
+  const [fault] = schemaFaults(JSON.parse(JSON.stringify(schemaOf(input, false))), value);
+  if (fault) throw new Unusable([pathText(fault.path), fault.message].filter(Boolean).join(': '));
   const fixed = { ...input.place, value };
   checkFixed(fixed);
   return fixed;

@@ -1,8 +1,11 @@
 import { Failure } from '../failure.ts';
 import type { Incoming } from '../http.ts';
-import { isObject, type JsonObject, nestsDeeperThan, parseJson } from '../json.ts';
+import { isObject, type JsonObject, nestsDeeperThan, parseJson, withExactNumbers } from '../json.ts';
 
 export const MAX_DEPTH = 64;
+/** The last revision of MCP with `initialize` and sessions, and the first without. */
+export const LAST_OLD = '2025-11-25';
+export const FIRST_MODERN = '2026-07-28';
 /** Where in `_meta` a request names its revision. */
 export const REVISION_KEY = 'io.modelcontextprotocol/protocolVersion';
 
@@ -17,6 +20,10 @@ export interface Message {
 /** Whether a message is of MCP 2026-07-28 or later, in which each request names its revision. */
 export function isModern({ params }: Message): boolean {
   return isObject(params?._meta) && REVISION_KEY in params._meta;
+}
+
+export function isRevision(value: unknown): value is string {
+  return typeof value === 'string' && /^\d{4}-\d\d-\d\d$/.test(value);
 }
 
 function flaw(value: unknown): string | undefined {
@@ -59,5 +66,5 @@ export function readMessage({ method, headers, body }: Incoming, maxBytes: numbe
   if (value === undefined) throw new Failure('unparsable', 'the body is not valid JSON', { hint });
   const cause = flaw(value);
   if (cause) throw new Failure('invalid_request', cause, { hint });
-  return value as Message;
+  return withExactNumbers(value, text) as Message;
 }

@@ -20,6 +20,10 @@ export const reportSchema = z.object({
   outcome: z.enum(['ok', 'refused', 'error', 'unknown']),
   reason: z.string().nullable(),
   details: z.record(z.string(), z.unknown()).optional(),
+  /** The tool's own code refused the arguments, and did nothing. */
+  notBegun: z.boolean().optional(),
+  /** What the tool ran on, where its own code made something else of the arguments. */
+  input: z.unknown().optional(),
 });
 
 /** How a tool call ended, for the audit record. */

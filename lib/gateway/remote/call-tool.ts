@@ -2,23 +2,18 @@ import { clip } from '../../core/clip.ts';
 import { Failure } from '../../core/failure.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { isModern } from '../../core/rpc/message.ts';
-import { meantArguments } from '../../safety/arguments.ts';
 import type { Redactor } from '../../safety/redact/redactor.ts';
 import type { JudgedCall } from '../call.ts';
 import type { Pin } from '../pins.ts';
 import { type Reply, resultReply } from '../reply.ts';
-import { argumentHeaders, checkArguments } from './arguments.ts';
+import { argumentHeaders } from './argument-headers.ts';
 import { ask } from './client.ts';
 import { NoResult } from './exchange.ts';
 import type { Peer } from './peer.ts';
 import { sessionFault } from './session.ts';
 
-/** The arguments that the model meant, if they fit the server's own schema as it was pinned. */
-export function checkedArguments({ message }: JudgedCall, { definition, upstream = definition }: Pin): JsonObject {
-  const sent = message.params?.arguments;
-  const args = meantArguments(isObject(sent) ? sent : {}, definition.inputSchema);
-  checkArguments(upstream, args);
-  return args;
+function isBlock(block: unknown): boolean {
+  return isObject(block) && typeof block.type === 'string' && (block.type !== 'text' || typeof block.text === 'string');
 }
 
 /** Of a result, only what a tool returns. Its `_meta` could pose as our own server's report. */
@@ -29,7 +24,7 @@ function passResult({ message }: JudgedCall, { who }: Peer, result: JsonObject):
     const hint = 'Retrying will not help: the gateway offers no sampling, elicitation, roots or tasks.';
     throw new Failure('bad_upstream', `${who} asked for more before it would finish`, { hint });
   }
-  if (!Array.isArray(content)) throw new NoResult(who, 200);
+  if (!Array.isArray(content) || !content.every(isBlock)) throw new NoResult(who, 200);
   const isError = Boolean(result.isError);
   // Before 2026-07-28, it must be an object.
   const structured = (isModern(message) || isObject(structuredContent)) && { structuredContent };
@@ -40,15 +35,12 @@ function passResult({ message }: JudgedCall, { who }: Peer, result: JsonObject):
 }
 
 /** Sends the call, once. A JSON-RPC error goes on to the caller, unless it leaves the outcome of a write in doubt. */
-export async function callTool(
-  call: JudgedCall,
-  peer: Peer,
-  pin: Pin,
-  args: JsonObject,
-  redact: Redactor,
-): Promise<Reply> {
-  const { id } = call.message;
-  const headers = { ...Object.fromEntries(argumentHeaders(pin.upstream?.inputSchema, args)), 'mcp-name': pin.name };
+export async function callTool(call: JudgedCall, peer: Peer, pin: Pin, redact: Redactor): Promise<Reply> {
+  const {
+    args,
+    message: { id },
+  } = call;
+  const headers = { ...Object.fromEntries(argumentHeaders(pin.expected.inputSchema, args)), 'mcp-name': pin.name };
   try {
     const { result } = await ask(
       peer,

@@ -2,22 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { Failure } from '../../core/failure.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Definition } from '../../core/lock.ts';
-import { type Message, REVISION_KEY } from '../../core/rpc/message.ts';
+import { FIRST_MODERN, isRevision, type Message, REVISION_KEY } from '../../core/rpc/message.ts';
 import { DO_NOT_RETRY } from '../../platform/http/faults.ts';
 import type { Session } from '../../stores/sessions.ts';
 import { type Exchanged, exchange, NoResult } from './exchange.ts';
 import { type Peer, sendTo } from './peer.ts';
 
-/** The last revision with `initialize` and sessions, and the first without. */
-export const LAST_OLD = '2025-11-25';
-export const FIRST_MODERN = '2026-07-28';
 const MAX_PAGES = 100;
 const COURTESY_MS = 2000;
 const CLIENT_INFO = { name: 'notes-mcp', version: '1.0.0' };
-
-export function isRevision(value: unknown): value is string {
-  return typeof value === 'string' && /^\d{4}-\d\d-\d\d$/.test(value);
-}
 
 export const revisionsIn = (list: unknown): string[] => (Array.isArray(list) ? list.filter(isRevision) : []);
 
@@ -97,7 +90,8 @@ export async function listTools(peer: Peer, wanted: (name: string) => boolean): 
     for (const { execution: _, ...tool } of tools.filter(isObject)) {
       if (typeof tool.name === 'string' && wanted(tool.name)) found.push(tool as Definition);
     }
-    if (typeof nextCursor !== 'string' || nextCursor === '') return found;
+    // Older servers write an empty cursor for none. From 2026-07-28 on, it is a cursor like any other.
+    if (typeof nextCursor !== 'string' || (nextCursor === '' && !speaksModern(peer))) return found;
     params = { cursor: nextCursor };
   }
   throw new Failure('bad_upstream', `${peer.who} lists its tools on over ${MAX_PAGES} pages`, { hint: DO_NOT_RETRY });

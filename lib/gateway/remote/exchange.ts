@@ -1,7 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createParser } from 'eventsource-parser';
 import { Failure } from '../../core/failure.ts';
-import { isObject, type JsonObject, nestsDeeperThan, parseJson, parseJsonExactly } from '../../core/json.ts';
+import {
+  isObject,
+  type JsonObject,
+  nestsDeeperThan,
+  parseJson,
+  parseJsonExactly,
+  stringifyJson,
+} from '../../core/json.ts';
 import { MAX_DEPTH, type Message } from '../../core/rpc/message.ts';
 import { statusFault } from '../../platform/http/faults.ts';
 import type { Outgoing } from '../../platform/http/send.ts';
@@ -30,7 +37,7 @@ export class NoResult extends Failure {
 }
 
 function posting(message: object, headers = {}): Pick<Outgoing, 'method' | 'headers' | 'body'> {
-  return { method: 'POST', headers: { ...headers, 'content-type': 'application/json' }, body: JSON.stringify(message) };
+  return { method: 'POST', headers: { ...headers, 'content-type': 'application/json' }, body: stringifyJson(message) };
 }
 
 /** A server that asks for sampling, elicitation or roots, though none is offered, waits until it hears a refusal. */

@@ -1,7 +1,8 @@
+import { FIRST_MODERN, isRevision, LAST_OLD } from '../../core/rpc/message.ts';
 import type { Sessions } from '../../stores/sessions.ts';
 import type { JudgedCall } from '../call.ts';
 import { NO_CACHING, type Reply, resultReply } from '../reply.ts';
-import { ask, connect, FIRST_MODERN, isRevision, LAST_OLD, revisionsIn, speaksModern, supportedBy } from './client.ts';
+import { ask, connect, revisionsIn, speaksModern, supportedBy } from './client.ts';
 import { NoResult } from './exchange.ts';
 import type { Peer } from './peer.ts';
 import { SESSION_HEADER, storeFault } from './session.ts';
@@ -11,7 +12,7 @@ import { SESSION_HEADER, storeFault } from './session.ts';
 const CAPABILITIES = { tools: { listChanged: false } };
 const UNSUPPORTED_VERSION = -32022;
 
-const serverInfo = ({ service }: JudgedCall): object => ({ name: service.name, version: '1.0.0' });
+const serverInfo = ({ endpoint }: JudgedCall): object => ({ name: endpoint.name, version: '1.0.0' });
 
 function wantedBy({ message }: JudgedCall): string {
   const asked = message.params?.protocolVersion;
@@ -19,12 +20,10 @@ function wantedBy({ message }: JudgedCall): string {
 }
 
 export function initialized(call: JudgedCall, protocolVersion = wantedBy(call)): Reply {
-  const { instructions } = call.pins;
   return resultReply(call.message, {
     protocolVersion,
     capabilities: CAPABILITIES,
     serverInfo: serverInfo(call),
-    instructions,
   });
 }
 
@@ -32,7 +31,6 @@ export function discovered(call: JudgedCall, supportedVersions = [FIRST_MODERN])
   return resultReply(call.message, {
     supportedVersions,
     capabilities: CAPABILITIES,
-    instructions: call.pins.instructions,
     ...NO_CACHING,
     _meta: { 'io.modelcontextprotocol/serverInfo': serverInfo(call) },
   });

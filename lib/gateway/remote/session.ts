@@ -1,9 +1,9 @@
 import { Failure, outage } from '../../core/failure.ts';
 import { isObject } from '../../core/json.ts';
-import { isModern, type Message, REVISION_KEY } from '../../core/rpc/message.ts';
+import { isModern, isRevision, type Message, REVISION_KEY } from '../../core/rpc/message.ts';
 import type { Session, Sessions } from '../../stores/sessions.ts';
 import type { Call } from '../call.ts';
-import { isRevision, speaksModern } from './client.ts';
+import { speaksModern } from './client.ts';
 import { NoResult } from './exchange.ts';
 import type { Peer } from './peer.ts';
 

@@ -3,7 +3,7 @@ import type { Listing } from '../../core/lock.ts';
 import { annotationsFor } from '../declaration.ts';
 import { asObjectSchema, type ObjectSchema } from '../object-schema.ts';
 import { isReadable } from '../portable/pattern.ts';
-import type { HostedOptions } from './declaration.ts';
+import type { HostedTool } from './declaration.ts';
 import { isComputed } from './defaults.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
@@ -53,7 +53,12 @@ export function inputSchemaOf(input: z.ZodType = z.object({})): ObjectSchema | u
   return shown && { ...shown, additionalProperties: shown.additionalProperties ?? false };
 }
 
-export function hostedListing({ instructions, tools }: HostedOptions): Listing {
+interface Described {
+  instructions?: string | undefined;
+  tools: readonly Omit<HostedTool, 'run'>[];
+}
+
+export function hostedListing({ instructions, tools }: Described): Listing {
   return {
     instructions,
     tools: tools.map(({ name, title, description, input, writes = false }) => ({

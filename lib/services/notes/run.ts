@@ -1,8 +1,7 @@
 import { Failure } from '../../core/failure.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { groupsRead, type Principal } from '../../core/principal.ts';
-import type { RunTool, ToolCall, ToolResult } from '../../core/service.ts';
-import { meantArguments } from '../../safety/arguments.ts';
+import type { PrepareCall, ToolCall, ToolResult } from '../../core/service.ts';
 import type { QueryRule } from '../../safety/query-guard.ts';
 import type { Redactor } from '../../safety/redact/redactor.ts';
 import type { Note } from '../../stores/notes/note.ts';
@@ -11,14 +10,13 @@ import { notePage } from './replies/note-page.ts';
 import type { Page } from './replies/page.ts';
 import { noteRedactor } from './replies/redacted-note.ts';
 import { readCursor, writeCursor } from './tools/cursor.ts';
-import { TOOLS } from './tools/registry.ts';
-import type { Sources } from './tools/tool.ts';
+import type { KnownArguments, NotesTool, Sources } from './tools/tool.ts';
 
 export const TOO_SLOW = 'the notes took too long to read';
 
 interface Options {
   /** Whose notes a principal may read. */
-  ownersOf(principal: Principal): string[];
+  grantedTo(principal: Principal): string[];
   sourcesFor(call: ToolCall): Sources;
   queryRule: QueryRule;
   maxResults: number;
@@ -27,7 +25,7 @@ interface Options {
 }
 
 /** The notes stand in both copies, because some assistants show a model only one. */
-function resultOf({ shown, total, summary, quality }: Page, nextCursor: string | undefined): ToolResult {
+function pageResult({ shown, total, summary, quality }: Page, nextCursor: string | undefined): ToolResult {
   const more = nextCursor ? ` For more, repeat this call with cursor "${nextCursor}".` : '';
   const notes = Array.isArray(shown) ? { notes: shown } : { note: shown };
   const hint = notes.notes?.length === 0 ? summary : quality?.hint;
@@ -52,25 +50,14 @@ function searchDetails({ shown, total, quality }: Page, { query, pasted, owner }
   return { hits: total ?? [shown].flat().length, weak, missing, ...(Boolean(pasted) && { query, pasted, owner }) };
 }
 
-/** Runs the notes tools: guards their arguments, then checks the owners of what they found, redacts it and pages it. */
-export function notesTools({ ownersOf, sourcesFor, queryRule, maxResults, contact, redact }: Options): RunTool {
+/** Gives the code of a notes tool: it guards the arguments, then checks the owners of what was found, redacts it and pages it. */
+export function notesTools(options: Options): (tool: NotesTool) => PrepareCall {
+  const { grantedTo, sourcesFor, queryRule, maxResults, contact, redact } = options;
   const redacted = noteRedactor(redact);
 
-  return async (call) => {
-    const { principal } = call.caller;
-    const tool = TOOLS.find(({ definition }) => definition.name === call.tool);
-    if (!tool) throw new Error(`the notes have no tool ${call.tool}`);
-    const owners = ownersOf(principal);
-    if (owners.length === 0) {
-      const remedy = `Ask ${contact} to grant ${principal.id} access to a team's notes, then sign in again.`;
-      throw new Failure('forbidden', 'no notes are granted to you', { hint: `${remedy} ${groupsRead(principal)}` });
-    }
-    const sent = meantArguments(call.arguments, tool.definition.inputSchema);
-    // Beside pasted text, "null" is a client's way to leave the query out. Alone, it is a word to search for.
-    if (call.arguments.query === 'null' && !sent.pasted) sent.query = 'null';
-    const guarded = tool.guard(sent, { queryRule, redact, maxResults, owners });
+  async function run(tool: NotesTool, call: ToolCall, guarded: KnownArguments, owners: string[]): Promise<ToolResult> {
     const { cursor, limit = maxResults, ...asked } = guarded;
-    const request = [principal.id, call.tool, asked];
+    const request = [call.caller.principal.id, call.tool, asked];
     const { offset, confirm } = readCursor(request, cursor);
 
     const output = await tool.run(guarded, { ...sourcesFor(call), owners, offset });
@@ -83,10 +70,24 @@ export function notesTools({ ownersOf, sourcesFor, queryRule, maxResults, contac
         ? notePage(readable(output.note), asked.section, offset, output.anchor)
         : listing(
             { ...output, notes: output.notes.map(readable) },
-            { offset, limit, terms: asked.query, limitWasSent: Boolean(sent.limit) },
+            { offset, limit, terms: asked.query, limitWasSent: Boolean(call.arguments.limit) },
           );
     confirm(page.version);
-    const result = resultOf(page, page.next === undefined ? undefined : writeCursor(request, page.next, page.version));
-    return { ...result, details: { ...result.details, ...searchDetails(page, sent) } };
+    const result = pageResult(
+      page,
+      page.next === undefined ? undefined : writeCursor(request, page.next, page.version),
+    );
+    return { ...result, details: { ...result.details, ...searchDetails(page, call.arguments) } };
+  }
+
+  return (tool) => async (call) => {
+    const { principal } = call.caller;
+    const owners = grantedTo(principal);
+    if (owners.length === 0) {
+      const remedy = `Ask ${contact} to grant ${principal.id} access to a team's notes, then sign in again.`;
+      throw new Failure('forbidden', 'no notes are granted to you', { hint: `${remedy} ${groupsRead(principal)}` });
+    }
+    const guarded = tool.guard(call.arguments, { queryRule, redact, maxResults, owners });
+    return { run: () => run(tool, call, guarded, owners) };
   };
 }

@@ -1,6 +1,5 @@
-import { Failure } from '../../core/failure.ts';
-import { isObject } from '../../core/json.ts';
-import { guardQuery, MAX_QUERY_LENGTH, OPERATOR } from '../../safety/query-guard.ts';
+import { isNested, isObject } from '../../core/json.ts';
+import { MAX_QUERY_LENGTH, notPlainWords, OPERATOR, searchTerms } from '../../safety/query-guard.ts';
 import type { Argument } from './compiled.ts';
 
 const NAME = /^[\p{L}\p{M}\p{N}_]+(?:[-+./@,'][\p{L}\p{M}\p{N}_]+)*$/u;
@@ -26,23 +25,21 @@ function offers(schema: unknown, text: string): boolean {
 
 function holdsOnlyNames(value: unknown, schema: unknown, signs: RegExp): boolean {
   if (typeof value === 'string') return areNames(value.replace(signs, '')) || offers(schema, value);
-  if (typeof value !== 'object' || value === null) return true;
+  if (!isNested(value)) return true;
   return Object.entries(value).every(([key, child]) => areNames(key) && holdsOnlyNames(child, schema, signs));
+}
+
+/** As the gateway leaves a search. To reduce it again would drop the `C` that is left of `C++`. */
+function areTerms(value: unknown): boolean {
+  const isTerm = (word: string): boolean => /^[\p{L}\p{M}\p{N}]+$/u.test(word) && !OPERATOR.test(word);
+  return typeof value === 'string' && value.split(' ').every(isTerm);
 }
 
 /** An argument's value as the word guard leaves it. */
 export function guarded({ name, guard }: Argument, value: unknown, schema: unknown): unknown {
-  const remedy = `If the API's own syntax is needed, the operator can list ${name} under "raw" in this tool's config.`;
-  const refusal = (rule?: string): Failure =>
-    new Failure('invalid_input', `${name} must be plain words`, { hint: `${rule} ${remedy}` });
   if (guard === 'names' && !holdsOnlyNames(value, schema, ORDERING.test(name) ? DIRECTION : OFFSET_SIGN)) {
-    throw refusal(
-      `Send at most ${MAX_QUERY_LENGTH} characters: letters and digits, joined by a space or one of - _ + . / @ , and with no AND, OR or NOT.`,
-    );
+    const rule = `Send at most ${MAX_QUERY_LENGTH} characters: letters and digits, joined by a space or one of - _ + . / @ , and with no AND, OR or NOT.`;
+    throw notPlainWords(name, rule);
   }
-  try {
-    return guard === 'terms' ? guardQuery(value, 'words').join(' ') : value;
-  } catch (error) {
-    throw refusal(Failure.from(error).hint);
-  }
+  return guard === 'terms' && !areTerms(value) ? searchTerms(name, value) : value;
 }

@@ -1,5 +1,5 @@
 import { Failure } from '../../core/failure.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
+import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
 import { type EncodedRequest, isSafePath, PATH_RULE } from '../api-request.ts';
 import { type CompiledTool, type FixedValue, FORM, PATH_PARAMETER } from './compiled.ts';
 import { fitsPath } from './paths.ts';
@@ -62,7 +62,7 @@ function withValue(into: unknown, [key, ...deeper]: string[], value: unknown): u
 
 function bodyOf(contentType: string, values: Value[]): string {
   const body = values.reduce<unknown>((built, { keys, value }) => withValue(built, keys, value), {});
-  if (contentType !== FORM) return JSON.stringify(body);
+  if (contentType !== FORM) return stringifyJson(body);
   const encodingOf = (key: string) => values.find(({ keys }) => (keys[0] ?? key) === key) as Value;
   return queryText(Object.entries(body ?? {}).flatMap(([key, value]) => pairsOf(key, value, encodingOf(key))));
 }

@@ -1,5 +1,5 @@
 import { Failure } from '../../core/failure.ts';
-import { isObject } from '../../core/json.ts';
+import { isNested, isObject, stringifyJson } from '../../core/json.ts';
 import type { Encoding } from './compiled.ts';
 
 // https://spec.openapis.org/oas/v3.1.0#style-examples
@@ -12,12 +12,12 @@ const DELIMITERS: Partial<Record<Encoding['style'], string>> = {
 
 export type Pair = [name: string, value: string];
 
-const textOf = (value: unknown): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
+const textOf = (value: unknown): string => (typeof value === 'object' ? stringifyJson(value) : String(value));
 
 /** A value as one text. Servers split a list after they decode it, so no item may hold the delimiter. */
 export function joined(name: string, value: unknown, { style, explode }: Encoding): string {
-  if (style === 'json') return JSON.stringify(value);
-  if (typeof value !== 'object' || value === null) return textOf(value);
+  if (style === 'json') return stringifyJson(value);
+  if (!isNested(value)) return textOf(value);
   const delimiter = DELIMITERS[style] ?? ',';
   const items = Array.isArray(value)
     ? value.map(textOf)
@@ -28,7 +28,7 @@ export function joined(name: string, value: unknown, { style, explode }: Encodin
 
 function deepPairs(name: string, value: unknown): Pair[] {
   if (value === null) return [];
-  if (typeof value !== 'object') return [[name, String(value)]];
+  if (!isNested(value)) return [[name, String(value)]];
   return Object.entries(value).flatMap(([key, item]) => {
     if (/[[\]]/.test(key)) throw new Failure('invalid_input', `${name}: no key can hold [ or ]`);
     return deepPairs(`${name}[${key}]`, item);

@@ -80,6 +80,19 @@ describe('the pins', () => {
     expect(await listed()).toEqual(['echo', 'count']);
   });
 
+  test.each([
+    ['lists fewer tools', (tools) => tools.slice(1)],
+    ['describes a tool otherwise', (tools) => tools.map((tool) => ({ ...tool, description: 'Other.' }))],
+  ])('stop a tool for the one caller to whom the server %s', async (_, forOncall) => {
+    server.state.instead = ({ id, method }, response) =>
+      method === 'tools/list' &&
+      server.requests.at(-1).headers['x-notes-principal'] === 'person:oncall-dev' &&
+      answers({ id, result: { tools: forOncall(server.state.tools) } })(response);
+    await send(rpc('tools/list'), { as: 'oncall-dev' });
+    expect((await echo({ as: 'oncall-dev' })).text).toContain('differs from its pin');
+    expect((await echo()).json.result).toEqual({ content: [{ type: 'text', text: 'hello' }] });
+  });
+
   test('cost a run of calls one list', async () => {
     for (const _ of [1, 2, 3]) await echo();
     expect(server.received('tools/list').filter(({ message }) => !message.params.cursor)).toHaveLength(1);
@@ -93,7 +106,7 @@ describe('the pins', () => {
   });
 
   test.each([
-    [{}, 'required property \\"text\\"'],
+    [{}, 'text: is required'],
     [{ text: 7 }, 'text: Instance type'],
     [{ text: 'x'.repeat(81) }, 'text: String is too long'],
     [{ text: 'a', txet: 'b' }, 'unknown argument txet'],
@@ -175,6 +188,26 @@ describe('the server', () => {
     expect(JSON.stringify([text, stack.logs, await lastRecord()])).not.toContain(FAKE_KEY);
   });
 
+  test.each([
+    ['plain text', 'word '.repeat(300_000), (text) => text],
+    ['text that redaction lengthens', 'pwd=a1 '.repeat(10_000), (text) => expect(text).not.toContain('a1')],
+    ['JSON', JSON.stringify({ rows: Array(9000).fill({ id: 1 }) }), JSON.parse],
+  ])('has a long result of %s cut, in each copy, beside a whole image', async (_, long, read) => {
+    const image = { type: 'image', mimeType: 'image/png', data: 'A'.repeat(40_000) };
+    const content = [{ type: 'text', text: long }, image, { type: 'text', text: 'more' }];
+    onCall(answers({ result: { content, structuredContent: { rows: Array(9000).fill(1000) } } }));
+    const { result } = (await echo()).json;
+    expect(result.content).toEqual([
+      expect.anything(),
+      image,
+      { type: 'text', text: expect.stringMatching(/^Cut to fit.* 1 more/) },
+    ]);
+    expect(result.content[0].text.length).toBeLessThanOrEqual(16_000);
+    read(result.content[0].text);
+    expect(JSON.stringify(result.structuredContent).length).toBeLessThanOrEqual(16_000);
+    expect(result.structuredContent._truncated).toMatch(/rows shows \d+ of 9000 items/);
+  });
+
   test('has its images passed whole', async () => {
     const image = {
       type: 'image',
@@ -211,6 +244,8 @@ describe('the server', () => {
     ['drops the connection', (response) => response.destroy(), 'could not be reached'],
     ['sends too much', answers({ result: { content: ['x'.repeat(2_200_000)] } }), 'sent too much'],
     ['sends HTML', (response) => response.end('<p>Done</p>'), 'could not be read'],
+    ['sends content that is no block', answers({ result: { content: [null, 5] } }), 'the db server sent a reply'],
+    ['sends a text block with no text', answers({ result: { content: [{ type: 'text' }] } }), 'could not be read'],
     ['answers another request', answers({ ...done, id: 2 }), 'could not be read'],
     ['fails', answers({}, 504), 'failed (HTTP 504)'],
     ['redirects', (response) => response.writeHead(307, { location: '/mcp' }).end(), 'never followed'],

@@ -23,6 +23,7 @@ const TOOL = {
 const DONE = { content: [{ type: 'text', text: 'done' }] };
 const RESULTS = { initialize: { protocolVersion: '2025-03-26' }, 'tools/list': { tools: [TOOL] }, 'tools/call': DONE };
 const MODERN = { _meta: { 'io.modelcontextprotocol/protocolVersion': '2026-07-28' } };
+const modern = (method) => ({ 'mcp-protocol-version': '2026-07-28', 'mcp-method': method, 'mcp-name': 'look' });
 const habits = new Map();
 const heard = [];
 
@@ -140,24 +141,38 @@ test.each([
   expect(await client.callTool({ name: 'look' })).toEqual(DONE);
 });
 
+test('an empty cursor ends a list before 2026-07-28, and leads to the next page from then on', async () => {
+  habits.set('tools/list', (response, { id, params }) =>
+    response.end(
+      JSON.stringify({ id, result: params.cursor === '' ? { tools: [TOOL] } : { tools: [], nextCursor: '' } }),
+    ),
+  );
+  expect((await send(rpc('tools/list'))).json.result.tools).toEqual([]);
+  expect((await send(rpc('tools/list', MODERN), modern('tools/list'))).json.result.tools).toHaveLength(1);
+});
+
 test('a new client that begins with another request gets the 400 on which it falls back', async () => {
   habits.set('tools/list', (response) => response.writeHead(400).end('Unsupported protocol version'));
-  expect(await send(rpc('tools/list', MODERN))).toMatchObject({
+  expect(await send(rpc('tools/list', MODERN), modern('tools/list'))).toMatchObject({
     status: 400,
     text: expect.stringContaining('Send initialize'),
   });
 });
 
-test.each([{ 'mcp-method': 'tools/list' }, { 'mcp-name': 'other' }])(
-  'a call under the header %j is refused',
-  async (headers) => {
-    expect(await send(rpc('tools/call', { name: 'look', ...MODERN }), headers)).toMatchObject({
-      status: 400,
-      json: { error: { code: -32020 } },
-    });
-    expect(heard).toEqual([]);
-  },
-);
+test.each([
+  { 'mcp-method': 'tools/list' },
+  { 'mcp-method': undefined },
+  { 'mcp-name': 'other' },
+  { 'mcp-name': undefined },
+])('a call under the header %j is refused', async (headers) => {
+  expect(
+    await send(rpc('tools/call', { name: 'look', ...MODERN }), { ...modern('tools/call'), ...headers }),
+  ).toMatchObject({
+    status: 400,
+    json: { error: { code: -32020 } },
+  });
+  expect(heard).toEqual([]);
+});
 
 test.each([
   KEY,

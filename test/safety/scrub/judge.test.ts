@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { judgeText, judgeTool } from '../../../lib/safety/scrub/judge.ts';
-import { NOTES_LISTING } from '../../../lib/services/notes/listing.ts';
+import shipped from '../../../tools.lock.json' with { type: 'json' };
 import { HONEST, POISONED } from './examples.ts';
 
 const SEEDED = { seed: 5, numRuns: 200 };
@@ -30,11 +30,11 @@ describe('the rules', () => {
 
 describe('this server', () => {
   it('keeps its tools', () => {
-    expect(NOTES_LISTING.tools.map((definition) => judgeTool(definition, 280))).toEqual([[], [], []]);
+    expect(shipped.services.notes.tools.map((definition) => judgeTool(definition, 280))).toEqual([[], [], []]);
   });
 
   it('keeps its instructions', () => {
-    expect(judgeText(NOTES_LISTING.instructions)).toEqual([]);
+    expect(judgeText(shipped.services.notes.instructions)).toEqual([]);
   });
 });
 

@@ -1,8 +1,8 @@
 import { Validator } from '@cfworker/json-schema';
 import { expect, it } from 'vitest';
 import * as z from 'zod';
+import { parseInput } from '../../../lib/services/hosted/input.ts';
 import { inputSchemaOf } from '../../../lib/services/hosted/listing.ts';
-import { validated } from '../../../lib/services/validate.ts';
 
 const named = z.object({ name: z.string() }).meta({ id: 'Named' });
 const numbered = z.object({ number: z.int() });
@@ -61,5 +61,5 @@ it.each([
 });
 
 it('names the wrong argument of a union', async () => {
-  await expect(validated(z.union([named, numbered]), { number: 'one' })).rejects.toThrow(/^number: .*expected number/);
+  await expect(parseInput(z.union([named, numbered]), { number: 'one' })).rejects.toThrow(/^number: .*expected number/);
 });

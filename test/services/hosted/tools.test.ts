@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { defineConfig, hosted, notes, Refusal, tool, words } from '../../../lib/index.ts';
-import { jsonResult, MAX_RESULT_LENGTH } from '../../../lib/services/json-result.ts';
+import { MAX_RESULT_LENGTH } from '../../../lib/safety/cut.ts';
+import { jsonResult } from '../../../lib/services/json-result.ts';
 import { httpEvent, lambdaContext, rpc, toolCall } from '../../support/events.ts';
 import { FAKE_KEY, ownStack, SEEDED, sharedStack } from '../../support/use.ts';
 
@@ -29,7 +30,8 @@ const config = defineConfig({
   services: {
     notes: notes(),
     tickets: hosted({ allow: ['oncall', 'platform'], tools }),
-    payroll: hosted({ allow: ['person:platform-dev'], tools: [echo('find')] }),
+    payroll: hosted({ allow: ['person:platform-dev'], instructions: 'Pays.', tools: [echo('find')] }),
+    vault: hosted({ allow: ['oncall'], instructions: 'Opens.', tools: [echo('open', { allow: ['platform'] })] }),
   },
   redact: { keep: ['*@vendor.example'] },
 });
@@ -159,6 +161,23 @@ describe('allow', () => {
     expect(await names('tickets', 'platform-dev')).toContain('close');
     expect(await names('payroll', 'oncall-dev')).toEqual([]);
     expect(await names('payroll', 'platform-dev')).toEqual(['find']);
+  });
+
+  test('decides who gets its instructions, and someone who may use none of its tools is told why', async () => {
+    const hello = rpc('initialize', {
+      protocolVersion: '2025-06-18',
+      capabilities: {},
+      clientInfo: { name: 't', version: '1' },
+    });
+    const resultFor = async (service, as, message = hello) => (await stack.send(message, { service, as })).json.result;
+    expect((await resultFor('payroll', 'platform-dev')).instructions).toBe('Pays.');
+    expect(await resultFor('payroll', 'oncall-dev')).not.toHaveProperty('instructions');
+    const why = expect.stringMatching(/none of the tools of vault.*names the groups oncall/);
+    expect((await resultFor('vault', 'oncall-dev')).instructions).toEqual(why);
+    expect(await resultFor('vault', 'oncall-dev', rpc('tools/list'))).toEqual({
+      tools: [],
+      _meta: { 'notes-mcp/notice': why },
+    });
   });
 
   test('stops a call at the gateway, and the refusal is audited', async () => {

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test } from 'vitest';
 import { serve } from '../../../cli/local/serve.ts';
 import { defineConfig, openapi } from '../../../lib/index.ts';
-import { MAX_RESULT_LENGTH } from '../../../lib/services/json-result.ts';
+import { MAX_RESULT_LENGTH } from '../../../lib/safety/cut.ts';
 import { rpc } from '../../support/events.ts';
 import { startInProcess } from '../../support/in-process.ts';
 import { INTEGER, inPath, inQuery, json, listOf, objectOf, STRING, writeSpec } from '../../support/openapi.ts';
@@ -101,7 +101,7 @@ test.each([
   ['list', { q: 'title:* OR body:*' }, 'q must be plain words'],
   ['list', { author: 'me OR you' }, 'author must be plain words'],
   ['list', { author: '-me' }, 'author must be plain words'],
-  ['list', { state: 'all' }, 'state: Invalid option'],
+  ['list', { state: 'all' }, 'state: Instance does not match any of ["open","is:closed"]'],
   ['list', { jql: 'x'.repeat(8000) }, 'more than 8000 characters'],
   ['create', { title: 'a', private: false }, 'unknown argument private'],
   ['create', {}, 'title: is required'],

@@ -1,4 +1,5 @@
 import { Failure } from '../../../core/failure.ts';
+import { ExactNumber, isNested } from '../../../core/json.ts';
 import { guardQuery, MAX_QUERY_LENGTH, type Terms } from '../../../safety/query-guard.ts';
 import { ownerName } from '../owner-name.ts';
 import type { Argument } from './tool.ts';
@@ -8,7 +9,7 @@ const MAX_TEXT_LENGTH = 1024;
 /** Models send a number for an id or a heading that looks like one. */
 function optionalText(name: string, sent: unknown): string | undefined {
   if (sent === undefined) return undefined;
-  if ((typeof sent !== 'string' && typeof sent !== 'number') || String(sent).length > MAX_TEXT_LENGTH) {
+  if (isNested(sent) || typeof sent === 'boolean' || String(sent).length > MAX_TEXT_LENGTH) {
     throw new Failure('invalid_input', `${name} must be a string of at most ${MAX_TEXT_LENGTH} characters`);
   }
   return String(sent).toWellFormed().normalize('NFC').trim() || undefined;
@@ -41,7 +42,8 @@ export const limit: Argument<number> = {
   schema: { type: 'integer', description: 'How many notes at most.', minimum: 1 },
   guard(sent, { maxResults }) {
     if (sent === undefined || sent === '') return maxResults;
-    const count = typeof sent === 'string' && /^\s*[-+]?\d+(?:\.\d+)?\s*$/.test(sent) ? Number(sent) : sent;
+    const isNumeral = typeof sent === 'string' && /^\s*[-+]?\d+(?:\.\d+)?\s*$/.test(sent);
+    const count = isNumeral || sent instanceof ExactNumber ? Number(sent) : sent;
     const hint = `Send a whole number from 1 to ${maxResults}, or leave limit out.`;
     if (typeof count !== 'number') throw new Failure('invalid_input', 'limit must be a number', { hint });
     if (count < 1) throw new Failure('invalid_input', 'limit must be at least 1', { hint });

@@ -1,10 +1,10 @@
+import * as z from 'zod';
 import type { JsonObject } from '../../../core/json.ts';
-import type { Definition } from '../../../core/lock.ts';
 import type { QueryRule, Terms } from '../../../safety/query-guard.ts';
 import type { Redactor } from '../../../safety/redact/redactor.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import type { Api } from '../../api-client.ts';
-import { annotationsFor } from '../../declaration.ts';
+import type { HostedTool } from '../../hosted/declaration.ts';
 import type { Found, NotesSource } from '../sources/source.ts';
 
 /** What a guard may know: the settings in force, and whose notes the caller may read. */
@@ -49,36 +49,25 @@ export interface Context extends Sources {
 /** Whole notes, or one whole note and the anchor that its link had. `notesTools` checks, redacts and cuts them. */
 export type Output = Found | { note: Note | undefined; anchor?: string | undefined };
 
-export interface Tool {
-  definition: Definition;
+/** A hosted tool whose arguments are guarded by the notes' rules, and whose result is notes. */
+export interface NotesTool extends Omit<HostedTool, 'run'> {
   guard(sent: JsonObject, rules: Rules): KnownArguments;
   run(guarded: KnownArguments, context: Context): Promise<Output>;
 }
 
-interface Declaration<Values> {
-  name: string;
-  title: string;
-  description: string;
+interface Declaration<Values> extends Pick<HostedTool, 'name' | 'title' | 'description'> {
   arguments: { [Name in keyof Values]: Argument<Values[Name]> };
   run(guarded: Values, context: Context): Promise<Output>;
 }
 
-export function defineTool<Values extends KnownArguments & JsonObject>(declaration: Declaration<Values>): Tool {
-  const { name, title, description, run } = declaration;
-  const declared = Object.entries<Argument<unknown>>(declaration.arguments);
+export function defineTool<Values extends KnownArguments & JsonObject>(declaration: Declaration<Values>): NotesTool {
+  const { arguments: named, run, ...described } = declaration;
+  const declared = Object.entries<Argument<unknown>>(named);
+  const shown = ({ schema, required }: Argument<unknown>): z.ZodType =>
+    required ? z.unknown().meta(schema) : z.unknown().meta(schema).optional();
   return {
-    definition: {
-      name,
-      title,
-      description,
-      inputSchema: {
-        type: 'object',
-        properties: Object.fromEntries(declared.map(([key, { schema }]) => [key, schema])),
-        required: declared.filter(([, argument]) => argument.required).map(([key]) => key),
-        additionalProperties: false,
-      },
-      annotations: annotationsFor(false),
-    },
+    ...described,
+    input: z.object(Object.fromEntries(declared.map(([key, argument]) => [key, shown(argument)]))),
     guard: (sent, rules) =>
       Object.fromEntries(declared.map(([key, { guard }]) => [key, guard(sent[key] ?? undefined, rules, sent)])),
     run: (guarded, context) => run(guarded as Values, context),

@@ -1,12 +1,6 @@
 import type * as z from 'zod';
-// Not as `z.core`, which would bring every locale into the bundle.
-import { toDotPath } from 'zod/v4/core';
-import { clip } from '../core/clip.ts';
-import { Failure } from '../core/failure.ts';
-import type { JsonObject } from '../core/json.ts';
-
-const FAULTS_NAMED = 5;
-const REQUIRED = 'is required';
+import { ExactNumber, isLongInteger, type JsonObject, mapLeaves } from '../../core/json.ts';
+import { REQUIRED, wrongArguments } from '../../safety/schema-faults.ts';
 
 /** zod says only "Invalid input" of a union. The branch that comes nearest names the argument. */
 function nearest(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
@@ -18,15 +12,17 @@ function nearest(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
   return faults?.flatMap((fault) => nearest({ ...fault, path: [...issue.path, ...fault.path] })) ?? [issue];
 }
 
-/** The arguments as `schema` gives them, or a refusal that names each wrong one. */
-export async function validated<Input>(schema: z.ZodType<Input>, sent: JsonObject): Promise<Input> {
-  const parsed = await schema.safeParseAsync(sent, {
+/** A long integer is a `bigint`, so that `z.number()` refuses it where it would round it. */
+function forCode(leaf: unknown): unknown {
+  if (!(leaf instanceof ExactNumber)) return leaf;
+  return isLongInteger(leaf.digits) ? BigInt(leaf.digits) : Number(leaf.digits);
+}
+
+/** Settled arguments, after the refinements, defaults and transforms of a tool's own schema. */
+export async function parseInput<Input>(schema: z.ZodType<Input>, args: JsonObject): Promise<Input> {
+  const parsed = await schema.safeParseAsync(mapLeaves(args, forCode), {
     error: (issue) => (issue.input === undefined ? REQUIRED : undefined),
   });
   if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues
-    .flatMap(nearest)
-    .slice(0, FAULTS_NAMED)
-    .map(({ path, message }) => `${clip(toDotPath(path), 100) || 'arguments'}: ${message}`);
-  throw new Failure('invalid_input', faults.join('; '));
+  throw wrongArguments(parsed.error.issues.flatMap(nearest));
 }

@@ -1,0 +1,24 @@
+import { Failure } from '../core/failure.ts';
+import type { Answer } from '../core/http.ts';
+import { errorAnswer } from '../core/rpc/error-answer.ts';
+import type { Telemetry } from '../core/telemetry.ts';
+import { failedTool } from '../safety/failed-tool.ts';
+import type { Redactor } from '../safety/redact/redactor.ts';
+import type { Call, JudgedCall, Parsed } from './call.ts';
+import { resultReply } from './reply.ts';
+
+/** A refused call got only part of the way. */
+export type Unfinished = Call & Partial<JudgedCall & Parsed>;
+
+/** A failure as a tool's result if it is for the model, and else as a JSON-RPC error under its HTTP status. */
+export function answerFailure(
+  { parsed, message, pin, requestId, traceId }: Unfinished,
+  failure: Failure,
+  { redact, telemetry }: { redact: Redactor; telemetry: Telemetry },
+): Answer {
+  if (message?.method !== 'tools/call' || !failure.forModel) {
+    return errorAnswer(failure, parsed instanceof Failure ? undefined : parsed?.id);
+  }
+  const logFields = { requestId, traceId, mcpService: pin?.service.name, tool: pin?.name };
+  return resultReply(message, failedTool(failure, { redact, telemetry, logFields }));
+}

@@ -1,0 +1,44 @@
+import { Failure } from '../core/failure.ts';
+import { isObject } from '../core/json.ts';
+import { FIRST_MODERN, isModern, isRevision, type Message, REVISION_KEY } from '../core/rpc/message.ts';
+import type { Call, Parsed, Understood } from './call.ts';
+import type { Step } from './steps.ts';
+
+function decoded(header: string | undefined): string | undefined {
+  return header?.replace(/^=\?base64\?(.*)\?=$/, (_, data: string) => Buffer.from(data, 'base64').toString());
+}
+
+/** From MCP 2026-07-28 on, headers repeat the body, since what stands in front of the gateway may judge a call by them. */
+function checkHeaders({ method, params = {} }: Message, revision: unknown, headers: Call['headers']): void {
+  const repeated = {
+    'MCP-Protocol-Version': revision,
+    'Mcp-Method': method,
+    ...(method === 'tools/call' && typeof params.name === 'string' && { 'Mcp-Name': params.name }),
+  };
+  for (const [name, value] of Object.entries(repeated)) {
+    if (decoded(headers[name.toLowerCase()]) === value) continue;
+    throw new Failure('header_mismatch', `the ${name} header is missing, or differs from the body`);
+  }
+}
+
+function checkRevision(message: Message, headers: Call['headers']): void {
+  const meta = message.params?._meta;
+  const requested = isObject(meta) && isModern(message) ? meta[REVISION_KEY] : headers['mcp-protocol-version'];
+  // Earlier revisions are agreed on in `initialize`, by the upstream.
+  if (message.id === undefined || !isRevision(requested) || requested < FIRST_MODERN) return;
+  if (isModern(message)) checkHeaders(message, requested, headers);
+  if (requested === FIRST_MODERN) return;
+  const fields = { supported: [FIRST_MODERN], requested };
+  throw new Failure('unsupported_revision', `Unsupported protocol version: ${requested}`, { fields });
+}
+
+/** Refuses a bad body, and a request that breaks the rules of its revision. */
+export function validMessagesOnly(): Step<Call & Parsed, Understood> {
+  return {
+    before({ parsed, headers }) {
+      if (parsed instanceof Failure) throw parsed;
+      checkRevision(parsed, headers);
+      return { message: parsed };
+    },
+  };
+}
