@@ -14,16 +14,17 @@ import { revisableRecord } from '../lib/stores/audit.ts';
 import { callerMeter, countRequest } from '../lib/stores/callers.ts';
 import { awsAccess, awsClient } from './wiring/aws.ts';
 import { identityFor } from './wiring/identity.ts';
-import type { remoteFor } from './wiring/remote.ts';
+import type * as optional from './wiring/optional.ts';
+
+export type OptionalParts = typeof optional;
 
 /** What the build compiles in. No code of the config reaches the gateway. */
-export interface GatewayBuild extends Pick<Plan, 'services' | 'keep'> {
+export interface GatewayBuild extends Pick<Plan, 'services' | 'keep'>, Partial<OptionalParts> {
   lock: Lock;
-  remoteFor?: typeof remoteFor;
 }
 
 export function gatewayLambda(
-  { services, keep, lock, remoteFor }: GatewayBuild,
+  { services, keep, lock, remoteFor, schemaFaults }: GatewayBuild,
   settings: GatewaySettings = parseSettings(gatewaySettings, process.env),
   telemetry: Telemetry = lambdaTelemetry('notes-gateway', process.env.AWS_LAMBDA_FUNCTION_NAME),
   now: () => number = Date.now,
@@ -51,6 +52,7 @@ export function gatewayLambda(
     newRecord: () => revisableRecord(audit, settings.NOTES_AUDIT_DAYS),
     redact,
     remote: remoteFor?.({ services, settings, issuer, callers, redact, drift }),
+    schemaFaults,
     mcpLambda: forward(settings.NOTES_MCP_URL, awsAccess(settings), resources),
     telemetry,
     now,

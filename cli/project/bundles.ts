@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { type BuildOptions, build, type Metafile, stop } from 'esbuild';
-import type { GatewayBuild } from '../../functions/gateway.ts';
+import type { GatewayBuild, OptionalParts } from '../../functions/gateway.ts';
 import type { Plan } from '../../lib/config/plan.ts';
 import type { Lock } from '../../lib/core/lock.ts';
+import type { Service } from '../../lib/core/service.ts';
 import { modulePath } from '../package-root.ts';
 import { buildFault, ownPackages, requireBanner } from './config-module.ts';
 import type { Project } from './project.ts';
@@ -23,14 +24,20 @@ const literal = JSON.stringify;
 /** `JSON.parse` reads data faster than the JavaScript parser does, and takes `__proto__` for a plain key. */
 const data = (value: unknown): string => `JSON.parse(${literal(literal(value))})`;
 
+/** A project pays at a cold start only for what its config uses: each part's module, and which service needs it. */
+const OPTIONAL: Record<keyof OptionalParts, [module: string, isNeededBy: (service: Service) => boolean]> = {
+  remoteFor: ['functions/wiring/remote', ({ kind }) => kind === 'remote'],
+  schemaFaults: ['lib/safety/schema-faults', ({ kind }) => kind !== 'notes'],
+};
+
 /** The source of each function's entry point: its factory, called with what the project gives it. */
 function entries({ configPath, config }: Project, plan: Plan, lock: Lock): Record<string, string> {
   const forGateway: GatewayBuild = { services: plan.services, keep: plan.keep, lock };
-  const hasRemote = plan.services.some(({ kind }) => kind === 'remote');
+  const needed = Object.entries(OPTIONAL).filter(([, [, isNeededBy]]) => plan.services.some(isNeededBy));
   return {
     gateway: `import { gatewayLambda } from ${literal(modulePath('functions/gateway'))};
-      ${hasRemote ? `import { remoteFor } from ${literal(modulePath('functions/wiring/remote'))}` : 'let remoteFor'};
-      export const handler = gatewayLambda({ ...${data(forGateway)}, remoteFor });`,
+      ${needed.map(([part, [module]]) => `import { ${part} } from ${literal(modulePath(module))};`).join('')}
+      export const handler = gatewayLambda({ ...${data(forGateway)}, ${needed.map(([part]) => part)} });`,
     mcp: `import { mcpLambda } from ${literal(modulePath('functions/mcp'))};
       ${configPath ? `import config from ${literal(configPath)}` : `const config = ${data(config)}`};
       export const handler = mcpLambda({ ...${data(plan)}, config });`,

@@ -12,7 +12,6 @@ interface Parts extends Omit<RemoteParts, 'channelFor'> {
   issuer: Issuer;
 }
 
-/** Only the bundle of a project that has a remote service imports this, so no other starts slower for it. */
 export function remoteFor({ services, settings, issuer, ...parts }: Parts): RemoteServers {
   const channelFor = channelsFor(settings, issuer, (principal) => ({ groups: groupsAllowed(principal, services) }));
   return remoteServers({ ...parts, channelFor });

@@ -8,6 +8,7 @@ import { traceOf } from '../core/trace.ts';
 import type { Resources } from '../identity/resource.ts';
 import type { Verify } from '../identity/verify.ts';
 import { fromEvent, type LambdaHandler, toResult } from '../platform/lambda.ts';
+import type { FindFaults } from '../safety/faults.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
 import type { StoreRevision } from '../stores/audit.ts';
 import type { Meter } from '../stores/callers.ts';
@@ -54,6 +55,8 @@ export interface GatewayParts {
   mcpLambda: Upstream;
   /** Absent if no service is remote. */
   remote: RemoteServers | undefined;
+  /** Absent if the notes are the only service. */
+  schemaFaults: FindFaults | undefined;
   telemetry: Telemetry;
   now: () => number;
 }
@@ -89,7 +92,7 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
     .use(validMessagesOnly())
     .use(knownMethodsOnly())
     .use(findTool(drift, contact))
-    .use(settle())
+    .use(settle(parts.schemaFaults))
     .use(toolRate(parts.addToCount))
     .use(auditIntent)
     .use(cutResults())

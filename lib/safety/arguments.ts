@@ -2,7 +2,7 @@ import { clip } from '../core/clip.ts';
 import { Failure } from '../core/failure.ts';
 import { ExactNumber, isLongInteger, isObject, type JsonObject, mapLeaves } from '../core/json.ts';
 import type { Tool } from '../core/service.ts';
-import { type Fault, schemaFaults, wrongArguments } from './schema-faults.ts';
+import { type Fault, type FindFaults, wrongArguments } from './faults.ts';
 
 /**
  * What clients add to a call by themselves: n8n's five, then Cursor's, Gemini CLI's and Cline's, and any name that
@@ -57,9 +57,15 @@ function reread(args: JsonObject, schema: JsonObject, faults: Fault[]): JsonObje
 }
 
 /** The arguments that the model meant, if they fit a tool's input schema. Settling them again changes nothing. */
-export function settleArguments(sent: JsonObject, schema: JsonObject, tool: Tool): JsonObject {
+export function settleArguments(
+  sent: JsonObject,
+  schema: JsonObject,
+  tool: Tool,
+  schemaFaults?: FindFaults,
+): JsonObject {
   const meant = meantArguments(sent, schema, tool);
   if (tool.isLenient && !tool.policy.writes) return meant;
+  if (!schemaFaults) throw new Error('this bundle was built without the validator');
   const faults = schemaFaults(schema, meant);
   if (faults.length === 0) return meant;
   const args = reread(meant, schema, faults);

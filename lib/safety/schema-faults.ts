@@ -1,21 +1,13 @@
 import { type OutputUnit, Validator } from '@cfworker/json-schema';
-import { clip } from '../core/clip.ts';
 import { Failure } from '../core/failure.ts';
 import { ExactNumber, type JsonObject, mapLeaves } from '../core/json.ts';
 import { remembered } from '../core/remember.ts';
 import { withinMs } from '../core/time-limit.ts';
 import { DO_NOT_RETRY } from '../platform/http/faults.ts';
+import { type Fault, REQUIRED } from './faults.ts';
 
-const FAULTS_NAMED = 5;
 /** A schema's `pattern` is someone else's regular expression, and some take for ever on the wrong text. */
 const MAX_VALIDATION_MS = 2000;
-export const REQUIRED = 'is required';
-
-/** What is wrong with one value among the arguments. */
-export interface Fault {
-  path: PropertyKey[];
-  message: string;
-}
 
 // The validator writes into the schema that it is given.
 const validatorFor = remembered((schema: JsonObject) => new Validator(structuredClone(schema), '2020-12', false));
@@ -42,17 +34,4 @@ export function schemaFaults(schema: JsonObject, args: unknown): Fault[] {
     const message = "the arguments could not be checked against the tool's schema";
     throw new Failure('internal', message, { hint: DO_NOT_RETRY, cause, notDone: true });
   }
-}
-
-export function pathText(path: PropertyKey[]): string {
-  const steps = path.map(String).map((key) => (/^\d+$/.test(key) ? `[${key}]` : `.${key}`));
-  return clip(steps.join('').replace(/^\./, ''), 100);
-}
-
-/** The refusal that names each wrong argument. */
-export function wrongArguments(faults: Fault[]): Failure {
-  const named = faults
-    .slice(0, FAULTS_NAMED)
-    .map(({ path, message }) => `${pathText(path) || 'arguments'}: ${clip(message, 300)}`);
-  return new Failure('invalid_input', [...new Set(named)].join('; '));
 }

@@ -8,6 +8,7 @@ import { mayCall, notAllowed } from '../identity/policy.ts';
 import { settleArguments } from '../safety/arguments.ts';
 import { failedTool } from '../safety/failed-tool.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
+import { schemaFaults } from '../safety/schema-faults.ts';
 import type { Served } from './served.ts';
 
 export interface Attempt extends Omit<ToolCall, 'signal'> {
@@ -65,7 +66,7 @@ export function toolRunner({
       if (!tool || !definition || !prepare || !mayCall(principal, service, tool)) {
         throw notAllowed(principal, call.tool, contact);
       }
-      const args = settleArguments(call.arguments, definition.inputSchema, tool);
+      const args = settleArguments(call.arguments, definition.inputSchema, tool, schemaFaults);
       const result = await within(timeoutMs, tooSlow ?? `${call.tool} did not finish in time`, async (signal) => {
         const { input, run } = await prepare({ ...call, arguments: args, signal });
         Object.assign(report, { notBegun: false, input });

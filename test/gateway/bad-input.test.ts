@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Failure } from '../../lib/core/failure.ts';
+import { ExactNumber, mapLeaves } from '../../lib/core/json.ts';
 import { readMessage } from '../../lib/core/rpc/message.ts';
 import { rpc } from '../support/events.ts';
 import { SEEDED, sharedStack } from '../support/use.ts';
@@ -124,7 +125,9 @@ test('whatever bytes come in, the parser gives the message that they spell or a 
     } catch (error) {
       return error instanceof Failure && error.kind.status === 400;
     }
-    expect(message).toEqual(JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body)));
+    expect(mapLeaves(message, (leaf) => (leaf instanceof ExactNumber ? Number(leaf) : leaf))).toEqual(
+      JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(body)),
+    );
     return typeof message.method === 'string';
   });
   fc.assert(property, { ...SEEDED, numRuns: 2000 });

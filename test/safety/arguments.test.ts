@@ -1,8 +1,14 @@
 import { expect, test } from 'vitest';
 import { settleArguments } from '../../lib/safety/arguments.ts';
+import { schemaFaults } from '../../lib/safety/schema-faults.ts';
 
 const settling = (schema, value) => () =>
-  settleArguments({ value }, { type: 'object', properties: { value: schema } }, { policy: { writes: false } });
+  settleArguments(
+    { value },
+    { type: 'object', properties: { value: schema } },
+    { policy: { writes: false } },
+    schemaFaults,
+  );
 
 test.each([
   [

@@ -17,7 +17,7 @@ import { NOTES_ALONE } from '../../cli/project/project.ts';
 import { gatewayLambda } from '../../functions/gateway.ts';
 import { mcpLambda } from '../../functions/mcp.ts';
 import { signInLambda } from '../../functions/sign-in.ts';
-import { remoteFor } from '../../functions/wiring/remote.ts';
+import * as optional from '../../functions/wiring/optional.ts';
 import { LOCAL_STAGE, planOf } from '../../lib/config/plan.ts';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { parseLock } from '../../lib/core/lock.ts';
@@ -95,7 +95,7 @@ export async function startInProcess(options = {}) {
   if (notes) await publishNotes(dynamodb.tables.notes, notes, { redactKinds: local.mcp.NOTES_REDACT });
 
   const newGateway = (changed = {}) =>
-    gatewayLambda({ ...plan, lock, remoteFor }, { ...local.gateway, ...changed }, telemetry('gateway'), now);
+    gatewayLambda({ ...plan, lock, ...optional }, { ...local.gateway, ...changed }, telemetry('gateway'), now);
   const newMcp = (changed = {}) => mcpLambda({ ...plan, config }, { ...local.mcp, ...changed }, telemetry('mcp'));
   const newSignIn = (changed = {}) => signInLambda(plan, { ...local.signIn, ...changed }, telemetry('sign-in'));
   Object.assign(handlers, { gateway: newGateway(), mcp: newMcp(), signIn: local.signIn && newSignIn() });

@@ -1,4 +1,5 @@
-import { pathText, schemaFaults } from '../../../lib/safety/schema-faults.ts';
+import { pathText } from '../../../lib/safety/faults.ts';
+import { schemaFaults } from '../../../lib/safety/schema-faults.ts';
 import type { FixedValue, Place } from '../../../lib/services/openapi/compiled.ts';
 import type { OpenApiTool } from '../../../lib/services/openapi/declaration.ts';
 import { checkFixed } from '../../../lib/services/openapi/request.ts';

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { ExactNumber, isLongInteger, type JsonObject, mapLeaves } from '../../core/json.ts';
-import { REQUIRED, wrongArguments } from '../../safety/schema-faults.ts';
+import { REQUIRED, wrongArguments } from '../../safety/faults.ts';
 
 /** zod says only "Invalid input" of a union. The branch that comes nearest names the argument. */
 function nearest(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {

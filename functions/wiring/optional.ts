@@ -1,0 +1,3 @@
+// The parts that a gateway's bundle holds only if its config uses them. cli/project/bundles.ts says when.
+export { schemaFaults } from '../../lib/safety/schema-faults.ts';
+export { remoteFor } from './remote.ts';
