@@ -36,6 +36,14 @@ Resources:
                 Resource: { Fn::GetAtt: [CallersTable, Arn] }
                 Condition:
                   ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["revoked#*", "ended#*"] }
+              - Effect: Allow
+                Action: [dynamodb:PutItem, dynamodb:DeleteItem]
+                Resource: { Fn::GetAtt: [CallersTable, Arn] }
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["connected#*"] }
+              - Effect: Allow
+                Action: dynamodb:PutItem
+                Resource: { Fn::GetAtt: [AuditTable, Arn] }
 
   SignInErrorsAlarm:
     Type: AWS::CloudWatch::Alarm

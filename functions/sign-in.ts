@@ -12,6 +12,7 @@ import { kmsKey } from '../lib/platform/aws/kms-key.ts';
 import { ssmSecret } from '../lib/platform/aws/secrets.ts';
 import { table } from '../lib/platform/aws/table.ts';
 import type { LambdaHandler } from '../lib/platform/lambda.ts';
+import { actionRecorder } from '../lib/sign-in/actions.ts';
 import { createSignIn } from '../lib/sign-in/app.ts';
 import type { Endpoint } from '../lib/sign-in/options.ts';
 import { teamProvider } from '../lib/sign-in/team-provider.ts';
@@ -57,6 +58,7 @@ export function signInLambda(
     exchange: exchanges ? { clientId: String(settings.NOTES_EXCHANGE_CLIENT_ID), issuer: exchangeIssuer } : undefined,
     grants: table(dynamodb, settings.NOTES_SIGN_IN_TABLE),
     callers: table(dynamodb, settings.NOTES_CALLERS_TABLE),
+    recordAction: actionRecorder(table(dynamodb, settings.NOTES_AUDIT_TABLE), settings.NOTES_AUDIT_DAYS),
     key: kmsKey(awsClient('kms', settings), settings.NOTES_SIGN_IN_KEY),
     clientIds: [...new Set(settings.NOTES_CLIENT_IDS)],
     clientHosts: settings.NOTES_SIGN_IN_CLIENT_HOSTS,

@@ -24,13 +24,13 @@ export interface AuditFilter {
   from?: string | undefined;
 }
 
-function isOperators({ principal }: AuditRecord): boolean {
-  return principal.startsWith('operator:');
+function isAction(record: AuditRecord): boolean {
+  return record.principal.startsWith('operator:') || record.isAction === true;
 }
 
-/** A call that was stored before there were services went to the notes. An operator's action went to none. */
+/** A call that was stored before there were services went to the notes. An action of an operator or a person went to none. */
 export function serviceOf(record: AuditRecord): string | undefined {
-  return record.service ?? (isOperators(record) ? undefined : DEFAULT_SERVICE);
+  return record.service ?? (isAction(record) ? undefined : DEFAULT_SERVICE);
 }
 
 function matches(record: AuditRecord, { service, tool, outcome, note, request }: AuditFilter): boolean {

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { gatewaySettings } from './gateway.ts';
 import { mcpSettings } from './mcp.ts';
 import { sharedSettings } from './shared.ts';
 import { commaList, wholeNumber } from './values.ts';
@@ -12,6 +13,8 @@ export const signInSettings = z.object({
   NOTES_API_URL: mcpSettings.shape.NOTES_API_URL,
   NOTES_OTHER_APIS: mcpSettings.shape.NOTES_OTHER_APIS,
   NOTES_CALLERS_TABLE: z.string(),
+  NOTES_AUDIT_TABLE: gatewaySettings.shape.NOTES_AUDIT_TABLE,
+  NOTES_AUDIT_DAYS: gatewaySettings.shape.NOTES_AUDIT_DAYS,
   NOTES_SIGN_IN_TABLE: z.string(),
   NOTES_SIGN_IN_KEY: z.string(),
   NOTES_SIGN_IN_CLIENT_ID: z.string('must name our client at the provider when NOTES_SIGN_IN is gateway'),
