@@ -59,6 +59,7 @@ functions:
       - httpApi: POST /oauth/register
       - httpApi: POST /oauth/token
       - httpApi: GET /oauth/jwks
+      - httpApi: POST /oauth/account-token
       - httpApi: ANY /oauth/{proxy+}
 
 resources:

@@ -16,6 +16,7 @@ import { actionRecorder } from '../lib/sign-in/actions.ts';
 import { createSignIn } from '../lib/sign-in/app.ts';
 import type { Endpoint } from '../lib/sign-in/options.ts';
 import { teamProvider } from '../lib/sign-in/team-provider.ts';
+import { accountsFor } from './wiring/accounts.ts';
 import { awsClient } from './wiring/aws.ts';
 import { providerOf } from './wiring/identity.ts';
 
@@ -59,6 +60,7 @@ export function signInLambda(
     grants: table(dynamodb, settings.NOTES_SIGN_IN_TABLE),
     callers: table(dynamodb, settings.NOTES_CALLERS_TABLE),
     recordAction: actionRecorder(table(dynamodb, settings.NOTES_AUDIT_TABLE), settings.NOTES_AUDIT_DAYS),
+    accounts: accountsFor(services, settings),
     key: kmsKey(awsClient('kms', settings), settings.NOTES_SIGN_IN_KEY),
     clientIds: [...new Set(settings.NOTES_CLIENT_IDS)],
     clientHosts: settings.NOTES_SIGN_IN_CLIENT_HOSTS,

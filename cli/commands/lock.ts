@@ -20,6 +20,7 @@ import {
 } from '../project/lock-file.ts';
 import { askServers } from '../project/lock-remote.ts';
 import { inTodaysWording, tellOfNewWording } from '../project/lock-to-serve.ts';
+import { openBrowser } from '../project/operator-sign-in.ts';
 import { loadProject } from '../project/project.ts';
 
 /** A damaged lock, as after a merge, is replaced. One from a later release is not. */
@@ -57,7 +58,9 @@ export async function lock({ check, json, stage, service: only }: Options): Prom
   // An installed copy is never written to.
   const writes = !check && !root.includes(`${sep}node_modules${sep}`);
   const stored = writes ? replaceable(root) : readLock(root);
-  const listed = await askServers(config, stage ? { name: stage, isLocal: false } : LOCAL_STAGE, only);
+  // A check in CI has nobody to sign in, and must not wait for them.
+  const browse = check && !process.stderr.isTTY ? undefined : openBrowser;
+  const listed = await askServers(config, stage ? { name: stage, isLocal: false } : LOCAL_STAGE, only, browse);
   const draft = draftLock(config, { ...givenIn(stored), ...listed });
   const changes = lockChanges(stored, draft.lock);
   for (const { subject, change, lines } of json ? [] : changes) {

@@ -1,4 +1,5 @@
 import { MCP_PATH } from '../../lib/config/settings/shared.ts';
+import { personalClient } from '../../lib/core/api.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { PROVIDERS } from '../../lib/identity/providers.ts';
 import { isLoopback } from '../../lib/platform/http/loopback.ts';
@@ -76,6 +77,11 @@ const ofSignIn: Rule = ({ given, ownSignIn }) => {
   return ownSignIn || given.NOTES_SIGN_IN ? undefined : idle && `${idle} needs NOTES_SIGN_IN_CLIENT_ID`;
 };
 
+const ofAccounts: Rule = ({ ownSignIn, plan }) => {
+  const personal = ownSignIn ? undefined : plan.services.find(({ api }) => personalClient(api));
+  return personal && `${personal.name} uses personal accounts, which need NOTES_SIGN_IN=gateway`;
+};
+
 const ofApi: Rule = (parameters) => {
   const { settings, credential } = parameters;
   if (!credential && among(parameters, 'NOTES_API_CREDENTIAL')) {
@@ -101,6 +107,7 @@ export function refuseConflicts(parameters: Parameters): void {
     ofAddresses,
     parameters.ownPool ? ofOwnPool : ofOutsideIssuer,
     ofSignIn,
+    ofAccounts,
     ofApi,
     ofGrants,
     ofTools,

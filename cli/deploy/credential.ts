@@ -1,4 +1,5 @@
 import { callsApiAsCaller } from '../../lib/config/settings/credential.ts';
+import { connectSecrets, personalClient } from '../../lib/core/api.ts';
 import { type Service, secretsOf } from '../../lib/core/service.ts';
 import type { Resource } from '../project/framework.ts';
 import type { Parameters } from './parameters.ts';
@@ -57,17 +58,21 @@ function servicesOf(lambda: Lambda, services: readonly Service[]): Service[] {
   return services.filter(({ kind }) => (kind === 'remote') === (lambda === 'Gateway'));
 }
 
-function assertion(lambdas: Lambda[]): Addition {
+/** `lambdas` name callers to APIs, and `holders` prove themselves to the sign-in Lambda, for people's own tokens. */
+function assertion(lambdas: Lambda[], holders: Lambda[]): Addition {
   const key = attribute('SigningKey', 'Arn');
-  const signs = lambdas.map((name) => [`${name}Signs`, permission(`${name}Role`, 'kms:Sign', key, POLICY_NAMES[name])]);
+  const signers = LAMBDAS.filter((name) => lambdas.includes(name) || holders.includes(name));
+  const policyName = (name: Lambda): string => (lambdas.includes(name) ? POLICY_NAMES[name] : 'personal-credential');
+  const signs = signers.map((name) => [`${name}Signs`, permission(`${name}Role`, 'kms:Sign', key, policyName(name))]);
   return {
     resources: {
       SigningKey: signingKey(
         'Signs the assertions that name a caller to an API',
-        lambdas.map((name) => `${name}Role`),
+        signers.map((name) => `${name}Role`),
       ),
       ...Object.fromEntries(signs),
       GatewayPublishesKey: permission('GatewayRole', 'kms:GetPublicKey', key),
+      ...(holders.length > 0 && { SignInVerifiesLambdas: permission('SignInRole', 'kms:GetPublicKey', key) }),
     },
     settings: { NOTES_SIGNING_KEY: ref('SigningKey') },
     outputs: {},
@@ -84,19 +89,26 @@ function exchange(lambdas: Lambda[], parameter: string): Addition {
 
 /** Lets a Lambda read the secrets that the config names for its services, which stand under `path`, and no others. */
 export function apiKeys(services: readonly Service[], path: string): Addition[] {
-  return LAMBDAS.flatMap((name) => {
-    const arns = secretsOf(servicesOf(name, services)).map((secret) => parameterArn(`${path}/${secret}`));
+  const needs = {
+    ...Object.fromEntries(LAMBDAS.map((name) => [name, secretsOf(servicesOf(name, services))])),
+    SignIn: [...new Set(services.flatMap(({ api }) => connectSecrets(api)))],
+  };
+  return Object.entries(needs).flatMap(([name, secrets]) => {
+    const arns = secrets.map((secret) => parameterArn(`${path}/${secret}`));
     const resources = { [`${name}ReadsApiKeys`]: permission(`${name}Role`, 'ssm:GetParameter', arns, 'api-keys') };
     return arns.length > 0 ? { resources, settings: { NOTES_SECRETS_PATH: path }, outputs: {} } : [];
   });
 }
 
 /** What the Lambdas need to obtain a credential that names the caller. */
-export function apiCredential({ credential, settings, plan }: Parameters): Addition {
+export function apiCredential({ credential, settings, plan }: Parameters): Addition[] {
   const lambdas = LAMBDAS.filter((name) =>
     callsApiAsCaller(servicesOf(name, plan.services), name === 'Mcp' ? settings : {}),
   );
-  return credential === 'exchange'
-    ? exchange(lambdas, String(settings.NOTES_EXCHANGE_SECRET_PARAMETER))
-    : assertion(lambdas);
+  const holders = LAMBDAS.filter((name) => servicesOf(name, plan.services).some(({ api }) => personalClient(api)));
+  const asserting = credential === 'assertion' ? lambdas : [];
+  return [
+    ...(credential === 'exchange' ? [exchange(lambdas, String(settings.NOTES_EXCHANGE_SECRET_PARAMETER))] : []),
+    ...(asserting.length + holders.length > 0 ? [assertion(asserting, holders)] : []),
+  ];
 }

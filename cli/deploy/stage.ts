@@ -71,7 +71,7 @@ function withoutOurs(environment: JsonObject = {}): JsonObject {
 export function prepareStage(serverless: Serverless, plan: Plan, flags: string[] | undefined): void {
   const parameters = readParameters(givenParameters(serverless, flags), plan);
   refuseConflicts(parameters);
-  const { given, settings, ownPool, ownSignIn, credential } = parameters;
+  const { given, settings, ownPool, ownSignIn } = parameters;
   const { provider, functions, resources } = serverless.service;
   const stage = serverless.getProvider('aws').getStage();
   const isSandbox = stage === 'sandbox';
@@ -84,7 +84,7 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
     { resources: {}, settings: {}, outputs: { McpMemory: String(functions.mcp.memorySize) } },
     ...(ownPool ? [cognito(parameters, publicUrl)] : []),
     ...(ownSignIn ? [signIn(parameters)] : []),
-    ...(credential ? [apiCredential(parameters)] : []),
+    ...apiCredential(parameters),
     ...(settings.NOTES_IMPORT_SUBJECTS.length > 0 ? [importRole(settings.NOTES_IMPORT_SUBJECTS)] : []),
     ...apiKeys(plan.services, secretsPath),
     ...(plan.services.some(({ kind }) => kind === 'remote') ? [sessions()] : []),

@@ -5,6 +5,7 @@ import { type McpSettings, mcpSettings } from '../../lib/config/settings/mcp.ts'
 import { MCP_PATH, signsInAtGateway } from '../../lib/config/settings/shared.ts';
 import { type SignInSettings, signInSettings } from '../../lib/config/settings/sign-in.ts';
 import { type Environment, parseSettings } from '../../lib/config/settings/values.ts';
+import { connectSecrets, personalClient } from '../../lib/core/api.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { type Service, secretsOf } from '../../lib/core/service.ts';
 import { LOCAL_AWS } from './credentials.ts';
@@ -36,7 +37,8 @@ export interface LocalSettings {
 /** The environment variables that stand in for SSM. That of an outside provider's secret is its parameter's last part. */
 export function secretNames({ signIn }: LocalSettings, services: readonly Service[]): string[] {
   const parameter = signIn?.NOTES_SIGN_IN_SECRET_PARAMETER;
-  return [...secretsOf(services), ...(parameter && parameter !== LOCAL_SECRET_PARAMETER ? [basename(parameter)] : [])];
+  const ofConfig = new Set([...secretsOf(services), ...services.flatMap(({ api }) => connectSecrets(api))]);
+  return [...ofConfig, ...(parameter && parameter !== LOCAL_SECRET_PARAMETER ? [basename(parameter)] : [])];
 }
 
 function signInClient(given: Environment, localIssuer: string): Environment {
@@ -59,6 +61,7 @@ export function localSettings({ urls, open, sampleApi, services, shell }: LocalC
   }
   const callsApi = sampleApi || callsApiAsCaller(services, given);
   const credential = given.NOTES_API_CREDENTIAL || (open ? 'assertion' : 'exchange');
+  const signs = (callsApi && credential === 'assertion') || services.some(({ api }) => personalClient(api));
   const environment = {
     NOTES_PUBLIC_URL: new URL(MCP_PATH, urls.gateway).href,
     NOTES_MCP_URL: `${urls.functionUrl}/`,
@@ -73,7 +76,7 @@ export function localSettings({ urls, open, sampleApi, services, shell }: LocalC
     NOTES_API_CREDENTIAL: credential,
     // From here on the shell has no say.
     NOTES_OPEN: String(open),
-    NOTES_SIGNING_KEY: callsApi && credential === 'assertion' ? LOCAL_SIGNING_KEY : '',
+    NOTES_SIGNING_KEY: signs ? LOCAL_SIGNING_KEY : '',
     NOTES_EXCHANGE_SECRET_PARAMETER: LOCAL_SECRET_PARAMETER,
     NOTES_SECRETS_PATH: LOCAL_SECRETS_PATH,
     ...(open && { NOTES_SIGN_IN: 'issuer' }),

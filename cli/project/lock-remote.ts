@@ -1,6 +1,6 @@
 import type { Config } from '../../lib/config/config.ts';
 import { LOCAL_STAGE, type Stage, urlOn } from '../../lib/config/plan.ts';
-import { requestSecrets } from '../../lib/core/api.ts';
+import { personalClient, requestSecrets } from '../../lib/core/api.ts';
 import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Definition, Listing } from '../../lib/core/lock.ts';
@@ -13,15 +13,16 @@ import { SendError } from '../../lib/platform/http/send.ts';
 import type { RemoteService } from '../../lib/services/remote/declaration.ts';
 import { draftLock, type Given } from './lock-file.ts';
 import { operatorChannel, tokenVariable } from './operator-channel.ts';
+import type { Browse } from './operator-sign-in.ts';
 
 const TIMEOUT_MS = 20_000;
 
-async function toolsOf(name: string, { api }: RemoteService, stage: Stage): Promise<Definition[]> {
+async function toolsOf(name: string, { api }: RemoteService, stage: Stage, browse?: Browse): Promise<Definition[]> {
   const url = urlOn(stage, name, api);
   const peer: Peer = {
     who: `the ${name} server`,
     url,
-    channel: await operatorChannel(name, { ...api, url }),
+    channel: await operatorChannel(name, { ...api, url }, browse),
     deadline: performance.now() + TIMEOUT_MS,
   };
   try {
@@ -31,7 +32,10 @@ async function toolsOf(name: string, { api }: RemoteService, stage: Stage): Prom
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     const words = error instanceof NoResult && error.error ? `: ${clip(String(error.error.message), 200)}` : '';
-    const variables = [...requestSecrets(api), ...(api.credential === 'caller' ? [tokenVariable(name)] : [])];
+    const variables = [
+      ...requestSecrets(api),
+      ...(api.credential === 'caller' || personalClient(api) ? [tokenVariable(name)] : []),
+    ];
     const check =
       error.cause instanceof Moved
         ? `It leads to ${error.cause.message}: if that is the server, make it the "url".`
@@ -45,10 +49,10 @@ async function toolsOf(name: string, { api }: RemoteService, stage: Stage): Prom
 }
 
 /** What the remote servers list now: all of them, or the one named. */
-export async function askServers({ services }: Config, stage: Stage, only?: string): Promise<Given> {
+export async function askServers({ services }: Config, stage: Stage, only?: string, browse?: Browse): Promise<Given> {
   const asked = Object.entries(services).flatMap(([name, options]) =>
     options.kind === 'remote' && (only ?? name) === name
-      ? [toolsOf(name, options, stage).then((tools) => [name, tools])]
+      ? [toolsOf(name, options, stage, browse).then((tools) => [name, tools])]
       : [],
   );
   return Object.fromEntries(await Promise.all(asked));

@@ -1,15 +1,16 @@
 import type { SharedSettings } from '../../lib/config/settings/shared.ts';
-import type { ApiAccess } from '../../lib/core/api.ts';
+import { type ApiAccess, personalClient } from '../../lib/core/api.ts';
 import type { JsonObject } from '../../lib/core/json.ts';
 import type { Caller, Principal } from '../../lib/core/principal.ts';
 import { signedAssertion } from '../../lib/identity/credentials/assertion.ts';
 import { cachedCredentials } from '../../lib/identity/credentials/cache.ts';
 import { channelTo, type OpenChannel } from '../../lib/identity/credentials/channel.ts';
 import { tokenExchange } from '../../lib/identity/credentials/exchange.ts';
+import { personalProofs } from '../../lib/identity/credentials/personal.ts';
 import { callerProof } from '../../lib/identity/credentials/proof.ts';
 import { type Issuer, remoteIssuer } from '../../lib/identity/issuer.ts';
 import { ssmSecret } from '../../lib/platform/aws/secrets.ts';
-import { awsAccess, awsClient } from './aws.ts';
+import { awsAccess, awsClient, configSecrets } from './aws.ts';
 import { ownIssuerOf } from './identity.ts';
 
 /** The way to one service's API. `audience` is what a credential that names the caller is made out to. */
@@ -20,27 +21,32 @@ export function channelsFor(
   issuer: Issuer,
   moreClaims: (principal: Principal) => JsonObject,
 ): ChannelFor {
-  const ssm = awsClient('ssm', settings);
-  const credentials = cachedCredentials(
+  const own = ownIssuerOf(settings);
+  const signing = {
+    kms: awsClient('kms', settings),
+    key: String(settings.NOTES_SIGNING_KEY),
+    issuer: new URL(settings.NOTES_PUBLIC_URL).origin,
+  };
+  const forApis = cachedCredentials(
     settings.NOTES_API_CREDENTIAL === 'exchange'
       ? tokenExchange({
           issuer: settings.NOTES_EXCHANGE_ISSUER ? remoteIssuer(settings.NOTES_EXCHANGE_ISSUER) : issuer,
-          own: ownIssuerOf(settings),
+          own,
           clientId: String(settings.NOTES_EXCHANGE_CLIENT_ID),
-          clientSecret: ssmSecret(ssm, String(settings.NOTES_EXCHANGE_SECRET_PARAMETER)),
+          clientSecret: ssmSecret(awsClient('ssm', settings), String(settings.NOTES_EXCHANGE_SECRET_PARAMETER)),
           scope: settings.NOTES_API_SCOPE,
         })
-      : signedAssertion({
-          kms: awsClient('kms', settings),
-          key: String(settings.NOTES_SIGNING_KEY),
-          issuer: new URL(settings.NOTES_PUBLIC_URL).origin,
-          moreClaims,
-        }),
+      : signedAssertion({ ...signing, moreClaims }),
   );
-  return (_service, api, audience = api.url) =>
+  const forSignIn = cachedCredentials(signedAssertion({ ...signing, moreClaims: () => ({}) }));
+  const secretNamed = configSecrets(settings);
+
+  return (service, api, audience = api.url) =>
     channelTo<Caller>(api, {
-      secretNamed: ({ secret }) => ssmSecret(ssm, `${settings.NOTES_SECRETS_PATH}/${secret}`),
+      secretNamed,
       aws: async () => awsAccess(settings),
-      ownProof: (caller) => callerProof(credentials, caller, audience),
+      ownProof: personalClient(api)
+        ? personalProofs(own?.url, forSignIn, service)
+        : (caller) => callerProof(forApis, caller, audience),
     });
 }

@@ -1,3 +1,4 @@
+import type { KeyObject } from 'node:crypto';
 import { audienceOf, otherScopes, type SharedSettings, signsInAtGateway } from '../../lib/config/settings/shared.ts';
 import { type Issuer, remoteIssuer } from '../../lib/identity/issuer.ts';
 import { ownIssuer } from '../../lib/identity/own-issuer.ts';
@@ -20,11 +21,12 @@ export function ownIssuerOf(settings: SharedSettings): Issuer | undefined {
   return signsInAtGateway(settings) ? ownIssuer(new URL(settings.NOTES_PUBLIC_URL).origin) : undefined;
 }
 
-/** How a Lambda learns who is calling. */
-export function identityFor(settings: SharedSettings): Identity {
+/** How a Lambda learns who is calling. The sign-in Lambda has `ownKey` at hand, and need not fetch it from itself. */
+export function identityFor(settings: SharedSettings, ownKey?: KeyObject): Identity {
   const provider = providerOf(settings);
   const issuer = remoteIssuer(settings.NOTES_ISSUER);
   const own = ownIssuerOf(settings);
+  if (own && ownKey) own.key = () => ownKey;
   const scope = settings.NOTES_SCOPE;
   const scopes = [scope, ...otherScopes(settings)];
   const resources = protectedResources({ publicUrl: settings.NOTES_PUBLIC_URL, issuer: (own ?? issuer).url, scopes });

@@ -11,9 +11,26 @@ export interface MachineClient {
   scopes?: readonly string[];
 }
 
+/** An OAuth client that gets each person's own token. For a remote MCP server, what is left out is discovered. */
+export interface PersonalClient {
+  /** Its query is kept, for a parameter that the third party wants besides OAuth's own. */
+  authorizeUrl?: string;
+  tokenUrl?: string;
+  /** Where tokens are taken back (RFC 7009), if the third party's metadata does not say. */
+  revokeUrl?: string;
+  clientId?: string;
+  secret?: Secret;
+  scopes?: readonly string[];
+}
+
 /** How an API learns who is calling. It is never the assistant's token. */
 export type Credential =
-  'caller' | 'none' | { header: string; value: Secret } | { clientCredentials: MachineClient } | { aws: string };
+  | 'caller'
+  | 'none'
+  | { header: string; value: Secret }
+  | { clientCredentials: MachineClient }
+  | { aws: string }
+  | { personal: PersonalClient };
 
 /** In PEM. A config gives a file's path where a plan holds the file's certificates. */
 export interface Tls {
@@ -41,10 +58,23 @@ function credentialSecret(credential: Credential): Secret | undefined {
   return 'clientCredentials' in credential ? credential.clientCredentials.secret : undefined;
 }
 
+export function personalClient(api: Pick<ApiAccess, 'credential'> | undefined): PersonalClient | undefined {
+  return typeof api?.credential === 'object' && 'personal' in api.credential ? api.credential.personal : undefined;
+}
+
+function secretNames(values: (string | Secret | undefined)[]): string[] {
+  return values.flatMap((value) => (typeof value === 'object' ? value.secret : []));
+}
+
 /** The names of the secrets that a request to this API needs. */
 export function requestSecrets({ credential, headers = {}, tls = {} }: Omit<ApiAccess, 'url'>): string[] {
-  const values = [credentialSecret(credential), ...Object.values(headers), tls.ca, tls.cert, tls.key];
-  return values.flatMap((value) => (typeof value === 'object' ? value.secret : []));
+  return secretNames([credentialSecret(credential), ...Object.values(headers), ...Object.values(tls)]);
+}
+
+/** The names of the secrets that the sign-in Lambda needs to connect people's accounts. */
+export function connectSecrets(api: ApiAccess | undefined): string[] {
+  const client = personalClient(api);
+  return client ? secretNames([client.secret, ...Object.values(api?.tls ?? {})]) : [];
 }
 
 /** The headers that the config sets, in lower case. */

@@ -10,6 +10,7 @@ import { OAUTH_PATHS } from '../identity/own-issuer.ts';
 import { isLoopback } from '../platform/http/loopback.ts';
 import { fromEvent, type LambdaHandler, type LambdaResult, toResult } from '../platform/lambda.ts';
 import { grantStore } from '../stores/grants.ts';
+import { accountMiddleware } from './accounts/middleware.ts';
 import { spendRefreshToken } from './adapter.ts';
 import { visitor } from './browser.ts';
 import { finishSignIn } from './callback.ts';
@@ -57,7 +58,8 @@ async function start(options: SignInOptions): Promise<LambdaHandler> {
   const keys = await loadKeys(options.key);
   const store = grantStore(options.grants, keys.storage);
   const signIns = storedSignIns(store, options);
-  const relayExchange = exchangeRelay(options, await keys.signing.keyObject(), signIns);
+  const publicKey = await keys.signing.keyObject();
+  const relayExchange = exchangeRelay(options, publicKey, signIns);
   const provider = new Provider(options.origin, configuration(options, keys, store, signIns));
   const run = asHandler(provider, new URL(options.origin));
   provider.use(showFaults(provider, options));
@@ -70,6 +72,7 @@ async function start(options: SignInOptions): Promise<LambdaHandler> {
   provider.use(askConsent(site));
   provider.use(finishSignIn(site));
   provider.use(returnToAssistant(site));
+  for (const middleware of accountMiddleware(site, publicKey)) provider.use(middleware);
 
   return async (event, context) => {
     const { method, path, headers, body: bytes } = fromEvent(event, context);

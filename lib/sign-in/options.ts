@@ -3,6 +3,7 @@ import type { Telemetry } from '../core/telemetry.ts';
 import type { Issuer } from '../identity/issuer.ts';
 import type { KmsKey } from '../platform/aws/kms-key.ts';
 import type { Table } from '../platform/aws/table.ts';
+import type { AccountOptions } from './accounts/options.ts';
 import type { RecordAction } from './actions.ts';
 import type { TeamProvider } from './team-provider.ts';
 
@@ -26,6 +27,7 @@ export interface SignInOptions {
   teamProvider: TeamProvider;
   grants: Table;
   callers: Table;
+  accounts: AccountOptions;
   recordAction: RecordAction;
   key: KmsKey;
   /** Ids that assistants were given for the provider. They work here too, without registering. */

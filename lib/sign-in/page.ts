@@ -30,6 +30,11 @@ button, .button { flex: 1; padding: .625rem 1rem; border: 1px solid var(--line);
 button:hover, .button:hover { border-color: var(--accent) }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px }
 .primary { border-color: var(--accent); background: var(--accent); color: #fff }
+h2 { margin: 1.5rem 0 .5rem; font-size: 1rem }
+.rows { margin: 0; padding: 0; border-bottom: 1px solid var(--line) }
+.rows li { display: flex; align-items: center; gap: 1rem; padding: .625rem 0; border-top: 1px solid var(--line) }
+.rows div { flex: 1 }
+.rows form, .rows .button { flex: none; margin: 0 }
 .wide { flex-basis: 100%; text-align: left }`;
 
 const STYLE_HASH = createHash('sha256').update(STYLE).digest('base64');

@@ -1,9 +1,11 @@
+import { ACCOUNT_PATHS } from '../identity/credentials/personal.ts';
 import { OAUTH_PATHS } from '../identity/own-issuer.ts';
 
 const { authorization, consent, callback } = OAUTH_PATHS;
+const { account, connect, connected } = ACCOUNT_PATHS;
 
 /** Where a person is looking. An id may follow each. */
-const PAGE_PATHS: string[] = [authorization, consent, callback];
+const PAGE_PATHS: string[] = [account, connect, connected, authorization, consent, callback];
 
 const PAGE = new RegExp(`^(?:${PAGE_PATHS.join('|')})(?:/[\\w-]+)?$`);
 const FOR_PROGRAMS = new RegExp(`^(?:/\\.well-known/[a-z-]+|${Object.values(OAUTH_PATHS).join('|')})$`);
@@ -14,7 +16,7 @@ export function isPage(path: string): boolean {
 
 /** oidc-provider's router also takes other spellings of a path, and those would miss our checks. */
 export function isRoute(path: string): boolean {
-  return isPage(path) || FOR_PROGRAMS.test(path);
+  return isPage(path) || FOR_PROGRAMS.test(path) || Object.values<string>(ACCOUNT_PATHS).includes(path);
 }
 
 /** Whether the path is a step of an assistant's sign-in, which cannot simply be opened again. */

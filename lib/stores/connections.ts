@@ -25,6 +25,11 @@ export async function dropConnection(callers: Table, principal: string, service:
   await callers('DeleteItem', { Key: connectionKey(principal, service) });
 }
 
+export async function hasConnections(callers: Table, principal: string, services: readonly string[]): Promise<boolean> {
+  const read = services.map((one) => callers('GetItem', { Key: connectionKey(principal, one), ConsistentRead: true }));
+  return (await Promise.all(read)).some(({ Item }) => Item);
+}
+
 /** Who is connected to what, by principal and then service. What a revocation has ended is left out. */
 export async function listConnections(callers: Table): Promise<Connection[]> {
   const connections: Connection[] = [];

@@ -1,10 +1,10 @@
 import * as z from 'zod';
-import { type ApiAccess, configuredHeaders } from '../../core/api.ts';
+import { type ApiAccess, configuredHeaders, personalClient } from '../../core/api.ts';
 import { isObject } from '../../core/json.ts';
 import { isEncrypted, webUrl } from '../../platform/http/safe-url.ts';
 import { byShape, text } from './common.ts';
 
-const CREDENTIALS = "must be 'caller', 'none', { header, value }, { clientCredentials } or { aws }";
+const CREDENTIALS = "must be 'caller', 'none', { header, value }, { clientCredentials }, { aws } or { personal }";
 const SET_BY_US = /^(?:host|content-.*|transfer-encoding|connection)$/i;
 const SET_FOR_EACH_CALL = /^(?:mcp-.*|x-notes-principal)$/i;
 const ALWAYS_SECRET = /^(?:(?:proxy-)?authorization|cookie)$/i;
@@ -30,7 +30,22 @@ const headers = z.record(
 
 const scopes = z.array(text, 'must be a list of scopes').optional();
 
+const personal = z
+  .strictObject({
+    authorizeUrl: z
+      .string()
+      .refine((url) => webUrl.safeParse(url.replace(/\?[^#\s]*$/, '')).success, 'must be an https URL'),
+    tokenUrl: webUrl,
+    revokeUrl: webUrl,
+    clientId: text,
+    secret,
+    scopes,
+  })
+  .partial()
+  .refine(({ clientId, secret }) => clientId || !secret, { path: ['clientId'], message: 'is required with a secret' });
+
 const OBJECT_CREDENTIALS = {
+  personal: z.strictObject({ personal }),
   header: z.strictObject({ header: headerName, value: secret }),
   clientCredentials: z.strictObject({
     clientCredentials: z.strictObject({ tokenUrl: webUrl, clientId: text, secret, scopes }),
@@ -79,7 +94,8 @@ function headerFaults(options: Options): Fault[] {
   });
 }
 
-export const api = z
+/** A remote MCP server's, whose authorization server can be discovered. */
+export const remoteApi = z
   .strictObject({
     url: byShape(z.record(z.string(), webUrl), webUrl),
     credential,
@@ -92,3 +108,12 @@ export const api = z
     for (const [path, message] of [plaintextFaults, headerFaults].flatMap((faults) => faults(options as Options)))
       context.addIssue({ code: 'custom', path, message });
   });
+
+export const api = remoteApi.superRefine((options, context) => {
+  const client = context.issues.length === 0 && personalClient(options as Options);
+  if (!client) return;
+  for (const key of ['authorizeUrl', 'tokenUrl', 'clientId'] as const) {
+    if (!client[key])
+      context.addIssue({ code: 'custom', path: ['credential', 'personal', key], message: 'is required' });
+  }
+});

@@ -46,6 +46,7 @@ function sharedProof<Who>(
   tls: StoredTls,
 ): (() => Promise<Proof>) | undefined {
   if (typeof credential === 'string') return credential === 'none' ? async () => NO_PROOF : undefined;
+  if ('personal' in credential) return undefined;
   if ('aws' in credential) return async () => awsProof(credential.aws, await aws());
   if ('clientCredentials' in credential) {
     const client = credential.clientCredentials;

@@ -1,8 +1,8 @@
-import { rootCertificates } from 'node:tls';
 import * as oauth from 'oauth4webapi';
 import * as z from 'zod';
 import { isObject, type JsonObject, parseJson } from '../../core/json.ts';
 import { boundedFetch } from '../../platform/http/bounded-fetch.ts';
+import { alsoPublic } from '../../platform/http/pem.ts';
 import type { TlsOptions } from '../../platform/http/send.ts';
 
 /** Giving up on a refresh that the server then completes would lose the new token. */
@@ -25,8 +25,8 @@ export interface OAuthAnswer {
   body: JsonObject;
   /** OAuth's error code. GitHub sends it under HTTP 200. */
   error: string | undefined;
-  /** A web page comes from a proxy, which knows nothing of a grant. */
-  isPage: boolean;
+  /** How we showed the server who we are. */
+  authMethod: string;
 }
 
 /** Looser than the library's own reading, which refuses an ID token that nobody asked for and an unknown `token_type`. */
@@ -40,21 +40,21 @@ export function refusesClient({ status, error }: OAuthAnswer): boolean {
   return error ? CLIENT_REFUSED.includes(error) : status === 401;
 }
 
-/** An API under a private authority often has its authorization server under a public one, so both are trusted. */
-export function requestOptions(tls: TlsOptions | undefined): oauth.HttpRequestOptions<string, URLSearchParams> {
-  const trusted = tls?.ca ? { ...tls, ca: [tls.ca, ...rootCertificates].join('\n') } : tls;
+export function requestOptions(
+  tls: TlsOptions | undefined,
+): oauth.HttpRequestOptions<string, URLSearchParams | string> {
   return {
-    [oauth.customFetch]: (url, init) => boundedFetch(url, init, TIMEOUT_MS, trusted),
+    [oauth.customFetch]: (url, init) => boundedFetch(url, init, TIMEOUT_MS, alsoPublic(tls)),
     // The config's schema, or discovery, has judged the address.
     [oauth.allowInsecureRequests]: true,
   };
 }
 
-async function read(response: Response): Promise<OAuthAnswer> {
+export async function readAnswer(response: Response, authMethod = 'none'): Promise<OAuthAnswer> {
   const json = parseJson(await response.text());
   const body = isObject(json) ? json : {};
   const error = typeof body.error === 'string' ? body.error.replace(/[^\w.-]/g, ' ').slice(0, 64) : undefined;
-  return { status: response.status, body, error, isPage: /html/.test(response.headers.get('content-type') ?? '') };
+  return { status: response.status, body, error, authMethod };
 }
 
 /**
@@ -65,12 +65,12 @@ export async function asClient(
   { secret, authMethods }: OAuthClient,
   request: (auth: oauth.ClientAuth) => Promise<Response>,
 ): Promise<OAuthAnswer> {
-  if (!secret) return read(await request(oauth.None()));
+  if (!secret) return readAnswer(await request(oauth.None()));
   if (!authMethods || authMethods.includes('client_secret_post')) {
-    const answer = await read(await request(oauth.ClientSecretPost(secret)));
+    const answer = await readAnswer(await request(oauth.ClientSecretPost(secret)), 'client_secret_post');
     if (authMethods || !refusesClient(answer)) return answer;
   }
-  return read(await request(oauth.ClientSecretBasic(secret)));
+  return readAnswer(await request(oauth.ClientSecretBasic(secret)), 'client_secret_basic');
 }
 
 /** One grant at a token endpoint. It throws only if no answer came. */

@@ -1,4 +1,5 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { rootCertificates } from 'node:tls';
 import { Failure } from '../../core/failure.ts';
 import { DO_NOT_RETRY } from './faults.ts';
 import type { TlsOptions } from './send.ts';
@@ -38,6 +39,11 @@ function matchingKey(pem: string, cert: string): string {
   }
   if (!matches) throw unusable('tls.key is not the key of tls.cert');
   return key;
+}
+
+/** An API under a private authority often has its authorization server under a public one, so that trusts both. */
+export function alsoPublic(tls: TlsOptions | undefined): TlsOptions | undefined {
+  return tls?.ca ? { ...tls, ca: [tls.ca, ...rootCertificates].join('\n') } : tls;
 }
 
 /** Node ignores a `ca` that it cannot read, and names no option when it refuses a key. */

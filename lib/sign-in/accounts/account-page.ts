@@ -1,0 +1,93 @@
+import { isNamedBy } from '../../core/principal.ts';
+import { ACCOUNT_PATHS, fingerprint } from '../../identity/credentials/personal.ts';
+import type { Visit } from '../browser.ts';
+import { LIFE } from '../limits.ts';
+import { link } from '../notice.ts';
+import { type Html, html } from '../page.ts';
+import type { Middleware } from '../respond.ts';
+import type { Site } from '../site.ts';
+import type { Accounts } from './accounts.ts';
+import { listAssistants } from './assistants.ts';
+import { connectPath } from './connect-page.ts';
+import type { PersonalService } from './options.ts';
+
+const BACK = html`<nav>${link(ACCOUNT_PATHS.account, 'Back to your accounts and assistants')}</nav>`;
+
+function when(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}
+
+function row(name: string, about: string, action: Html): Html {
+  return html`<li><div><b><bdi>${name}</bdi></b><small>${about}</small></div>${action}</li>`;
+}
+
+/** Shows a person their connected accounts and signed-in assistants, and ends either. */
+export function accountPage(site: Site, accounts: Accounts): Middleware {
+  const { options, signIns, visit } = site;
+  const { services } = options.accounts;
+
+  async function accountRow({ person, form }: Visit, party: PersonalService): Promise<Html[]> {
+    const { service, url, allow } = party;
+    const account = await accounts.find(party, person.id);
+    const { host } = new URL(url);
+    if (account) {
+      // With its time, so that Back and a second post cannot end a later connection.
+      const button = html`<button name="disconnect" value="${service} ${String(account.since)}" aria-label="Disconnect ${service}">Disconnect</button>`;
+      return [row(service, `${host}, connected ${when(account.since)}`, form(button))];
+    }
+    const connect = html`<a class="button" href="${connectPath(service)}" aria-label="Connect ${service}">Connect</a>`;
+    return allow.some((holder) => isNamedBy(person, holder)) ? [row(service, `${host}, not connected`, connect)] : [];
+  }
+
+  async function showAll(here: Visit): Promise<void> {
+    const accountRows = (await Promise.all(services.map((party) => accountRow(here, party)))).flat();
+    const assistantRows = (await listAssistants(site, here.person.id)).map(({ grantId, name, resource, began }) => {
+      const button = html`<button name="sign-out" value="${fingerprint(grantId)}" aria-label="Sign out ${name}">Sign out</button>`;
+      return row(name, `${new URL(resource).pathname}, signed in ${when(began)}`, here.form(button));
+    });
+    const list = (rows: Html[], none: string): Html =>
+      rows.length > 0 ? html`<ul class="rows">${rows}</ul>` : html`<p>${none}</p>`;
+    here.show(
+      200,
+      'Your accounts and assistants',
+      html`<h2>Accounts</h2>${list(accountRows, 'No service here uses an account of your own.')}
+<h2>Assistants</h2>${list(assistantRows, 'No assistant is signed in as you.')}`,
+    );
+  }
+
+  async function disconnect(here: Visit, chosen: string): Promise<void> {
+    const [name, since] = chosen.split(' ');
+    const party = services.find(({ service }) => service === name);
+    const account = party && (await accounts.find(party, here.person.id));
+    if (!party || (account && String(account.since) !== since)) return showAll(here);
+    const revokedThere = await accounts.disconnect(party, here.person.id);
+    const { host } = new URL(party.url);
+    const there = revokedThere
+      ? `${host} has taken its tokens back.`
+      : `${host} may still list notes-mcp among your authorized apps. You can remove it there.`;
+    here.show(
+      200,
+      `${party.service} is disconnected`,
+      html`<p>Your assistants can no longer act as you there. ${there}</p>${BACK}`,
+    );
+  }
+
+  async function signOut({ person, show }: Visit, chosen: string): Promise<void> {
+    const assistant = (await listAssistants(site, person.id)).find(({ grantId }) => fingerprint(grantId) === chosen);
+    if (assistant) {
+      await signIns.end(assistant.grantId);
+      await options.recordAction(person, 'sign-out', { assistant: assistant.name, resource: assistant.resource });
+    }
+    const words = `It has lost your connected accounts now, and loses all else within ${String(LIFE.accessToken / 60)} minutes.`;
+    show(200, 'The assistant is signed out', html`<p>${words}</p>${BACK}`);
+  }
+
+  return async (context, next) => {
+    if (context.path !== ACCOUNT_PATHS.account) return next();
+    const here = await visit(context);
+    if (!here) return;
+    const [account, assistant] = [here.posted?.get('disconnect'), here.posted?.get('sign-out')];
+    if (account) return disconnect(here, account);
+    return assistant ? signOut(here, assistant) : showAll(here);
+  };
+}

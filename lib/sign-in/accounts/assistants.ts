@@ -1,0 +1,56 @@
+import type { KoaContextWithOIDC } from 'oidc-provider';
+import { causeOf } from '../../core/failure.ts';
+import { epochSeconds } from '../../stores/grants.ts';
+import { renewOnce } from '../renewal.ts';
+import type { Middleware } from '../respond.ts';
+import type { Site } from '../site.ts';
+
+/** Beyond this many, a person's ended sign-ins are looked for and dropped. */
+const TIDY_FROM = 20;
+
+/** An assistant that a person has signed in. */
+export interface Assistant {
+  grantId: string;
+  name: string;
+  /** The URL that it may use. */
+  resource: string;
+}
+
+/** A person's assistants that are still signed in, each with the time when it began, in milliseconds. */
+export async function listAssistants({ store, signIns }: Site, id: string): Promise<(Assistant & { began: number })[]> {
+  const listed = (await store<Assistant[]>('Assistants').get(id))?.value ?? [];
+  const standing = await Promise.all(listed.map(({ grantId }) => signIns.current(grantId)));
+  return listed.flatMap((assistant, index) => (standing[index] ? { ...assistant, began: standing[index].began } : []));
+}
+
+async function note(site: Site, personId: string, assistant: Assistant): Promise<void> {
+  const lists = site.store<Assistant[]>('Assistants');
+  const hasIt = (list: Assistant[]): boolean => list.some(({ grantId }) => grantId === assistant.grantId);
+  const expires = epochSeconds() + site.options.signInSeconds;
+  const known = await lists.get(personId);
+  if (known ? hasIt(known.value) : await lists.add(personId, [assistant], expires)) return;
+  await renewOnce(lists, personId, hasIt, async (list) => {
+    if (list.length >= TIDY_FROM) list.splice(0, list.length, ...(await listAssistants(site, personId)));
+    list.push(assistant);
+    return true;
+  });
+  await lists.extend(personId, expires);
+}
+
+/** The table is keyed by hashes, so each person needs a list. Any token adds to it, so older sign-ins join by refreshing. */
+export function noteAssistants(site: Site): Middleware {
+  return async (context, next) => {
+    await next();
+    const { Grant, Client, AccessToken } = (context as Partial<KoaContextWithOIDC>).oidc?.entities ?? {};
+    if (!Grant || !Client || !AccessToken || context.status !== 200) return;
+    const assistant = {
+      grantId: Grant.jti,
+      name: Client.clientName ?? Client.clientId,
+      resource: String(AccessToken.aud),
+    };
+    // The tokens are issued, and the next refresh tries again.
+    await note(site, `person:${Grant.accountId}`, assistant).catch((error: unknown) =>
+      site.options.telemetry.log('warn', 'an assistant was not listed', { cause: causeOf(error) }),
+    );
+  };
+}

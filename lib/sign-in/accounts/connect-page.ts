@@ -1,0 +1,87 @@
+import { groupsRead, isNamedBy } from '../../core/principal.ts';
+import { ACCOUNT_PATHS, fingerprint } from '../../identity/credentials/personal.ts';
+import type { Visit } from '../browser.ts';
+import { noticeForFault } from '../faults.ts';
+import { link } from '../notice.ts';
+import { html } from '../page.ts';
+import { type Context, type Middleware, seeOther } from '../respond.ts';
+import { idAfter } from '../routes.ts';
+import type { Site } from '../site.ts';
+import type { Accounts } from './accounts.ts';
+import { connecting, type Outcome } from './connecting.ts';
+import type { PersonalService } from './options.ts';
+
+const TO_ACCOUNT = link(ACCOUNT_PATHS.account, 'Your accounts and assistants');
+
+export function connectPath(service: string): string {
+  return `${ACCOUNT_PATHS.connect}/${service}`;
+}
+
+function showOffer({ person, form, show }: Visit, { service, url, config }: PersonalService): void {
+  show(
+    200,
+    `Connect your account for ${service}?`,
+    html`<p>Your assistants will then use the tools of ${service} under your own name. They never see your password or token.</p>
+<dl>
+<dt>For</dt><dd><bdi>${person.name}</bdi></dd>
+<dt>Account at</dt><dd>${new URL(url).host}</dd>
+${config.scopes?.length ? html`<dt>Asks for</dt><dd>${config.scopes.join(', ')}</dd>` : undefined}
+</dl>
+${form(html`<button class="primary" name="decision" value="allow">Connect</button>`)}`,
+  );
+}
+
+function showConnected({ show }: Visit, service: string): void {
+  const words = html`<p>Your assistants now use ${service} under your own name.</p><p><b>Go back to your assistant, and ask it to try again.</b></p>`;
+  show(200, `Your account for ${service} is connected`, html`${words}<nav>${TO_ACCOUNT}</nav>`);
+}
+
+function showFault({ show }: Visit, { service, fault }: Outcome, contact: string): void {
+  const again = service ? link(connectPath(service), 'Try again') : undefined;
+  const words = html`<p>${fault?.cause}</p><p><b>If you did not expect this, try again or tell ${contact}.</b></p>`;
+  show(fault?.status ?? 400, 'Your account was not connected', html`${words}<nav>${again}${TO_ACCOUNT}</nav>`);
+}
+
+/** The page behind the link in `account not connected`, and the way back from the third party. */
+export function connectPages(site: Site, accounts: Accounts): Middleware {
+  const { options, visit } = site;
+  const { begin, finish } = connecting(site, accounts);
+
+  async function offer(context: Context, here: Visit, name: string): Promise<void> {
+    const { person, show } = here;
+    const party = options.accounts.services.find(({ service }) => service === name);
+    if (!party) {
+      return show(
+        404,
+        'There is nothing to connect',
+        html`<p>No service of that name uses your own account.</p><nav>${TO_ACCOUNT}</nav>`,
+      );
+    }
+    if ((context.query.for ?? fingerprint(person.id)) !== fingerprint(person.id)) {
+      const remedy = 'If your assistant gave it to you, use the account with which that assistant signed in.';
+      return show(403, 'This link is for someone else', html`<p>Nothing was connected.</p><p><b>${remedy}</b></p>`);
+    }
+    if (!party.allow.some((holder) => isNamedBy(person, holder))) {
+      const words = html`<p>It is for other groups. ${groupsRead(person)}</p><p><b>Ask ${options.contact} to allow you.</b></p>`;
+      return show(403, `You may not use ${name}`, words);
+    }
+    if (await accounts.find(party, person.id)) return showConnected(here, name);
+    // Never on a GET: a third party may let the person through unasked, and any page can make a browser open a link.
+    if (here.posted?.get('decision') !== 'allow') return showOffer(here, party);
+    await begin(party, person).then(
+      (url) => seeOther(context, url),
+      (error: unknown) => showFault(here, { service: name, fault: noticeForFault(error, options) }, options.contact),
+    );
+  }
+
+  return async (context, next) => {
+    const name = idAfter(ACCOUNT_PATHS.connect, context.path);
+    if (name === undefined && context.path !== ACCOUNT_PATHS.connected) return next();
+    const here = await visit(context);
+    if (!here) return;
+    if (name !== undefined) return offer(context, here, name);
+    const outcome = await finish(here.person, new URLSearchParams(context.querystring));
+    if (outcome.fault) showFault(here, outcome, options.contact);
+    else seeOther(context, connectPath(String(outcome.service)));
+  };
+}

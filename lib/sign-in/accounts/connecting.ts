@@ -1,0 +1,85 @@
+import type { Person } from '../../identity/claims.ts';
+import { ACCOUNT_PATHS } from '../../identity/credentials/personal.ts';
+import { epochSeconds } from '../../stores/grants.ts';
+import { noticeForFault } from '../faults.ts';
+import { LIFE } from '../limits.ts';
+import type { Site } from '../site.ts';
+import { waitFor } from '../wait.ts';
+import type { Accounts } from './accounts.ts';
+import { authorizationUrl, type Flow, newFlow, redeem } from './code-flow.ts';
+import { findAuthority } from './discover.ts';
+import { knownClient, register } from './register.ts';
+import type { Authority, Registration, ThirdParty } from './third-party.ts';
+
+/** How a visit to a third party ended. It is stored, so that a reload or a second click gets the same. */
+export interface Outcome {
+  service?: string;
+  fault?: { status: number; cause: string };
+}
+
+export interface Connecting {
+  /** Gives the third party's page to send this person to. */
+  begin(party: ThirdParty, person: Person): Promise<string>;
+  finish(person: Person, answer: URLSearchParams): Promise<Outcome>;
+}
+
+const EXPIRED = { status: 400, cause: 'It took too long, or did not begin here.' };
+const BY_ANOTHER = {
+  status: 403,
+  cause: 'Another person, or another account of yours, began this. Nothing was connected.',
+};
+
+export function connecting({ store, options }: Site, accounts: Accounts): Connecting {
+  const redirectUri = options.origin + ACCOUNT_PATHS.connected;
+  const flows = store<Flow & { service: string; personId: string }>('AccountFlow');
+  const outcomes = store<Outcome>('AccountOutcome');
+  /** Those that have worked, and who has set out with one and not come back. */
+  const [registrations, unfinished] = [store<Registration>('Registration'), store<true>('UnfinishedFlow')];
+  const registrationId = ({ tokenUrl, scopes }: Authority): string => JSON.stringify([tokenUrl, scopes, redirectUri]);
+  const soon = (): number => epochSeconds() + LIFE.trip;
+
+  /** A server that has forgotten us says so only to the person, so whoever tries again gets a new registration. */
+  async function findClient(party: ThirdParty, authority: Authority, person: Person): Promise<Registration> {
+    const known = knownClient(party, authority, options.origin + ACCOUNT_PATHS.client);
+    if (known) return known;
+    const isFirstTry = await unfinished.add(`${party.service} ${person.id}`, true, soon());
+    const kept = isFirstTry ? await registrations.get(registrationId(authority)) : undefined;
+    return kept?.value ?? register(party, authority, redirectUri);
+  }
+
+  async function connect(party: ThirdParty, person: Person, flow: Flow, answer: URLSearchParams): Promise<void> {
+    const grant = await redeem(party, flow, answer);
+    if (grant.client.isDynamic) {
+      await registrations.put(registrationId(grant.authority), grant.client, epochSeconds() + LIFE.usedClient);
+      await unfinished.remove(`${party.service} ${person.id}`);
+    }
+    await accounts.connect(party, person, grant);
+  }
+
+  return {
+    async begin(party, person) {
+      const authority = await findAuthority(party);
+      const flow = newFlow(authority, await findClient(party, authority, person), redirectUri);
+      await flows.put(flow.state, { ...flow, service: party.service, personId: person.id }, soon());
+      return authorizationUrl(flow);
+    },
+
+    async finish(person, answer) {
+      const flow = (await flows.get(answer.get('state') ?? ''))?.value;
+      const party = options.accounts.services.find(({ service }) => service === flow?.service);
+      if (!flow || !party) return { fault: EXPIRED };
+      const { state, service } = flow;
+      const isFirst = await flows.use(state);
+      // The state is spent even so: the code in this answer is for the wrong person's account at the third party.
+      let fault = flow.personId === person.id ? undefined : BY_ANOTHER;
+      if (!isFirst && fault) return { service, fault };
+      if (!isFirst) return waitFor('this connection', async () => (await outcomes.get(state))?.value);
+      fault ??= await connect(party, person, flow, answer).then(
+        () => undefined,
+        (error: unknown) => noticeForFault(error, options),
+      );
+      await outcomes.put(state, { service, fault }, soon());
+      return { service, fault };
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { askServers } from '../../../cli/project/lock-remote.ts';
+import { LOCAL_STAGE } from '../../../lib/config/plan.ts';
+import { checkedUrl } from '../../../lib/sign-in/accounts/metadata.ts';
+import { knownClient } from '../../../lib/sign-in/accounts/register.ts';
+import { personalStack } from './stack.ts';
+
+const stack = personalStack();
+
+test('a server that has forgotten our registration is registered with again at the second try', async () => {
+  await stack.connect('pager', 'oncall-dev');
+  stack.party.clients.clear();
+  expect((await stack.connect('pager')).text).toContain('invalid_client');
+  expect((await stack.connect('pager')).title).toBe('Your account for pager is connected');
+});
+
+test.each([
+  [{ about: { resource: 'http://127.0.0.1/other' } }, 'is for another resource'],
+  [{ metadata: { issuer: 'http://127.0.0.1/other' } }, 'names two different issuers'],
+  [{ metadata: { authorization_endpoint: 'javascript:alert(1)' } }, 'not an https URL'],
+  [{ metadata: { code_challenge_methods_supported: ['plain'] } }, 'offers no PKCE'],
+  [{ metadata: { registration_endpoint: undefined } }, 'the config needs a clientId'],
+  [
+    { instead: (path) => (path.includes('well-known') ? { status: 307, headers: { location: '/moved' } } : undefined) },
+    'was not found',
+  ],
+])('metadata that cannot be trusted or used is named, and nobody is sent on (%#)', async (change, cause) => {
+  Object.assign(stack.party.state, change);
+  expect((await stack.connect('pager')).text).toContain(cause);
+  expect([...stack.party.received('/authorize'), ...stack.party.received('/moved')]).toEqual([]);
+});
+
+test('an answer that names another issuer is not redeemed', async () => {
+  const { url } = await stack.connect('pager', undefined, ({ pathname }) => pathname === '/oauth/connected');
+  url.searchParams.set('iss', 'https://other.example');
+  expect((await stack.browser().open(url)).status).toBe(403);
+  expect(stack.party.received('/token')).toEqual([]);
+});
+
+test('a server elsewhere may name only https addresses, and none on this machine', () => {
+  const party = { service: 'pager', url: 'https://pager.example/mcp', plaintext: false };
+  for (const url of ['http://sso.example', 'https://localhost', 'https://127.1', 'https://a:b@sso.example', 'x'])
+    expect(() => checkedUrl(party, url)).toThrow('not an https URL');
+  expect(checkedUrl(party, 'https://sso.example/token')).toBe('https://sso.example/token');
+});
+
+test('our metadata document stands in for a registration where the server reads such, and can reach it', async () => {
+  const document = new URL('/oauth/client.json', stack.url).href;
+  const redirect_uris = [new URL('/oauth/connected', stack.url).href];
+  expect(await (await fetch(document)).json()).toMatchObject({ client_id: document, redirect_uris });
+  const client = (url, takesDocuments) => knownClient({ config: {} }, { takesDocuments }, url)?.id;
+  const published = 'https://notes.example/oauth/client.json';
+  expect([client(published, true), client(published, false), client(document, true)]).toEqual([
+    published,
+    undefined,
+    undefined,
+  ]);
+});
+
+test('lock signs the operator in through a browser, or names the variable for a token', async () => {
+  const { config } = stack.build;
+  expect((await askServers(config, LOCAL_STAGE, 'pager', (url) => fetch(url))).pager).toHaveLength(3);
+  await expect(askServers(config, LOCAL_STAGE)).rejects.toMatchObject({
+    sentence: expect.stringContaining('LOCK_TOKEN_PAGER'),
+  });
+});
