@@ -7,6 +7,7 @@ import { watchDrift } from '../lib/gateway/drift.ts';
 import { forward } from '../lib/gateway/forward.ts';
 import { createGateway } from '../lib/gateway/gateway.ts';
 import { assertionKeys } from '../lib/identity/credentials/assertion.ts';
+import { grantedOwners } from '../lib/identity/owners.ts';
 import { table } from '../lib/platform/aws/table.ts';
 import type { LambdaHandler } from '../lib/platform/lambda.ts';
 import { createRedactor } from '../lib/safety/redact/redactor.ts';
@@ -43,6 +44,8 @@ export function gatewayLambda(
     otherOrigins: settings.NOTES_ALLOWED_ORIGINS,
     assertionKeys: signingKey ? assertionKeys(awsClient('kms', settings), signingKey) : undefined,
     verify,
+    readsNotes: (principal) =>
+      grantedOwners(principal, settings.NOTES_OWNER_ALLOWLIST, settings.NOTES_GRANTS).length > 0,
     meter: callerMeter(callers, now),
     addToCount: (counter, time, amount) => countRequest(callers, counter, time, amount),
     drift,

@@ -3,7 +3,7 @@ import { callsApiAsCaller } from '../lib/config/settings/credential.ts';
 import { audienceOf } from '../lib/config/settings/shared.ts';
 import { type SignInSettings, signInSettings } from '../lib/config/settings/sign-in.ts';
 import { parseSettings } from '../lib/config/settings/values.ts';
-import { mainService, urlOf } from '../lib/core/service.ts';
+import { ALL_SERVICES, mainService, urlOf } from '../lib/core/service.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
 import { remoteIssuer } from '../lib/identity/issuer.ts';
 import { OAUTH_PATHS } from '../lib/identity/own-issuer.ts';
@@ -24,7 +24,7 @@ function offeredEndpoints(services: Plan['services'], publicUrl: string): Endpoi
   const together = services.length > 1 ? "your team's services" : mainService(services);
   return [
     ...services.map((service) => ({ url: urlOf(service.name, publicUrl), name: service.name, services: [service] })),
-    { url: new URL('../mcp', publicUrl).href, name: together, services },
+    { url: urlOf(ALL_SERVICES, publicUrl), name: together, services },
   ];
 }
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { urlOf } from '../../lib/core/service.ts';
+import { ALL_SERVICES, urlOf } from '../../lib/core/service.ts';
 import { OAUTH_PATHS } from '../../lib/identity/own-issuer.ts';
 import { redirectUris } from '../assistants.ts';
 import type { Resource, Resources } from '../project/framework.ts';
@@ -78,7 +78,8 @@ function signInClient(origin: Value): Resources {
 export function cognito({ given, settings, plan, ownSignIn }: Parameters, publicUrl: Value): Addition {
   const origin = typeof publicUrl === 'string' ? new URL(publicUrl).origin : attribute('HttpApi', 'ApiEndpoint');
   // A template cannot hash, so Codex's redirects are known only if the URL is.
-  const urls = typeof publicUrl === 'string' ? plan.services.map(({ name }) => urlOf(name, publicUrl)) : [];
+  const endpoints = [...plan.services.map(({ name }) => name), ALL_SERVICES];
+  const urls = typeof publicUrl === 'string' ? endpoints.map((name) => urlOf(name, publicUrl)) : [];
   const scope = joined(publicUrl, '/read');
   const also = (list: string | undefined): string[] => (list ? [`,${list}`] : []);
   const [firstOwner] = settings.NOTES_OWNER_ALLOWLIST;

@@ -1,8 +1,8 @@
 import { SETTING_NAMES } from '../../lib/config/settings/names.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Service } from '../../lib/core/service.ts';
+import { grantedOwners } from '../../lib/identity/owners.ts';
 import { mayCall } from '../../lib/identity/policy.ts';
-import { grantedOwners } from '../../lib/services/notes/grants.ts';
 import { warn } from '../output.ts';
 import { currentLock } from '../project/lock-to-serve.ts';
 import type { Project } from '../project/project.ts';

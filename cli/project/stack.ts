@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { isObject, type JsonObject } from '../../lib/core/json.ts';
-import { pathOf } from '../../lib/core/service.ts';
+import { ALL_SERVICES, pathOf } from '../../lib/core/service.ts';
 import { METADATA_PATH } from '../../lib/identity/resource.ts';
 import { packagePath } from '../package-root.ts';
 import type { Serverless } from './framework.ts';
@@ -26,7 +26,10 @@ export function addFunctions({ configurationInput: input }: Serverless, services
   const { resources: _, ...stack } = readDeployFile('stack.yml');
   fillIn(input, stack);
   const ours = (stack as Pick<Serverless['configurationInput'], 'functions'>).functions.gateway.events;
-  const routes = services.flatMap((name) => [`ANY ${pathOf(name)}`, `GET ${METADATA_PATH}${pathOf(name)}`]);
+  const routes = [...services, ALL_SERVICES].flatMap((name) => [
+    `ANY ${pathOf(name)}`,
+    `GET ${METADATA_PATH}${pathOf(name)}`,
+  ]);
   const { events } = input.functions.gateway;
   for (const event of [...ours, ...routes.map((httpApi) => ({ httpApi }))]) {
     if (!events.some(({ httpApi }) => httpApi === event.httpApi)) events.push(event);

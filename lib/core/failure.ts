@@ -40,7 +40,7 @@ interface FailureOptions {
   forModel?: boolean;
   /** What the caller is told besides, such as a `url`. */
   fields?: JsonObject;
-  /** What the audit record says besides. */
+  /** What the audit record says besides. A `reason` there stands in for the message. */
   audit?: JsonObject;
 }
 

@@ -52,13 +52,16 @@ export function secretsOf(services: readonly Service[]): string[] {
   return [...new Set(services.flatMap(({ api }) => (api ? requestSecrets(api) : [])))];
 }
 
-export function pathOf(service: string): string {
-  return `/${service}/mcp`;
+/** Stands in a service's place for `/mcp`, the endpoint that serves them all. */
+export const ALL_SERVICES = '*';
+
+export function pathOf(endpoint: string): string {
+  return endpoint === ALL_SERVICES ? '/mcp' : `/${endpoint}/mcp`;
 }
 
-/** A service's public URL, from that of the default service. */
-export function urlOf(service: string, publicUrl: string): string {
-  return publicUrl.slice(0, -pathOf(DEFAULT_SERVICE).length) + pathOf(service);
+/** An endpoint's public URL, from that of the default service. */
+export function urlOf(endpoint: string, publicUrl: string): string {
+  return publicUrl.slice(0, -pathOf(DEFAULT_SERVICE).length) + pathOf(endpoint);
 }
 
 /** One call of a tool, by a caller who may make it. */

@@ -3,6 +3,7 @@ import { Failure, outage } from '../core/failure.ts';
 import type { JsonObject } from '../core/json.ts';
 import { remembered } from '../core/remember.ts';
 import type { Report } from '../core/rpc/private-hop.ts';
+import { ALL_SERVICES } from '../core/service.ts';
 import type { Telemetry } from '../core/telemetry.ts';
 import { redactJson } from '../safety/redact/json.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
@@ -65,13 +66,14 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
     const { params = {} } = call.parsed;
     const { id, name, client } = call.caller.principal;
     const { outcome, reason, details = {}, input } = report;
+    const pin = call.endpoint.find(params.name);
     const facts = {
       time: new Date(call.startedAt).toISOString(),
       principal: id,
       name,
       client,
-      service: call.endpoint.service.name,
-      tool: clip(redact(typeof params.name === 'string' ? params.name : ''), 128) || '(unnamed)',
+      service: pin?.service.name ?? (call.endpoint.name === ALL_SERVICES ? '(unknown)' : call.endpoint.name),
+      tool: pin?.name ?? (clip(redact(typeof params.name === 'string' ? params.name : ''), 128) || '(unnamed)'),
       // Only a call that was refused before its arguments were settled is on record as it was sent.
       arguments: recordableArguments(input ?? call.args ?? params.arguments, redact),
       outcome,
@@ -105,7 +107,11 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
       onError: (call, failure) =>
         failure instanceof OverLimit
           ? undefined
-          : record(call, { outcome: failure.kind.outcome, reason: failure.message, details: failure.audit }),
+          : record(call, {
+              outcome: failure.kind.outcome,
+              reason: String(failure.audit?.reason ?? failure.message),
+              details: failure.audit,
+            }),
     },
     auditIntent: { before: (call) => (call.pin?.policy.writes ? record(call, INTENT) : undefined) },
   };

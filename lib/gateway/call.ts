@@ -3,6 +3,7 @@ import type { Incoming } from '../core/http.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Caller } from '../core/principal.ts';
 import type { Message } from '../core/rpc/message.ts';
+import type { Service } from '../core/service.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Pin } from './pins.ts';
 import type { Reply } from './reply.ts';
@@ -46,11 +47,11 @@ export interface Settled {
 export type JudgedCall = Call & Routed & SignedIn & Understood & Pinned & Settled;
 
 /** What answers such a call: the MCP Lambda, or a remote server. */
-export type Upstream = (call: JudgedCall) => Promise<Reply>;
+export type Upstream = (call: JudgedCall, service: Service) => Promise<Reply>;
 
 export interface RemoteServers {
   answer: Upstream;
-  endSession(call: Call & Routed & SignedIn, id: string): Promise<void>;
+  endSession(call: Call & Routed & SignedIn, service: Service, id: string): Promise<void>;
 }
 
 /** Of the invocation's time, this much is kept for storing the audit record. */

@@ -5,9 +5,10 @@ import type { Step } from './steps.ts';
 export function endSession(remote: RemoteServers | undefined): Step<Call & Routed & SignedIn> {
   return {
     async answer(call) {
+      const { upstream } = call.endpoint;
       const id = call.headers['mcp-session-id'];
-      if (!remote || !id || call.method !== 'DELETE' || call.endpoint.service.kind !== 'remote') return undefined;
-      await remote.endSession(call, id);
+      if (!remote || !id || call.method !== 'DELETE' || upstream?.kind !== 'remote') return undefined;
+      await remote.endSession(call, upstream, id);
       return { status: 204 };
     },
   };

@@ -1,9 +1,18 @@
 import { Failure } from '../core/failure.ts';
+import type { JsonObject } from '../core/json.ts';
 import { differsFromPin } from '../core/lock.ts';
-import { mayCall, notAllowed } from '../identity/policy.ts';
+import { ALL_SERVICES } from '../core/service.ts';
+import { notAllowed } from '../identity/policy.ts';
 import type { Call, Pinned, Routed, SignedIn, Understood } from './call.ts';
 import type { Drift } from './drift.ts';
+import { offeredTools } from './endpoint.ts';
 import type { Step } from './steps.ts';
+
+function unknownTool({ endpoint, caller }: Routed & SignedIn, audit?: JsonObject): Failure {
+  const names = offeredTools(endpoint, caller.principal).map(([name]) => name);
+  const hint = `The tools are: ${names.join(', ') || 'none'}.`;
+  return new Failure('unknown_tool', '"params.name" is not an approved tool', { hint, audit });
+}
 
 /** Refuses a call to a tool that is not pinned, that has left its pin, or that this principal may not call. */
 export function findTool(drift: Drift, contact: string): Step<Call & Routed & SignedIn & Understood, Pinned> {
@@ -12,12 +21,12 @@ export function findTool(drift: Drift, contact: string): Step<Call & Routed & Si
       const { endpoint, caller, message } = call;
       if (message.method !== 'tools/call') return { pin: undefined };
       const pin = endpoint.find(message.params?.name);
-      if (!pin) {
-        const visible = endpoint.tools().filter(([, tool]) => mayCall(caller.principal, tool.service, tool));
-        const hint = `The tools are: ${visible.map(([name]) => name).join(', ') || 'none'}.`;
-        throw new Failure('unknown_tool', '"params.name" is not an approved tool', { hint });
+      if (!pin) throw unknownTool(call);
+      if (!endpoint.offers(caller.principal, pin)) {
+        const refusal = notAllowed(caller.principal, pin.name, contact);
+        // `/mcp` does not tell a caller which tools others have.
+        throw endpoint.name === ALL_SERVICES ? unknownTool(call, { reason: refusal.message }) : refusal;
       }
-      if (!mayCall(caller.principal, pin.service, pin)) throw notAllowed(caller.principal, pin.name, contact);
       if (drift.lastSeen(call, pin) === 'differs') throw differsFromPin(pin.name);
       return { pin };
     },

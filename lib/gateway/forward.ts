@@ -7,12 +7,14 @@ import {
   REQUEST_ID_HEADER,
   type Report,
   reportSchema,
+  SHARED_HEADER,
   TOKEN_HEADER,
 } from '../core/rpc/private-hop.ts';
+import { ALL_SERVICES } from '../core/service.ts';
 import type { Resources } from '../identity/resource.ts';
 import { type AwsAccess, sendSigned } from '../platform/aws/signed.ts';
 import { type Received, SendError } from '../platform/http/send.ts';
-import { type JudgedCall, timeLeft } from './call.ts';
+import { type JudgedCall, timeLeft, type Upstream } from './call.ts';
 import { nonsense, type Reply, readReply } from './reply.ts';
 
 const FORWARDED =
@@ -26,6 +28,7 @@ function headersFor({
   requestId,
   traceparent,
   xRayHeader,
+  endpoint,
   caller,
   pin,
   headers: sent,
@@ -39,7 +42,9 @@ function headersFor({
   // Without it, X-Ray would show the two Lambdas as two traces.
   if (xRayHeader) headers['x-amzn-trace-id'] = xRayHeader;
   if (caller.token) headers[TOKEN_HEADER] = caller.token;
+  if (endpoint.name === ALL_SERVICES) headers[SHARED_HEADER] = 'true';
   if (pin) headers[PIN_HEADER] = pin.digest;
+  if (pin && headers['mcp-name']) headers['mcp-name'] = pin.name;
   return headers;
 }
 
@@ -71,16 +76,19 @@ function takeReport(result: JsonObject): Report | undefined {
   return reportSchema.safeParse(report).data;
 }
 
+/** The MCP Lambda refused before any tool ran. Its message is a cause and a remedy. */
+function refusedWith({ status, body }: Reply): Failure {
+  const [cause = '', ...remedy] = String(body?.error?.message).split('. ');
+  const hint = remedy.join('. ') || undefined;
+  return new Failure(status < 500 ? 'invalid_request' : 'unavailable', cause, { hint, notDone: true });
+}
+
 /** Sends the judged message to the MCP Lambda's private function URL, signed, and once. */
-export function forward(
-  privateUrl: string,
-  aws: AwsAccess,
-  resources: Resources,
-): (call: JudgedCall) => Promise<Reply> {
-  return async (call) => {
+export function forward(privateUrl: string, aws: AwsAccess, resources: Resources): Upstream {
+  return async (call, service) => {
     const { endpoint, pin, args } = call;
-    const { service } = pin ?? endpoint;
-    const message = pin ? { ...call.message, params: { ...call.message.params, arguments: args } } : call.message;
+    const params = pin && { ...call.message.params, name: pin.name, arguments: args };
+    const message = { ...call.message, ...(params && { params }) };
     const sent = await sendSigned(aws, 'lambda', new URL(privatePathOf(service.name), privateUrl), {
       method: 'POST',
       headers: headersFor(call),
@@ -92,6 +100,7 @@ export function forward(
     const reply = readReply(sent, message);
     // A token can expire between the two checks, and the client then needs the challenge to renew it.
     if (reply.status === 401) reply.headers = resources.challenge(endpoint.name, 'invalid_token');
+    else if (reply.status >= 400 && endpoint.name === ALL_SERVICES) throw refusedWith(reply);
     if (pin && reply.body?.result) reply.report = takeReport(reply.body.result);
     return reply;
   };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Failure, failureOfWrite } from '../core/failure.ts';
 import type { Lock } from '../core/lock.ts';
+import type { Principal } from '../core/principal.ts';
 import { remembered } from '../core/remember.ts';
 import { mainService, type Service } from '../core/service.ts';
 import { logRequest, type Telemetry } from '../core/telemetry.ts';
@@ -15,20 +16,21 @@ import type { Meter } from '../stores/callers.ts';
 import { admit } from './admit.ts';
 import { answerFailure, type Unfinished } from './answer-failure.ts';
 import { auditSteps } from './audit-calls.ts';
-import type { Call, RemoteServers, Upstream } from './call.ts';
+import type { Call, JudgedCall, RemoteServers, Upstream } from './call.ts';
 import { checkOrigin } from './check-origin.ts';
 import { cleanResults } from './clean-results.ts';
 import { cutResults } from './cut-results.ts';
 import type { Drift } from './drift.ts';
 import { endSession } from './end-session.ts';
-import { serviceEndpoint } from './endpoint.ts';
+import { serviceEndpoint, sharedEndpoint } from './endpoint.ts';
 import { findEndpoint } from './find-endpoint.ts';
 import { findTool } from './find-tool.ts';
 import { knownMethodsOnly } from './known-methods.ts';
+import { ownReply } from './own-reply.ts';
 import { parseOnce } from './parse-once.ts';
 import { judgePins } from './pins.ts';
 import { publicRoutes } from './public-routes.ts';
-import { writeReply } from './reply.ts';
+import { type Reply, writeReply } from './reply.ts';
 import { scrubDefinitions } from './scrub-definitions.ts';
 import { settle } from './settle.ts';
 import { signIn } from './sign-in.ts';
@@ -43,6 +45,7 @@ export interface GatewayParts {
   otherOrigins: readonly string[];
   assertionKeys: (() => Promise<object>) | undefined;
   verify: Verify;
+  readsNotes(principal: Principal): boolean;
   meter: Meter;
   addToCount: AddToCount;
   drift: Drift;
@@ -69,12 +72,15 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
     return judgePins(service, locked, service.maxDescription ?? parts.maxDescription, telemetry);
   });
   const endpoints = services.map((service) => serviceEndpoint(service, pinsFor));
+  endpoints.push(sharedEndpoint(services, pinsFor, parts.readsNotes));
   const { auditCalls, auditIntent } = auditSteps({ newRecord: parts.newRecord, redact, telemetry, now });
 
-  const forward: Upstream = (call) => {
+  const forward = async (call: JudgedCall): Promise<Reply> => {
     const { pin, endpoint } = call;
-    const upstream = remote && (pin ?? endpoint).service.kind === 'remote' ? remote.answer : parts.mcpLambda;
-    return upstream(call).catch((error: unknown) => {
+    const service = pin?.service ?? endpoint.upstream;
+    if (!service) return ownReply(call);
+    const upstream = remote && service.kind === 'remote' ? remote.answer : parts.mcpLambda;
+    return upstream(call, service).catch((error: unknown) => {
       throw pin?.policy.writes ? failureOfWrite(Failure.from(error)) : error;
     });
   };

@@ -37,9 +37,14 @@ export function knownMethodsOnly(): Step<Routed & Understood> {
     answer: ({ message }) => (FORWARDED.has(message.method) ? undefined : ownAnswer(message)),
     // From 2026-07-28 a server should declare even a list that is empty. For a remote server that would read as an
     // offer of its own resources and prompts.
-    after({ endpoint: { service }, message }, { body }) {
+    after({ endpoint, message }, { body }) {
       const result = body?.result;
-      if (message.method !== 'server/discover' || service.kind === 'remote' || !isObject(result?.capabilities)) return;
+      if (
+        message.method !== 'server/discover' ||
+        endpoint.upstream?.kind === 'remote' ||
+        !isObject(result?.capabilities)
+      )
+        return;
       result.capabilities = { ...result.capabilities, prompts: {}, resources: {} };
     },
   };

@@ -1,4 +1,4 @@
-import { mainService, pathOf, type Service } from '../core/service.ts';
+import { ALL_SERVICES, mainService, pathOf, type Service } from '../core/service.ts';
 import { JWKS_PATH } from '../identity/credentials/assertion.ts';
 import { METADATA_PATH, type Resources } from '../identity/resource.ts';
 import type { Call } from './call.ts';
@@ -12,7 +12,9 @@ export function publicRoutes(services: readonly Service[], resources: Resources,
     ['/health', () => ({ status: 'ok', gateway: 'notes-gateway' })],
     [JWKS_PATH, keys],
     [METADATA_PATH, () => resources.metadata(mainService(services))],
-    ...services.map(({ name }) => [METADATA_PATH + pathOf(name), () => resources.metadata(name)] as const),
+    ...[ALL_SERVICES, ...services.map(({ name }) => name)].map(
+      (name) => [METADATA_PATH + pathOf(name), () => resources.metadata(name)] as const,
+    ),
   ]);
   return {
     async answer({ method, path }) {

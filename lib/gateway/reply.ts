@@ -7,7 +7,7 @@ import type { Report } from '../core/rpc/private-hop.ts';
 import type { Received } from '../platform/http/send.ts';
 
 const RETURNED_HEADERS = ['mcp-session-id', 'mcp-protocol-version'];
-const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
+export const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
 
 /** An upstream's answer, parsed. What the client gets is written from this, so nothing unread can pass. */
 export interface Reply extends Answer {

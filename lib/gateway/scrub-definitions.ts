@@ -1,48 +1,67 @@
 import type { JsonObject } from '../core/json.ts';
 import { groupsRead, type Principal } from '../core/principal.ts';
+import { ALL_SERVICES, type Service } from '../core/service.ts';
 import { mayCall, mayUse } from '../identity/policy.ts';
 import type { JudgedCall } from './call.ts';
 import type { Drift } from './drift.ts';
-import type { Pins } from './pins.ts';
+import { offeredTools } from './endpoint.ts';
 import { nonsense } from './reply.ts';
 import type { Step } from './steps.ts';
 
 /** Where in a list's `_meta` it says why it is empty. */
 const NOTICE_KEY = 'notes-mcp/notice';
 
-/** For someone whom a service allows, though none of its tools does. */
-function whyNoTool(principal: Principal, { service }: Pins, contact: string): string | undefined {
-  if (!mayUse(principal, service) || service.tools.some((tool) => mayCall(principal, service, tool))) return undefined;
-  return `You may use none of the tools of ${service.name}, since each is for other people. Ask ${contact} to allow ${principal.id}, then sign in again. ${groupsRead(principal)}`;
+function noTool(principal: Principal, where: string, contact: string): string {
+  return `You may use none of the tools ${where}, since each is for other people. Ask ${contact} to allow ${principal.id}, then sign in again. ${groupsRead(principal)}`;
+}
+
+/** Someone whom a service does not allow is told nothing of it on its own route. */
+function whyNoTool({ endpoint, caller: { principal } }: JudgedCall, contact: string): string | undefined {
+  if (endpoint.name === ALL_SERVICES)
+    return offeredTools(endpoint, principal).length > 0 ? undefined : noTool(principal, 'here', contact);
+  const isShutOut = (service: Service): boolean =>
+    mayUse(principal, service) && !service.tools.some((tool) => mayCall(principal, service, tool));
+  return endpoint.services.some(isShutOut) ? noTool(principal, `of ${endpoint.name}`, contact) : undefined;
+}
+
+/** The pinned instructions of each service that the caller may use. */
+function instructionsFor({ endpoint, caller }: JudgedCall): string | undefined {
+  const usable = new Set(offeredTools(endpoint, caller.principal).map(([, { service }]) => service));
+  const parts = [...usable].flatMap((service) => {
+    const { instructions } = endpoint.pinsFor(service);
+    if (instructions === undefined || endpoint.name !== ALL_SERVICES) return instructions ?? [];
+    return `${service.name}${service.kind === 'notes' ? '' : `, whose tools begin with ${service.name}_`}: ${instructions}`;
+  });
+  return parts.join('\n\n') || undefined;
 }
 
 /** Lets only pinned definitions and instructions through, to those who may use them. */
 export function scrubDefinitions(drift: Drift, contact: string): Step<JudgedCall> {
-  function scrubTools(call: JudgedCall, pins: Pins, result: JsonObject): void {
-    const { principal } = call.caller;
+  function scrubTools(call: JudgedCall, result: JsonObject): void {
+    const { upstream, pinsFor } = call.endpoint;
     if (!Array.isArray(result.tools)) throw nonsense('its "tools" is not an array');
-    const usable = [...pins.tools.values()].filter((pin) => mayCall(principal, pins.service, pin));
-    const agreed = usable.length > 0 ? drift.compare(call, pins, result.tools) : [];
-    result.tools = usable.filter((pin) => agreed.includes(pin)).map((pin) => pin.definition);
-    const notice = whyNoTool(principal, pins, contact);
+    const offered = offeredTools(call.endpoint, call.caller.principal);
+    const agreed = upstream && offered.length > 0 ? drift.compare(call, pinsFor(upstream), result.tools) : undefined;
+    const served = offered.filter(([, pin]) => agreed?.includes(pin) ?? true);
+    result.tools = served.map(([name, { definition }]) => ({ ...definition, name }));
+    const notice = offered.length === 0 && whyNoTool(call, contact);
     if (notice) result._meta = { ...(result._meta as JsonObject), [NOTICE_KEY]: notice };
   }
 
-  function scrubInstructions(call: JudgedCall, pins: Pins, result: JsonObject): void {
-    const { principal } = call.caller;
-    const differs = result.instructions !== undefined && result.instructions !== pins.expectedInstructions;
+  function scrubInstructions(call: JudgedCall, result: JsonObject): void {
+    const { upstream, pinsFor } = call.endpoint;
+    const pins = upstream && result.instructions !== undefined ? pinsFor(upstream) : undefined;
+    const differs = pins && result.instructions !== pins.expectedInstructions;
     if (differs) drift.report(call, pins, [{ name: '(instructions)', reason: 'not the approved text' }]);
     const isHello = ['initialize', 'server/discover'].includes(call.message.method);
-    const isTold = isHello && !differs && mayUse(principal, pins.service);
-    result.instructions = isTold ? (whyNoTool(principal, pins, contact) ?? pins.instructions) : undefined;
+    result.instructions = isHello && !differs ? (whyNoTool(call, contact) ?? instructionsFor(call)) : undefined;
   }
 
   return {
     after(call, { body }) {
       if (!body?.result || call.pin) return;
-      const pins = call.endpoint.pinsFor(call.endpoint.service);
-      if (call.message.method === 'tools/list') scrubTools(call, pins, body.result);
-      scrubInstructions(call, pins, body.result);
+      if (call.message.method === 'tools/list') scrubTools(call, body.result);
+      scrubInstructions(call, body.result);
     },
   };
 }

@@ -1,8 +1,10 @@
 import { Failure } from '../core/failure.ts';
-import { isObject } from '../core/json.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 import { FIRST_MODERN, isModern, isRevision, type Message, REVISION_KEY } from '../core/rpc/message.ts';
 import type { Call, Parsed, Understood } from './call.ts';
 import type { Step } from './steps.ts';
+
+const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
 
 function decoded(header: string | undefined): string | undefined {
   return header?.replace(/^=\?base64\?(.*)\?=$/, (_, data: string) => Buffer.from(data, 'base64').toString());
@@ -21,15 +23,21 @@ function checkHeaders({ method, params = {} }: Message, revision: unknown, heade
   }
 }
 
+function checkEnvelope(meta: JsonObject): void {
+  if (typeof meta[REVISION_KEY] === 'string' && isObject(meta[CAPABILITIES_KEY])) return;
+  throw new Failure('invalid_input', `"params._meta" must hold ${REVISION_KEY} and ${CAPABILITIES_KEY}`);
+}
+
 function checkRevision(message: Message, headers: Call['headers']): void {
-  const meta = message.params?._meta;
-  const requested = isObject(meta) && isModern(message) ? meta[REVISION_KEY] : headers['mcp-protocol-version'];
+  const meta = isObject(message.params?._meta) ? message.params._meta : {};
+  const requested = isModern(message) ? meta[REVISION_KEY] : headers['mcp-protocol-version'];
   // Earlier revisions are agreed on in `initialize`, by the upstream.
-  if (message.id === undefined || !isRevision(requested) || requested < FIRST_MODERN) return;
-  if (isModern(message)) checkHeaders(message, requested, headers);
+  if (message.id === undefined || !(isModern(message) || (isRevision(requested) && requested >= FIRST_MODERN))) return;
+  checkEnvelope(meta);
+  checkHeaders(message, requested, headers);
   if (requested === FIRST_MODERN) return;
   const fields = { supported: [FIRST_MODERN], requested };
-  throw new Failure('unsupported_revision', `Unsupported protocol version: ${requested}`, { fields });
+  throw new Failure('unsupported_revision', 'Unsupported protocol version', { fields });
 }
 
 /** Refuses a bad body, and a request that breaks the rules of its revision. */

@@ -12,8 +12,8 @@ import { verifyOnce } from './verify-once.ts';
 // Asymmetric alone: with a symmetric one, the issuer's public key would serve as the secret.
 const ALGORITHMS = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384', 'PS512', 'ES256', 'ES384', 'ES512', 'EdDSA'];
 
-/** Turns an access token into a caller of one service, or fails with 401, 403 or 503. */
-export type Verify = (token: string | undefined, service: string) => Promise<Caller>;
+/** Turns an access token into a caller of one endpoint, or fails with 401, 403 or 503. */
+export type Verify = (token: string | undefined, endpoint: string) => Promise<Caller>;
 
 /** For an open stack. */
 export const admitAnyone: Verify = async () => ({ principal: ANONYMOUS, token: undefined });
@@ -24,7 +24,7 @@ interface Options {
   own: Issuer | undefined;
   provider: Provider;
   resources: Resources;
-  /** What a token may be for, besides the service that it is sent to. */
+  /** What a token may be for, besides the endpoint that it is sent to. */
   audience: string;
   scope: string;
   /** The clients whose tokens may lack an audience, where the provider writes none. */
@@ -43,14 +43,14 @@ export function tokenVerifier({ issuer, own, provider, resources, audience, scop
   const verifyJwt = verifyOnce();
   const writtenScope = provider.shortScopes ? scope.slice(scope.lastIndexOf('/') + 1) : scope;
 
-  function invalid(service: string, why: string, hint = 'Sign in again.'): Failure {
-    const headers = resources.challenge(service, 'invalid_token');
+  function invalid(endpoint: string, why: string, hint = 'Sign in again.'): Failure {
+    const headers = resources.challenge(endpoint, 'invalid_token');
     return new Failure('unauthenticated', `the token was refused: ${why}`, { hint, headers });
   }
 
   async function signedClaims(
     token: string,
-    service: string,
+    endpoint: string,
     by: Issuer,
     more: JWTVerifyOptions = {},
   ): Promise<JWTPayload> {
@@ -58,40 +58,40 @@ export function tokenVerifier({ issuer, own, provider, resources, audience, scop
       const options = { issuer: by.url, algorithms: ALGORITHMS, requiredClaims: ['exp'], ...more };
       return await verifyJwt(token, by.key, options);
     } catch (error) {
-      throw error instanceof Failure ? error : invalid(service, whyInvalid(error));
+      throw error instanceof Failure ? error : invalid(endpoint, whyInvalid(error));
     }
   }
 
-  function isFor(service: string, claims: JWTPayload, client: string): boolean {
-    const accepted = service === DEFAULT_SERVICE ? [audience] : [audience, resources.urlOf(service)];
+  function isFor(endpoint: string, claims: JWTPayload, client: string): boolean {
+    const accepted = endpoint === DEFAULT_SERVICE ? [audience] : [audience, resources.urlOf(endpoint)];
     if (claims.aud !== undefined) return [claims.aud].flat().some((written) => accepted.includes(written));
     return !!provider.omitsAudience && claims.token_use === 'access' && clientIds.includes(client);
   }
 
-  return async (token, service) => {
+  return async (token, endpoint) => {
     if (!token) {
       throw new Failure('unauthenticated', 'sign-in is required', {
         hint: 'Sign in from your MCP client, or send an access token as "Authorization: Bearer".',
-        headers: resources.challenge(service),
+        headers: resources.challenge(endpoint),
       });
     }
     if (own && claimsToBeFrom(token, own)) {
-      const expected = { typ: OWN_TOKEN_TYPE, audience: resources.urlOf(service) };
-      return { principal: ownPrincipal(await signedClaims(token, service, own, expected)), token };
+      const expected = { typ: OWN_TOKEN_TYPE, audience: resources.urlOf(endpoint) };
+      return { principal: ownPrincipal(await signedClaims(token, endpoint, own, expected)), token };
     }
-    const claims = await signedClaims(token, service, issuer);
-    if (isIdToken(claims, provider)) throw invalid(service, 'it is an ID token', 'Send the access token.');
+    const claims = await signedClaims(token, endpoint, issuer);
+    if (isIdToken(claims, provider)) throw invalid(endpoint, 'it is an ID token', 'Send the access token.');
     const principal = identityOf(claims, provider);
     if (!principal) {
-      throw invalid(service, 'it names no subject or no client', 'Send an access token; check NOTES_PROVIDER.');
+      throw invalid(endpoint, 'it names no subject or no client', 'Send an access token; check NOTES_PROVIDER.');
     }
-    if (!isFor(service, claims, principal.client)) {
-      throw invalid(service, 'wrong audience', `Ask for a token whose audience is ${audience}.`);
+    if (!isFor(endpoint, claims, principal.client)) {
+      throw invalid(endpoint, 'wrong audience', `Ask for a token whose audience is ${audience}.`);
     }
     if (!scopesOf(claims, provider).includes(writtenScope)) {
       throw new Failure('insufficient_scope', `the token lacks the scope ${scope}`, {
         hint: 'Sign in again and ask for that scope.',
-        headers: resources.challenge(service, 'insufficient_scope'),
+        headers: resources.challenge(endpoint, 'insufficient_scope'),
       });
     }
     return { principal, token };

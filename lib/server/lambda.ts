@@ -5,7 +5,8 @@ import { differsFromPin, digestOf } from '../core/lock.ts';
 import { remembered } from '../core/remember.ts';
 import { errorAnswer } from '../core/rpc/error-answer.ts';
 import { type Message, readMessage } from '../core/rpc/message.ts';
-import { PIN_HEADER, privatePathOf, REQUEST_ID_HEADER, TOKEN_HEADER } from '../core/rpc/private-hop.ts';
+import { PIN_HEADER, privatePathOf, REQUEST_ID_HEADER, SHARED_HEADER, TOKEN_HEADER } from '../core/rpc/private-hop.ts';
+import { ALL_SERVICES } from '../core/service.ts';
 import { logRequest, type Telemetry } from '../core/telemetry.ts';
 import { traceIdOf } from '../core/trace.ts';
 import type { Verify } from '../identity/verify.ts';
@@ -46,7 +47,7 @@ export function createMcpLambda({ services, verify, contact, redact, telemetry }
     const served = services.find(({ service }) => privatePathOf(service.name) === path);
     if (!served) throw new Failure('not_found', 'no such route');
     // A direct Invoke can forge `requestContext`, so only a token that is verified here names the caller.
-    const caller = await verify(headers[TOKEN_HEADER], served.service.name);
+    const caller = await verify(headers[TOKEN_HEADER], headers[SHARED_HEADER] ? ALL_SERVICES : served.service.name);
     const message = readMessage(request, MAX_BODY_BYTES);
     checkPin(served, message, headers[PIN_HEADER]);
     const timeoutMs = Math.min(request.remainingMs() - RESERVE_MS, MAX_TOOL_MS);

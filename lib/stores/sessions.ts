@@ -12,8 +12,8 @@ export interface Session {
 }
 
 export interface Sessions {
-  /** Gives the id for the client. */
-  open(session: Session): Promise<string>;
+  /** Gives the id for the client, which is new unless one is named. */
+  open(session: Session, id?: string): Promise<string>;
   find(id: string): Promise<Session | undefined>;
   end(id: string): Promise<void>;
 }
@@ -29,8 +29,7 @@ export function sessionsOf(callers: Table, service: string, principal: string, n
   });
   const seconds = Math.floor(now / 1000);
   return {
-    async open(session) {
-      const id = randomUUID();
+    async open(session, id = randomUUID()) {
       const expires = { N: String(seconds + KEEP_DAYS * 86_400) };
       await callers('PutItem', { Item: { ...keyOf(id), session: { S: JSON.stringify(session) }, expires } });
       return id;

@@ -196,5 +196,5 @@ test('health and the preflight need no sign-in, and an unknown route says where 
   const get = (path) => stack.send('', { as: null, method: 'GET', path });
   expect((await get('/health')).text).toBe('{"status":"ok","gateway":"notes-gateway"}');
   expect((await stack.send('', { as: null, method: 'OPTIONS' })).status).toBe(204);
-  expect(await get('/mcp')).toMatchObject({ status: 404, text: expect.stringContaining(stack.url) });
+  expect(await get('/other')).toMatchObject({ status: 404, text: expect.stringContaining(stack.url) });
 });

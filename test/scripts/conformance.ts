@@ -36,14 +36,15 @@ async function checksOf(url, revision, scenario) {
 // The suite sends no token.
 const stack = await startStack({ flags: ['--open'], env: { NOTES_RATE_LIMIT: '10000' } });
 try {
-  for (const [revision, scenarios] of Object.entries(SCENARIOS)) {
-    for (const scenario of scenarios) {
-      const checks = await checksOf(stack.url, revision, scenario);
+  const runs = Object.entries(SCENARIOS).flatMap(([revision, names]) => names.map((name) => [revision, name]));
+  for (const path of ['/notes/mcp', '/mcp']) {
+    for (const [revision, scenario] of runs) {
+      const checks = await checksOf(new URL(path, stack.url).href, revision, scenario);
       const passed = checks.filter(({ status }) => status === 'SUCCESS');
       const missed = checks.filter(({ status }) => status === 'FAILURE' || status === 'WARNING');
       const faults = missed.filter(({ id }) => !NOT_OFFERED.includes(id));
       const counts = `${passed.length} passed, ${missed.length - faults.length} not offered, ${faults.length} failed`;
-      print(`${revision} ${scenario}: ${counts}`);
+      print(`${path} ${revision} ${scenario}: ${counts}`);
       for (const { id, status, errorMessage } of faults) print(`  ${status} ${id}: ${errorMessage}`);
       if (faults.length > 0 || passed.length === 0) process.exitCode = 1;
     }

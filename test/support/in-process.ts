@@ -21,6 +21,7 @@ import * as optional from '../../functions/wiring/optional.ts';
 import { LOCAL_STAGE, planOf } from '../../lib/config/plan.ts';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { parseLock } from '../../lib/core/lock.ts';
+import { pathOf } from '../../lib/core/service.ts';
 import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { httpEvent, lambdaContext, toolCall } from './events.ts';
@@ -119,7 +120,7 @@ export async function startInProcess(options = {}) {
       ...headers,
     };
     const answer = await (handler ?? handlers.gateway)(
-      httpEvent({ path: `/${service}/mcp`, headers: sent, body, ...event }),
+      httpEvent({ path: pathOf(service), headers: sent, body, ...event }),
       lambdaContext(remainingMs),
     );
     const json = answer.headers['content-type'] === 'application/json' ? JSON.parse(answer.body) : undefined;

@@ -5,6 +5,8 @@ import { DEFAULT_SERVICE, pathOf } from '../service.ts';
 
 /** SigV4 occupies `Authorization`, so the caller's token rides here. */
 export const TOKEN_HEADER = 'x-notes-token';
+/** The call came in at `/mcp`, so the token must be for that endpoint, and not for the service's own. */
+export const SHARED_HEADER = 'x-notes-shared';
 export const REQUEST_ID_HEADER = 'x-notes-request-id';
 /** The digest of the called tool's pin. The MCP Lambda runs no tool whose definition has another. */
 export const PIN_HEADER = 'x-notes-pin';

@@ -44,8 +44,12 @@ export async function callTool(call: JudgedCall, peer: Peer, pin: Pin, redact: R
   try {
     const { result } = await ask(
       peer,
-      // Callers' ids collide outside a session, and some servers then give one caller another's result.
-      { ...(peer.upstreamId && { id }), method: 'tools/call', params: { name: pin.name, arguments: args } },
+      // Callers' ids collide outside a session of their own, and some servers then give one caller another's result.
+      {
+        ...(peer.upstreamId && call.endpoint.upstream && { id }),
+        method: 'tools/call',
+        params: { name: pin.name, arguments: args },
+      },
       headers,
     );
     return passResult(call, peer, result);

@@ -1,7 +1,8 @@
-import { FIRST_MODERN, isRevision, LAST_OLD } from '../../core/rpc/message.ts';
+import { FIRST_MODERN } from '../../core/rpc/message.ts';
 import type { Sessions } from '../../stores/sessions.ts';
 import type { JudgedCall } from '../call.ts';
-import { NO_CACHING, type Reply, resultReply } from '../reply.ts';
+import { discovered, initialized, wantedRevision } from '../own-reply.ts';
+import type { Reply } from '../reply.ts';
 import { ask, connect, revisionsIn, speaksModern, supportedBy } from './client.ts';
 import { NoResult } from './exchange.ts';
 import type { Peer } from './peer.ts';
@@ -9,36 +10,11 @@ import { SESSION_HEADER, storeFault } from './session.ts';
 
 // Of all that a server says of itself, only revisions pass. Its name, icons and instructions are prose with no pin.
 
-const CAPABILITIES = { tools: { listChanged: false } };
 const UNSUPPORTED_VERSION = -32022;
-
-const serverInfo = ({ endpoint }: JudgedCall): object => ({ name: endpoint.name, version: '1.0.0' });
-
-function wantedBy({ message }: JudgedCall): string {
-  const asked = message.params?.protocolVersion;
-  return isRevision(asked) && asked <= LAST_OLD ? asked : LAST_OLD;
-}
-
-export function initialized(call: JudgedCall, protocolVersion = wantedBy(call)): Reply {
-  return resultReply(call.message, {
-    protocolVersion,
-    capabilities: CAPABILITIES,
-    serverInfo: serverInfo(call),
-  });
-}
-
-export function discovered(call: JudgedCall, supportedVersions = [FIRST_MODERN]): Reply {
-  return resultReply(call.message, {
-    supportedVersions,
-    capabilities: CAPABILITIES,
-    ...NO_CACHING,
-    _meta: { 'io.modelcontextprotocol/serverInfo': serverInfo(call) },
-  });
-}
 
 /** An old client has no fallback of its own, so the gateway stands in for a server that has no `initialize`. */
 export async function initialize(call: JudgedCall, peer: Peer, sessions: Sessions): Promise<Reply> {
-  const session = await connect(peer, wantedBy(call));
+  const session = await connect(peer, wantedRevision(call.message));
   const reply = initialized(call, speaksModern(session) ? undefined : session.version);
   if (!session.upstreamId && !speaksModern(session)) return reply;
   return { ...reply, headers: { [SESSION_HEADER]: await sessions.open(session).catch(storeFault) } };

@@ -1,8 +1,7 @@
 import type { ApiAccess } from '../../core/api.ts';
-import { beforeSending, Failure, tellModel } from '../../core/failure.ts';
-import { type Definition, differsFromPin } from '../../core/lock.ts';
+import { beforeSending, Failure, RETRY, tellModel } from '../../core/failure.ts';
+import { differsFromPin } from '../../core/lock.ts';
 import { remembered } from '../../core/remember.ts';
-import { isModern } from '../../core/rpc/message.ts';
 import type { Service } from '../../core/service.ts';
 import type { OpenChannel } from '../../identity/credentials/channel.ts';
 import { mayCall } from '../../identity/policy.ts';
@@ -11,11 +10,13 @@ import type { Redactor } from '../../safety/redact/redactor.ts';
 import { type Session, type Sessions, sessionsOf } from '../../stores/sessions.ts';
 import { type Call, type JudgedCall, type RemoteServers, type Routed, type SignedIn, timeLeft } from '../call.ts';
 import type { Drift } from '../drift.ts';
+import { ownReply } from '../own-reply.ts';
 import type { Pin } from '../pins.ts';
-import { methodNotFound, NO_CACHING, type Reply, resultReply } from '../reply.ts';
+import type { Reply } from '../reply.ts';
 import { callTool } from './call-tool.ts';
 import { disconnect, listTools, notify, ping, speaksModern } from './client.ts';
-import { discover, discovered, initialize, initialized } from './handshake.ts';
+import { discover, initialize } from './handshake.ts';
+import { keptSessions } from './kept-session.ts';
 import type { Peer } from './peer.ts';
 import { findSession, sessionFault, sessionFor, storeFault } from './session.ts';
 
@@ -31,45 +32,26 @@ export interface RemoteParts {
   drift: Drift;
 }
 
-/** What the gateway answers without the server, with `tools` as the list. */
-function ownReply(call: JudgedCall, tools: Definition[] = []): Reply {
-  const { message } = call;
-  const { id, method } = message;
-  if (id === undefined) return { status: 202 };
-  if (method === 'initialize') return initialized(call);
-  if (method === 'server/discover') return discovered(call);
-  if (method === 'subscriptions/listen') return methodNotFound(message);
-  if (method !== 'tools/list') return resultReply(message, {});
-  return resultReply(message, {
-    tools,
-    ...(isModern(message) && NO_CACHING),
-  });
-}
-
 /** Other people's MCP servers. Each message to one, and each answer to a client, is written anew from known parts. */
 export function remoteServers({ channelFor, callers, redact, drift }: RemoteParts): RemoteServers {
+  const keptSession = keptSessions();
   const opener = remembered(({ name, api }: Service) => {
     if (!api) throw new Error(`${name} has no api`);
     return { url: api.url, open: channelFor(name, api) };
   });
-  const sessionsFor = ({ endpoint, caller, startedAt }: Admitted): Sessions =>
-    sessionsOf(callers, endpoint.service.name, caller.principal.id, startedAt);
+  const sessionsFor = ({ caller, startedAt }: Admitted, { name }: Service): Sessions =>
+    sessionsOf(callers, name, caller.principal.id, startedAt);
 
-  async function peerFor(call: Admitted, session: Partial<Session>): Promise<Peer> {
-    const {
-      endpoint: { service },
-      caller,
-      traceparent,
-    } = call;
+  async function peerFor(call: Admitted, service: Service, session?: Partial<Session>): Promise<Peer> {
     const { url, open } = opener(service);
-    const channel = await open(caller);
+    const channel = await open(call.caller);
     const deadline = performance.now() + timeLeft(call, TIMEOUT_MS);
-    return { ...session, who: `the ${service.name} server`, url, channel, deadline, traceparent };
+    return { ...session, who: `the ${service.name} server`, url, channel, deadline, traceparent: call.traceparent };
   }
 
-  async function answerOther(call: JudgedCall, peer: Peer): Promise<Reply> {
+  async function answerOther(call: JudgedCall, service: Service, peer: Peer): Promise<Reply> {
     const { method, params } = call.message;
-    if (method === 'initialize') return initialize(call, peer, sessionsFor(call));
+    if (method === 'initialize') return initialize(call, peer, sessionsFor(call, service));
     if (method === 'server/discover') return discover(call, peer);
     if (method === 'tools/list')
       return ownReply(call, await listTools(peer, (name) => call.endpoint.find(name) !== undefined));
@@ -82,16 +64,17 @@ export function remoteServers({ channelFor, callers, redact, drift }: RemotePart
   }
 
   /** Refuses a tool that has left its pin, asking the server unless it has lately answered. */
-  async function confirm(call: JudgedCall, peer: Peer, pin: Pin): Promise<void> {
-    if (drift.lastSeen(call, pin) === 'agrees') return;
+  async function confirm(call: JudgedCall, peer: Peer, pin: Pin, mustAsk = false): Promise<void> {
+    if (!mustAsk && drift.lastSeen(call, pin) === 'agrees') return;
     const pins = call.endpoint.pinsFor(pin.service);
-    const listed = await listTools(peer, (name) => pins.tools.has(name));
+    const listed = await listTools(peer, (name) => pins.tools.has(name)).catch(beforeSending);
     if (!drift.compare(call, pins, listed).includes(pin)) throw differsFromPin(pin.name);
   }
 
-  async function answerCall(call: JudgedCall, peer: Peer, pin: Pin): Promise<Reply> {
+  /** In the client's own session, which it opens again by itself when it is told that it has ended. */
+  async function callInClientsSession(call: JudgedCall, peer: Peer, pin: Pin): Promise<Reply> {
     try {
-      await confirm(call, peer, pin).catch(beforeSending);
+      await confirm(call, peer, pin);
       return await callTool(call, peer, pin, redact);
     } catch (error) {
       const failure = Failure.from(error);
@@ -101,26 +84,48 @@ export function remoteServers({ channelFor, callers, redact, drift }: RemotePart
     }
   }
 
+  /** A write is sent once at most, so the list is asked first: that is what finds out if the session is forgotten. */
+  async function callInKeptSession(call: JudgedCall, pin: Pin, forgotten?: Session): Promise<Reply> {
+    const { service, policy } = pin;
+    const bare = await peerFor(call, service);
+    const key = JSON.stringify([service.name, call.caller.principal.id]);
+    const holder = { key, sessions: sessionsFor(call, service), peer: bare };
+    const session = await keptSession(holder, forgotten).catch(beforeSending);
+    const peer = { ...bare, ...session };
+    let wasSent = false;
+    try {
+      await confirm(call, peer, pin, policy.writes && session.upstreamId !== undefined);
+      wasSent = true;
+      return await callTool(call, peer, pin, redact);
+    } catch (error) {
+      if (!sessionFault(peer, error)) throw error;
+      if (!forgotten && !(policy.writes && wasSent)) return callInKeptSession(call, pin, session);
+      throw new Failure('unavailable', `${peer.who} ended the session, and did not take the call`, {
+        hint: RETRY,
+        notDone: true,
+      });
+    }
+  }
+
   return {
-    async answer(call) {
-      const {
-        endpoint: { service },
-        caller,
-        message,
-        pin,
-      } = call;
-      const session = await sessionFor(call, message, sessionsFor(call));
+    async answer(call, service) {
+      const { endpoint, caller, message, pin } = call;
+      if (pin && !endpoint.upstream) return callInKeptSession(call, pin).catch(tellModel);
+      const session = await sessionFor(call, message, sessionsFor(call, service));
       // Someone who may call no tool must not open sessions, or spend the gateway's credential, at the server.
       if (!service.tools.some((tool) => mayCall(caller.principal, service, tool))) return ownReply(call);
-      const peer = await peerFor(call, session);
-      return (pin ? answerCall(call, peer, pin) : answerOther(call, peer)).catch((error: unknown) => {
-        throw sessionFault(peer, error) ?? error;
-      });
+      const peer = await peerFor(call, service, session);
+      return (pin ? callInClientsSession(call, peer, pin) : answerOther(call, service, peer)).catch(
+        (error: unknown) => {
+          throw sessionFault(peer, error) ?? error;
+        },
+      );
     },
-    async endSession(call, id) {
-      const session = await findSession(sessionsFor(call), id);
-      await sessionsFor(call).end(id).catch(storeFault);
-      await disconnect(await peerFor(call, session));
+    async endSession(call, service, id) {
+      const sessions = sessionsFor(call, service);
+      const session = await findSession(sessions, id);
+      await sessions.end(id).catch(storeFault);
+      await disconnect(await peerFor(call, service, session));
     },
   };
 }

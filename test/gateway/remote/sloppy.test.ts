@@ -22,7 +22,9 @@ const TOOL = {
 };
 const DONE = { content: [{ type: 'text', text: 'done' }] };
 const RESULTS = { initialize: { protocolVersion: '2025-03-26' }, 'tools/list': { tools: [TOOL] }, 'tools/call': DONE };
-const MODERN = { _meta: { 'io.modelcontextprotocol/protocolVersion': '2026-07-28' } };
+const MODERN = {
+  _meta: { 'io.modelcontextprotocol/protocolVersion': '2026-07-28', 'io.modelcontextprotocol/clientCapabilities': {} },
+};
 const modern = (method) => ({ 'mcp-protocol-version': '2026-07-28', 'mcp-method': method, 'mcp-name': 'look' });
 const habits = new Map();
 const heard = [];

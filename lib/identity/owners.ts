@@ -1,4 +1,4 @@
-import { isNamedBy, type Principal } from '../../core/principal.ts';
+import { isNamedBy, type Principal } from '../core/principal.ts';
 
 /** Whose notes a principal may read: the allowlisted owners that a group of the same name, or a grant, gives to it. */
 export function grantedOwners(
