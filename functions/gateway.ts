@@ -25,7 +25,7 @@ export interface GatewayBuild extends Pick<Plan, 'services' | 'keep'>, Partial<O
 }
 
 export function gatewayLambda(
-  { services, keep, lock, remoteFor, schemaFaults }: GatewayBuild,
+  { services, keep, lock, remoteFor, schemaFaults, findBrokenRule }: GatewayBuild,
   settings: GatewaySettings = parseSettings(gatewaySettings, process.env),
   telemetry: Telemetry = lambdaTelemetry('notes-gateway', process.env.AWS_LAMBDA_FUNCTION_NAME),
   now: () => number = Date.now,
@@ -56,6 +56,7 @@ export function gatewayLambda(
     redact,
     remote: remoteFor?.({ services, settings, issuer, callers, redact, drift }),
     schemaFaults,
+    findBrokenRule,
     mcpLambda: forward(settings.NOTES_MCP_URL, awsAccess(settings), resources),
     telemetry,
     now,

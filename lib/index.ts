@@ -1,6 +1,7 @@
 import type { Config } from './config/config.ts';
 import type { Secret } from './core/api.ts';
 import { Failure } from './core/failure.ts';
+import type { CallerField } from './core/fixed.ts';
 import type { HostedOptions, HostedService, HostedTool } from './services/hosted/declaration.ts';
 import type { NotesOptions, NotesService } from './services/notes/declaration.ts';
 import type { OpenApiOptions, OpenApiService } from './services/openapi/declaration.ts';
@@ -11,6 +12,7 @@ import type { RemoteOptions, RemoteService } from './services/remote/declaration
 export type { Config } from './config/config.ts';
 export type { Credential, Secret } from './core/api.ts';
 export type { Principal } from './core/principal.ts';
+export type { Rule } from './core/rule.ts';
 export type { Api } from './services/api-client.ts';
 export type { ApiReply } from './services/api-reply.ts';
 export type { ApiRequest } from './services/api-request.ts';
@@ -67,6 +69,15 @@ export function remote(options: RemoteOptions): RemoteService {
 /** On a stage, the SSM SecureString `/SERVICE/STAGE/NAME`. Locally, the environment variable `NAME`. */
 export function secret(name: string): Secret {
   return { secret: name };
+}
+
+/**
+ * A value for `fixed`: the id or the name of whoever makes the call, so that who acted is never the model's to say.
+ *
+ * @example fixed: { createdBy: caller('name') }
+ */
+export function caller(field: 'id' | 'name'): CallerField {
+  return { $caller: field };
 }
 
 /** Throw it from `run` to tell the model why. The text of any other error goes to the log alone. */

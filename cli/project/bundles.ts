@@ -27,6 +27,7 @@ const data = (value: unknown): string => `JSON.parse(${literal(literal(value))})
 /** A project pays at a cold start only for what its config uses: each part's module, and which service needs it. */
 const OPTIONAL: Record<keyof OptionalParts, [module: string, isNeededBy: (service: Service) => boolean]> = {
   remoteFor: ['functions/wiring/remote', ({ kind }) => kind === 'remote'],
+  findBrokenRule: ['lib/safety/rules/judge', ({ tools }) => tools.some(({ policy }) => policy.rules?.length)],
   schemaFaults: ['lib/safety/schema-faults', ({ kind }) => kind !== 'notes'],
 };
 

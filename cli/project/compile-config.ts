@@ -1,5 +1,6 @@
 import { CONFIG_FILE, type Config } from '../../lib/config/config.ts';
 import { Failure } from '../../lib/core/failure.ts';
+import { checkPolicies } from './check-policies.ts';
 import { withTlsFiles } from './tls-files.ts';
 
 /** The config, with the tools of each `openapi` service compiled from its document, and its certificates read. */
@@ -19,5 +20,6 @@ export async function compileConfig(config: Config, root: string): Promise<Confi
     faults.push(...mistakes.map((mistake) => `services.${name}.${mistake}`));
   }
   if (faults.length > 0) throw new Failure('invalid_input', `${CONFIG_FILE}: ${faults.join('; ')}`);
+  checkPolicies({ services });
   return { ...config, services };
 }

@@ -8,6 +8,7 @@ import { parseJson } from '../../lib/core/json.ts';
 import { type Definition, EDITION, LOCK_FORMAT, type Lock, parseLock } from '../../lib/core/lock.ts';
 import { judgeText, judgeTool } from '../../lib/safety/scrub/judge.ts';
 import { remoteListing } from '../../lib/services/remote/listing.ts';
+import { checkPolicies } from './check-policies.ts';
 import type { LockChange } from './lock-changes.ts';
 
 export const LOCK_FILE = 'tools.lock.json';
@@ -64,6 +65,7 @@ export function draftLock(config: Config, given: Given): Draft {
     faults.push(...remote.faults.map(([tool, reason]) => `${tool} of ${service}: ${reason}`));
     missing.push(...remote.missing.map((tool) => ({ service, tool })));
   }
+  if (faults.length === 0) checkPolicies(config, given);
   return { lock, faults, missing };
 }
 

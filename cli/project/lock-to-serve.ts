@@ -7,18 +7,23 @@ import { type LockChange, lockChanges } from './lock-changes.ts';
 import { approvable, draftLock, givenIn, LOCK_FILE, readLock, refuseStale } from './lock-file.ts';
 import type { Project } from './project.ts';
 
+const argumentNames = ({ inputSchema }: Definition): string[] => Object.keys(inputSchema.properties ?? {}).sort();
+
 /** What of a definition comes from the config alone. The rest is our wording, which a release may change. */
-function fromConfig(kind: Service['kind'], { inputSchema, ...rest }: Definition): unknown {
+function fromConfig(kind: Service['kind'], definition: Definition): unknown {
+  const { inputSchema: _, ...rest } = definition;
   if (kind === 'notes') return rest.name;
   // A remote tool's arguments come from the server's definition in the lock.
-  return kind === 'remote' ? rest : [rest, Object.keys(inputSchema.properties ?? {}).sort()];
+  return kind === 'remote' ? rest : [rest, argumentNames(definition)];
 }
 
 /** What an earlier edition's listing is in today's wording. A part that the config has changed stays as it was approved. */
 function reworded(kind: Service['kind'], approved: Listing, fresh: Listing): Listing {
-  const tools = approved.tools.map(
-    (old) => fresh.tools.find((tool) => isDeepStrictEqual(fromConfig(kind, tool), fromConfig(kind, old))) ?? old,
-  );
+  // An argument that is no longer shown has been fixed in the config.
+  const isReworded = (old: Definition, tool: Definition): boolean =>
+    isDeepStrictEqual(fromConfig(kind, tool), fromConfig(kind, old)) &&
+    (kind !== 'remote' || argumentNames(old).every((name) => argumentNames(tool).includes(name)));
+  const tools = approved.tools.map((old) => fresh.tools.find((tool) => isReworded(old, tool)) ?? old);
   return { ...approved, ...(kind === 'notes' && { instructions: fresh.instructions }), tools };
 }
 

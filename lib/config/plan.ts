@@ -37,8 +37,13 @@ export function urlOn({ name, isLocal }: Stage, service: string, { url }: ApiOpt
   });
 }
 
-function plannedTool({ name, allow, writes = false, rate }: PolicyOptions & { name: string }): Tool {
-  return { name, policy: { allow, writes, rate } };
+function plannedTool({ name, allow, writes = false, rate, rules, fixed }: PolicyOptions & { name: string }): Tool {
+  return { name, policy: { allow, writes, rate, rules }, fixed };
+}
+
+/** A rule or a person judges the arguments as they are listed, so no other spelling of them may get through. */
+function isJudged({ rules = [] }: PolicyOptions): boolean {
+  return rules.length > 0;
 }
 
 function plannedTools(options: ServiceConfig): Tool[] {
@@ -46,12 +51,14 @@ function plannedTools(options: ServiceConfig): Tool[] {
   if (options.kind === 'notes')
     return TOOLS.map((tool) => ({ ...plannedTool(tool), isLenient: true, literal: ['query'] }));
   if (options.kind === 'hosted')
-    return options.tools.map((tool) => ({ ...plannedTool(tool), isLenient: isLenient(tool.input) }));
+    return options.tools.map((tool) => ({ ...plannedTool(tool), isLenient: !isJudged(tool) && isLenient(tool.input) }));
   const compiled = options.kind === 'openapi' ? options.compiled : undefined;
   return Object.entries(options.tools).map(([name, tool]) => {
-    const inputs = compiled?.find(({ definition }) => definition.name === name)?.arguments;
-    const searches = inputs?.filter(({ guard }) => guard === 'terms').map((input) => input.name);
-    return { ...plannedTool({ ...tool, name }), searches };
+    const operation = compiled?.find(({ definition }) => definition.name === name);
+    if (!operation) return plannedTool({ ...tool, name });
+    const searches = operation.arguments.filter(({ guard }) => guard === 'terms').map((input) => input.name);
+    const fixed = Object.fromEntries(operation.fixed.map(({ argument, value }) => [argument, value]));
+    return { ...plannedTool({ ...tool, name }), searches, fixed };
   });
 }
 

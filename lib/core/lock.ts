@@ -19,6 +19,8 @@ export interface Listing {
   tools: Definition[];
   /** Of a remote service: its server's own definitions, from which `tools` are made. */
   upstream?: Definition[];
+  /** Of a remote service, by tool: the server's name for each argument that a model knows by another. */
+  spellings?: Record<string, Record<string, string>>;
   /** Never stored. Under a lock of an earlier edition: what this release makes of the same config. */
   current?: Listing;
 }

@@ -1,6 +1,7 @@
 import { type ApiAccess, requestSecrets } from './api.ts';
 import type { JsonObject } from './json.ts';
 import type { Caller } from './principal.ts';
+import type { Rule } from './rule.ts';
 
 /** Who may call a tool, and on what terms. */
 export interface Policy {
@@ -10,11 +11,15 @@ export interface Policy {
   writes: boolean;
   /** Calls a minute, for each principal. */
   rate?: number | undefined;
+  /** All must be true of a call. */
+  rules?: readonly Rule[] | undefined;
 }
 
 export interface Tool {
   name: string;
   policy: Policy;
+  /** The arguments that the config sets, and that a model neither sees nor sets. */
+  fixed?: JsonObject | undefined;
   /** Its own code takes arguments that its schema does not, so a misfit is left for that code to judge. */
   isLenient?: boolean;
   /** The optional arguments in which the text "null" is a word like any other. */

@@ -1,25 +1,20 @@
 import { clip } from '../core/clip.ts';
 import { Failure, outage } from '../core/failure.ts';
-import type { JsonObject } from '../core/json.ts';
 import { remembered } from '../core/remember.ts';
 import type { Report } from '../core/rpc/private-hop.ts';
 import { ALL_SERVICES } from '../core/service.ts';
 import type { Telemetry } from '../core/telemetry.ts';
-import { redactJson } from '../safety/redact/json.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
 import { auditRecord, type StoreRevision } from '../stores/audit.ts';
 import { OverLimit } from './admit.ts';
-import type { Call, JudgedCall, Parsed, Routed, Settled, SignedIn } from './call.ts';
+import type { Call, JudgedCall, Parsed, Pinned, Routed, Settled, SignedIn } from './call.ts';
+import { recordableArguments, recordableDetails, startOfResult } from './recordable.ts';
 import type { Reply } from './reply.ts';
 import type { Step } from './steps.ts';
 
-const MAX_ARGUMENTS_LENGTH = 1024;
-const MAX_DETAIL_ITEMS = 100;
-const MAX_DETAIL_LENGTH = 1024;
-
 const INTENT: Report = { outcome: 'unknown', reason: 'the call was begun, and no outcome is on record' };
 
-type Audited = Call & Routed & SignedIn & Parsed & Partial<Settled>;
+type Audited = Call & Routed & SignedIn & Parsed & Partial<Pinned & Settled>;
 
 interface Options {
   newRecord(): StoreRevision;
@@ -28,20 +23,7 @@ interface Options {
   now: () => number;
 }
 
-// Everything is redacted first and cut second, so that no cut can leave part of a secret.
-
-function recordableArguments(args: unknown, redact: Redactor): unknown {
-  const clean = redactJson(args ?? {}, redact);
-  const text = JSON.stringify(clean);
-  return text.length <= MAX_ARGUMENTS_LENGTH ? clean : { truncated: clip(text, MAX_ARGUMENTS_LENGTH / 2) };
-}
-
-function recordableDetails(details: JsonObject, redact: Redactor): JsonObject {
-  return JSON.parse(JSON.stringify(redactJson(details, redact)), (_key, value) => {
-    if (typeof value === 'string') return clip(value, MAX_DETAIL_LENGTH);
-    return Array.isArray(value) ? value.slice(0, MAX_DETAIL_ITEMS) : value;
-  });
-}
+const isWrite = ({ pin }: Audited): boolean => pin?.policy.writes === true;
 
 /** How a call ended, for an upstream that gave no report. */
 function reportOf({ status, body }: Reply): Report {
@@ -75,7 +57,7 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
       service: pin?.service.name ?? (call.endpoint.name === ALL_SERVICES ? '(unknown)' : call.endpoint.name),
       tool: pin?.name ?? (clip(redact(typeof params.name === 'string' ? params.name : ''), 128) || '(unnamed)'),
       // Only a call that was refused before its arguments were settled is on record as it was sent.
-      arguments: recordableArguments(input ?? call.args ?? params.arguments, redact),
+      arguments: recordableArguments(input ?? call.args ?? params.arguments, isWrite(call), redact),
       outcome,
       reason: reason && clip(redact(reason), 256),
       durationMs: now() - call.startedAt,
@@ -103,7 +85,14 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
 
   return {
     auditCalls: {
-      after: (call, reply) => record(call, reply.report ?? reportOf(reply)),
+      after(call, reply) {
+        const report = reply.report ?? reportOf(reply);
+        const result = isWrite(call) ? reply.body?.result : undefined;
+        return record(
+          call,
+          result ? { ...report, details: { ...report.details, result: startOfResult(result) } } : report,
+        );
+      },
       onError: (call, failure) =>
         failure instanceof OverLimit
           ? undefined
@@ -113,6 +102,6 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
               details: failure.audit,
             }),
     },
-    auditIntent: { before: (call) => (call.pin?.policy.writes ? record(call, INTENT) : undefined) },
+    auditIntent: { before: (call) => (isWrite(call) ? record(call, INTENT) : undefined) },
   };
 }

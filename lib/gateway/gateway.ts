@@ -3,6 +3,7 @@ import { Failure, failureOfWrite } from '../core/failure.ts';
 import type { Lock } from '../core/lock.ts';
 import type { Principal } from '../core/principal.ts';
 import { remembered } from '../core/remember.ts';
+import type { FindBrokenRule } from '../core/rule.ts';
 import { mainService, type Service } from '../core/service.ts';
 import { logRequest, type Telemetry } from '../core/telemetry.ts';
 import { traceOf } from '../core/trace.ts';
@@ -25,6 +26,7 @@ import { endSession } from './end-session.ts';
 import { serviceEndpoint, sharedEndpoint } from './endpoint.ts';
 import { findEndpoint } from './find-endpoint.ts';
 import { findTool } from './find-tool.ts';
+import { keepRules } from './keep-rules.ts';
 import { knownMethodsOnly } from './known-methods.ts';
 import { ownReply } from './own-reply.ts';
 import { parseOnce } from './parse-once.ts';
@@ -60,6 +62,8 @@ export interface GatewayParts {
   remote: RemoteServers | undefined;
   /** Absent if the notes are the only service. */
   schemaFaults: FindFaults | undefined;
+  /** Absent if no tool has rules. */
+  findBrokenRule: FindBrokenRule | undefined;
   telemetry: Telemetry;
   now: () => number;
 }
@@ -99,6 +103,7 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
     .use(knownMethodsOnly())
     .use(findTool(drift, contact))
     .use(settle(parts.schemaFaults))
+    .use(keepRules(parts.findBrokenRule))
     .use(toolRate(parts.addToCount))
     .use(auditIntent)
     .use(cutResults())

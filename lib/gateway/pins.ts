@@ -14,6 +14,8 @@ export interface Pin extends Tool {
   /** What the remote server or the MCP Lambda must list it as, and the digest of that. */
   expected: Definition;
   digest: string;
+  /** The remote server's name for each argument that a model knows by another. */
+  spellings: ReadonlyMap<string, string>;
 }
 
 /** What one service may tell a model: its part of the lock, less what the scrubber drops. */
@@ -47,7 +49,9 @@ export function judgePins(service: Service, locked: Listing, maxDescription: num
       continue;
     const ours = current.tools.find(isNamed) ?? definition;
     const expected = locked.upstream?.find(isNamed) ?? ours;
-    tools.set(tool.name, { ...tool, service, definition, schema: ours.inputSchema, expected, digest: digestOf(ours) });
+    const spellings = new Map(Object.entries(locked.spellings?.[tool.name] ?? {}));
+    const schema = ours.inputSchema;
+    tools.set(tool.name, { ...tool, service, definition, schema, expected, digest: digestOf(ours), spellings });
   }
   return {
     service,

@@ -1,5 +1,6 @@
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { Failure, failureOfWrite, RETRY } from '../core/failure.ts';
+import { withFixed, withoutFixed } from '../core/fixed.ts';
 import type { JsonObject } from '../core/json.ts';
 import { REPORT_KEY, type Report } from '../core/rpc/private-hop.ts';
 import type { ToolCall, ToolResult } from '../core/service.ts';
@@ -66,7 +67,14 @@ export function toolRunner({
       if (!tool || !definition || !prepare || !mayCall(principal, service, tool)) {
         throw notAllowed(principal, call.tool, contact);
       }
-      const args = settleArguments(call.arguments, definition.inputSchema, tool, schemaFaults);
+      // The fixed arguments are filled in again, from this Lambda's own reading of the token.
+      const chosen = settleArguments(
+        withoutFixed(call.arguments, tool.fixed),
+        definition.inputSchema,
+        tool,
+        schemaFaults,
+      );
+      const args = withFixed(chosen, tool.fixed, principal);
       const result = await within(timeoutMs, tooSlow ?? `${call.tool} did not finish in time`, async (signal) => {
         const { input, run } = await prepare({ ...call, arguments: args, signal });
         Object.assign(report, { notBegun: false, input });

@@ -1,5 +1,6 @@
 import type { ApiAccess } from '../core/api.ts';
 import type { JsonObject } from '../core/json.ts';
+import type { Rule } from '../core/rule.ts';
 
 // What the config may say of any kind of service.
 
@@ -24,6 +25,10 @@ export interface PolicyOptions {
   writes?: boolean;
   /** How often one principal may call it in a minute. These calls count towards NOTES_RATE_LIMIT too. */
   rate?: number;
+  /** A call is refused unless all of these are true of it. */
+  rules?: readonly Rule[];
+  /** The arguments that you set, each to JSON or to `caller(…)`. The model neither sees nor sets them. */
+  fixed?: Record<string, unknown>;
 }
 
 /** MCP's hints, by which a client decides whether to ask before a call. */

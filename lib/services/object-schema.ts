@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { withoutFixed } from '../core/fixed.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 
 /** The names of arguments that every client accepts. */
@@ -64,4 +65,12 @@ function merged(schema: JsonObject, asObject: (part: unknown) => ObjectSchema | 
   // What one branch says of a common property must not bind the others.
   const properties = { ...chosen.properties, ...mergeProperties([own, ...musts], 'allOf') };
   return { ...rest, type: 'object', properties, required };
+}
+
+/** What a model is shown of a tool's arguments, some of which the config has `fixed`. */
+export function withoutArguments(schema: JsonObject, fixed: JsonObject | undefined): JsonObject {
+  const { properties, required } = schema;
+  if (!fixed || !isObject(properties)) return schema;
+  const stillRequired = Array.isArray(required) ? required.filter((name) => !Object.hasOwn(fixed, name)) : undefined;
+  return { ...schema, properties: withoutFixed(properties, fixed), required: stillRequired };
 }

@@ -1,9 +1,9 @@
-import { pathText } from '../../../lib/safety/faults.ts';
-import { schemaFaults } from '../../../lib/safety/schema-faults.ts';
+import { filledIn } from '../../../lib/core/fixed.ts';
 import type { FixedValue, Place } from '../../../lib/services/openapi/compiled.ts';
 import type { OpenApiTool } from '../../../lib/services/openapi/declaration.ts';
 import { checkFixed } from '../../../lib/services/openapi/request.ts';
 import { freeName } from '../../../lib/services/portable/names.ts';
+import { fixedMistake, SOMEONE } from '../fixed-mistake.ts';
 import { schemaOf } from './arguments.ts';
 import { fieldsBelow, findInput, type Input } from './inputs.ts';
 import type { RequestBody } from './media.ts';
@@ -32,11 +32,10 @@ function unset(inputs: Input[], places: Place[]): Input[] {
 }
 
 function fixedValue(input: Input, value: unknown): FixedValue {
-  const [fault] = schemaFaults(JSON.parse(JSON.stringify(schemaOf(input, false))), value);
-  if (fault) throw new Unusable([pathText(fault.path), fault.message].filter(Boolean).join(': '));
-  const fixed = { ...input.place, value };
-  checkFixed(fixed);
-  return fixed;
+  const mistake = fixedMistake(schemaOf(input, false), value);
+  if (mistake) throw new Unusable(mistake);
+  checkFixed({ ...input.place, value: filledIn(value, SOMEONE) });
+  return { ...input.place, argument: input.name, value };
 }
 
 /** What a tool's `fixed`, `arguments` and `raw` make of the inputs of the operation `id`. */

@@ -24,7 +24,15 @@ export const toolName = z.string().regex(/^[\w-]{1,64}$/, 'must be 1 to 64 lette
 
 export const serviceOptions = { allow, instructions: text.optional(), maxDescription: z.int().min(0).optional() };
 
+const rule = z.strictObject({ require: text, message: text.max(256, 'must be at most 256 characters') });
+
+const fixedValue = z
+  .json('must be JSON')
+  .refine((value) => !/"\$caller":(?!"(?:id|name)")/.test(JSON.stringify(value)), "caller() takes 'id' or 'name'");
+
 export const policyOptions = {
+  rules: z.array(rule).optional(),
+  fixed: z.record(text, fixedValue).optional(),
   allow: allow.optional(),
   writes: z.boolean().optional(),
   rate: z.int('must be a whole number of calls a minute').min(1, 'must be at least 1').optional(),

@@ -7,7 +7,6 @@ const names = z.array(text).refine((all) => new Set(all).size === all.length, 'n
 const tool = z.strictObject({
   ...policyOptions,
   operation: text,
-  fixed: z.record(text, z.json('must be JSON')).optional(),
   arguments: names.optional(),
   raw: names.optional(),
   fields: names.min(1, 'must name a field, or be left out').optional(),

@@ -36,10 +36,9 @@ function passResult({ message }: JudgedCall, { who }: Peer, result: JsonObject):
 
 /** Sends the call, once. A JSON-RPC error goes on to the caller, unless it leaves the outcome of a write in doubt. */
 export async function callTool(call: JudgedCall, peer: Peer, pin: Pin, redact: Redactor): Promise<Reply> {
-  const {
-    args,
-    message: { id },
-  } = call;
+  const { id } = call.message;
+  const spelt = Object.entries(call.args).map(([name, value]) => [pin.spellings.get(name) ?? name, value]);
+  const args = Object.fromEntries(spelt);
   const headers = { ...Object.fromEntries(argumentHeaders(pin.expected.inputSchema, args)), 'mcp-name': pin.name };
   try {
     const { result } = await ask(

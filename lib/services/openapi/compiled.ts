@@ -25,6 +25,8 @@ export interface Place extends Encoding {
 export type Guard = 'terms' | 'names';
 
 export interface FixedValue extends Place {
+  /** Its name among a call's settled arguments, where `caller(…)` has been filled in. */
+  argument: string;
   value: unknown;
 }
 

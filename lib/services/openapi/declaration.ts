@@ -4,9 +4,7 @@ import type { CompiledTool } from './compiled.ts';
 export interface OpenApiTool extends PolicyOptions {
   /** An `operationId`, or a method and path such as `GET /pets/{id}`. */
   operation: string;
-  /** The parameters and body fields that we set. */
-  fixed?: Record<string, unknown>;
-  /** Those that the model may set. */
+  /** The parameters and body fields that the model may set. */
   arguments?: readonly string[];
   /** The arguments that go into the query as the model wrote them, past the word guard. */
   raw?: readonly string[];

@@ -1,7 +1,7 @@
 import { Failure } from '../../core/failure.ts';
 import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
 import { type EncodedRequest, isSafePath, PATH_RULE } from '../api-request.ts';
-import { type CompiledTool, type FixedValue, FORM, PATH_PARAMETER } from './compiled.ts';
+import { type CompiledTool, FORM, PATH_PARAMETER, type Place } from './compiled.ts';
 import { fitsPath } from './paths.ts';
 import { joined, type Pair, pairsOf, percentEncoded, queryText } from './styles.ts';
 
@@ -9,7 +9,7 @@ import { joined, type Pair, pairsOf, percentEncoded, queryText } from './styles.
 const MAX_TARGET_LENGTH = 8000;
 
 /** A value and its place. It has a `name` if the model set it. */
-type Value = FixedValue & { name?: string };
+type Value = Place & { value: unknown; name?: string };
 
 function segmentOf(given: Value): string {
   const name = given.name ?? String(given.keys[0]);
@@ -48,7 +48,7 @@ function headerOf(given: Value): Pair {
 }
 
 /** Throws what every call would, so that the build can. */
-export function checkFixed(fixed: FixedValue): void {
+export function checkFixed(fixed: Value): void {
   if (fixed.in === 'path') segmentOf(fixed);
   if (fixed.in === 'header') headerOf(fixed);
   if (fixed.in === 'query') queryOf([fixed]);
@@ -67,10 +67,11 @@ function bodyOf(contentType: string, values: Value[]): string {
   return queryText(Object.entries(body ?? {}).flatMap(([key, value]) => pairsOf(key, value, encodingOf(key))));
 }
 
-/** The request for a call of `tool`, whose arguments have been validated and guarded. */
+/** The request for a call of `tool`, whose arguments have been settled and guarded. */
 export function buildRequest(tool: CompiledTool, args: JsonObject): EncodedRequest {
   const sent = tool.arguments.filter(({ name }) => Object.hasOwn(args, name));
-  const values: Value[] = [...tool.fixed, ...sent.map((argument) => ({ ...argument, value: args[argument.name] }))];
+  const fixed = tool.fixed.map((place) => ({ ...place, value: args[place.argument] }));
+  const values: Value[] = [...fixed, ...sent.map((argument) => ({ ...argument, value: args[argument.name] }))];
   const valuesIn = (place: Value['in']): Value[] => values.filter((value) => value.in === place);
 
   const path = pathOf(tool, valuesIn('path'));

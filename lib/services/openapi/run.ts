@@ -43,7 +43,7 @@ export function openApiTool(tool: CompiledTool, target: Required<ApiTarget>): Pr
   return async (call) => {
     const given = tool.arguments.filter(({ name }) => Object.hasOwn(call.arguments, name));
     const args = given.map((one) => [one.name, guarded(one, call.arguments[one.name], schemas[one.name])]);
-    const request = buildRequest(tool, Object.fromEntries(args));
+    const request = buildRequest(tool, { ...call.arguments, ...Object.fromEntries(args) });
     return { run: () => run(tool, target, call, request) };
   };
 }

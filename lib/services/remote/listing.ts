@@ -2,6 +2,7 @@ import { isObject, nestsDeeperThan } from '../../core/json.ts';
 import type { Definition, Listing } from '../../core/lock.ts';
 import { judgeTool, MAX_DEPTH } from '../../safety/scrub/judge.ts';
 import { annotationsFor } from '../declaration.ts';
+import { withoutArguments } from '../object-schema.ts';
 import { objectIn } from '../portable/keywords.ts';
 import type { RemoteOptions, RemoteTool } from './declaration.ts';
 import { type ServedInput, servedInput } from './input-schema.ts';
@@ -21,7 +22,7 @@ function readInput({ inputSchema }: Definition, withProse: boolean): ServedInput
  */
 function serve(
   upstream: Definition,
-  { description, writes }: RemoteTool,
+  { description, writes, fixed }: RemoteTool,
   maxDescription: number,
 ): { tool: Definition; spellings: Record<string, string> } | string[] {
   if (nestsDeeperThan(upstream, MAX_DEPTH)) return judgeTool(upstream, 0);
@@ -31,7 +32,7 @@ function serve(
   const tool = {
     name: upstream.name,
     description: description ?? upstream.description ?? undefined,
-    inputSchema: input.inputSchema,
+    inputSchema: withoutArguments(input.inputSchema, fixed),
     annotations: { ...annotationsFor(writes ?? false), openWorldHint: hints.openWorldHint !== false },
   };
   // Poison in any field speaks against the rest, unless the operator's words replace them all.
@@ -50,7 +51,11 @@ export function remoteListing(
   given: readonly Definition[],
   maxDescription: number,
 ): { listing: Listing; faults: [tool: string, reason: string][]; missing: string[] } {
-  const listing = { ...(instructions && { instructions }), tools: [] as Definition[], upstream: [] as Definition[] };
+  const listing: Listing & { upstream: Definition[] } = {
+    ...(instructions && { instructions }),
+    tools: [],
+    upstream: [],
+  };
   const faults: [string, string][] = [];
   const missing = Object.keys(tools).filter((name) => !given.some((tool) => tool.name === name));
   for (const [name, options] of Object.entries(tools)) {
@@ -58,8 +63,13 @@ export function remoteListing(
     if (!upstream) continue;
     listing.upstream.push(upstream);
     const served = serve(upstream, options, maxDescription);
-    if (Array.isArray(served)) faults.push(...served.map((reason): [string, string] => [name, reason]));
-    else listing.tools.push(served.tool);
+    if (Array.isArray(served)) {
+      faults.push(...served.map((reason): [string, string] => [name, reason]));
+      continue;
+    }
+    listing.tools.push(served.tool);
+    if (Object.keys(served.spellings).length > 0)
+      listing.spellings = { ...listing.spellings, [name]: served.spellings };
   }
   return { listing, faults, missing };
 }

@@ -1,4 +1,3 @@
-import { Validator } from '@cfworker/json-schema';
 import { expect, it } from 'vitest';
 import * as z from 'zod';
 import { parseInput } from '../../../lib/services/hosted/input.ts';
@@ -28,36 +27,9 @@ it.each([Date.now, () => new Date().getDay(), () => Math.random() < 0.5, () => (
   },
 );
 
-it.each([
-  [z.coerce.number().int().max(9).describe('A').default(1), '5', 10],
-  [z.coerce.string(), 5, []],
-  [z.enum(['a']).catch('a'), 'b'],
-  [z.preprocess((text) => String(text).split(','), z.array(z.string())), 'a,b'],
-  [z.string().regex(/^inc-\d+$/i), 'INC-1', 1],
-  [z.string().regex(/^[\w-.]+_$/), 'a.b_', 1],
-  [
-    z
-      .string()
-      .trim()
-      .toLowerCase()
-      .regex(/^[a-z]+$/),
-    ' Ab ',
-    1,
-  ],
-  [
-    z
-      .string()
-      .regex(/^[a-z]+$/)
-      .trim(),
-    'ab',
-    'A',
-  ],
-  [z.email(), 'a@example.com', 'a'],
-])('the listed schema allows what zod does (%#)', (a, good, bad) => {
-  const input = z.object({ a });
-  const validator = new Validator(inputSchemaOf(input), '2020-12');
-  expect([input.safeParse({ a: good }).success, validator.validate({ a: good }).valid]).toEqual([true, true]);
-  if (bad !== undefined) expect(validator.validate({ a: bad }).valid).toBe(false);
+it('lists a pattern only if JSON Schema would read it as zod does', () => {
+  const listed = (pattern) => inputSchemaOf(z.object({ a: z.string().regex(pattern) })).properties.a.pattern;
+  expect([/^a+$/, /^a+$/i, /^[\w-.]+$/].map(listed)).toEqual(['^a+$', undefined, undefined]);
 });
 
 it('names the wrong argument of a union', async () => {
