@@ -1,7 +1,7 @@
 import { callsApiAsCaller } from '../../lib/config/settings/credential.ts';
 import { connectSecrets, personalClient } from '../../lib/core/api.ts';
 import { type Service, secretsOf } from '../../lib/core/service.ts';
-import type { Resource } from '../project/framework.ts';
+import type { Resource, Resources } from '../project/framework.ts';
 import type { Parameters } from './parameters.ts';
 import { type Addition, allowing, arnOf, attribute, joined, ref, type Value } from './template.ts';
 
@@ -20,15 +20,13 @@ const ADMINISTRATION = [
   'kms:CancelKeyDeletion',
 ];
 
-/** Apart from its role, because the key's policy names the role, and an inline policy would close a cycle. */
-export function permission(
-  role: string,
-  Action: string | string[],
-  Resource: Value | Value[],
-  PolicyName = 'api-credential',
-): Resource {
-  const PolicyDocument = allowing({ Action, Resource });
-  return { Type: 'AWS::IAM::Policy', Properties: { PolicyName, Roles: [ref(role)], PolicyDocument } };
+/**
+ * Apart from its role, because the key's policy names the role, and an inline policy would close a cycle. It is named
+ * for its resource: CloudFormation deletes a policy by name, so one that goes would take a namesake's rights with it.
+ */
+export function permission(id: string, role: string, Action: string | string[], Resource: Value | Value[]): Resources {
+  const Properties = { PolicyName: id, Roles: [ref(role)], PolicyDocument: allowing({ Action, Resource }) };
+  return { [id]: { Type: 'AWS::IAM::Policy', Properties } };
 }
 
 /** An RSA key with which only these roles can sign, whatever rights an administrator has. */
@@ -51,40 +49,24 @@ export function parameterArn(name: string): Value {
 /** The gateway calls remote servers, and the MCP Lambda every other API. Each gets the rights for its own alone. */
 const LAMBDAS = ['Mcp', 'Gateway'] as const;
 type Lambda = (typeof LAMBDAS)[number];
-/** A role's policies need names that differ, and the gateway's `api-credential` is for publishing the key. */
-const POLICY_NAMES = { Mcp: 'api-credential', Gateway: 'remote-credential' };
 
 function servicesOf(lambda: Lambda, services: readonly Service[]): Service[] {
   return services.filter(({ kind }) => (kind === 'remote') === (lambda === 'Gateway'));
 }
 
-/** `lambdas` name callers to APIs, and `holders` prove themselves to the sign-in Lambda, for people's own tokens. */
-function assertion(lambdas: Lambda[], holders: Lambda[]): Addition {
+function signing(signers: Lambda[]): Addition {
   const key = attribute('SigningKey', 'Arn');
-  const signers = LAMBDAS.filter((name) => lambdas.includes(name) || holders.includes(name));
-  const policyName = (name: Lambda): string => (lambdas.includes(name) ? POLICY_NAMES[name] : 'personal-credential');
-  const signs = signers.map((name) => [`${name}Signs`, permission(`${name}Role`, 'kms:Sign', key, policyName(name))]);
-  return {
-    resources: {
-      SigningKey: signingKey(
-        'Signs the assertions that name a caller to an API',
-        signers.map((name) => `${name}Role`),
-      ),
-      ...Object.fromEntries(signs),
-      GatewayPublishesKey: permission('GatewayRole', 'kms:GetPublicKey', key),
-      ...(holders.length > 0 && { SignInVerifiesLambdas: permission('SignInRole', 'kms:GetPublicKey', key) }),
-    },
-    settings: { NOTES_SIGNING_KEY: ref('SigningKey') },
-    outputs: {},
-  };
+  const roles = signers.map((name) => `${name}Role`);
+  const resources = Object.assign(
+    { SigningKey: signingKey('Signs the assertions that name a caller to an API', roles) },
+    ...signers.map((name) => permission(`${name}Signs`, `${name}Role`, 'kms:Sign', key)),
+    permission('GatewayPublishesKey', 'GatewayRole', 'kms:GetPublicKey', key),
+  );
+  return { resources, settings: { NOTES_SIGNING_KEY: ref('SigningKey') } };
 }
 
-function exchange(lambdas: Lambda[], parameter: string): Addition {
-  const reads = lambdas.map((name) => [
-    `${name}ReadsSecret`,
-    permission(`${name}Role`, 'ssm:GetParameter', parameterArn(parameter), POLICY_NAMES[name]),
-  ]);
-  return { resources: Object.fromEntries(reads), settings: {}, outputs: {} };
+function exchange(name: Lambda, parameter: string): Addition {
+  return { resources: permission(`${name}ReadsSecret`, `${name}Role`, 'ssm:GetParameter', parameterArn(parameter)) };
 }
 
 /** Lets a Lambda read the secrets that the config names for its services, which stand under `path`, and no others. */
@@ -95,8 +77,8 @@ export function apiKeys(services: readonly Service[], path: string): Addition[] 
   };
   return Object.entries(needs).flatMap(([name, secrets]) => {
     const arns = secrets.map((secret) => parameterArn(`${path}/${secret}`));
-    const resources = { [`${name}ReadsApiKeys`]: permission(`${name}Role`, 'ssm:GetParameter', arns, 'api-keys') };
-    return arns.length > 0 ? { resources, settings: { NOTES_SECRETS_PATH: path }, outputs: {} } : [];
+    const resources = permission(`${name}ReadsApiKeys`, `${name}Role`, 'ssm:GetParameter', arns);
+    return arns.length > 0 ? { resources, settings: { NOTES_SECRETS_PATH: path } } : [];
   });
 }
 
@@ -105,10 +87,21 @@ export function apiCredential({ credential, settings, plan }: Parameters): Addit
   const lambdas = LAMBDAS.filter((name) =>
     callsApiAsCaller(servicesOf(name, plan.services), name === 'Mcp' ? settings : {}),
   );
-  const holders = LAMBDAS.filter((name) => servicesOf(name, plan.services).some(({ api }) => personalClient(api)));
-  const asserting = credential === 'assertion' ? lambdas : [];
+  // A Lambda signs to prove itself to the sign-in Lambda, which holds people's own tokens.
+  const personal = LAMBDAS.filter((name) => servicesOf(name, plan.services).some(({ api }) => personalClient(api)));
+  const signers = LAMBDAS.filter(
+    (name) => personal.includes(name) || (credential === 'assertion' && lambdas.includes(name)),
+  );
+  const exchangers = credential === 'exchange' ? lambdas : [];
+  const verifying = permission(
+    'SignInVerifiesLambdas',
+    'SignInRole',
+    'kms:GetPublicKey',
+    attribute('SigningKey', 'Arn'),
+  );
   return [
-    ...(credential === 'exchange' ? [exchange(lambdas, String(settings.NOTES_EXCHANGE_SECRET_PARAMETER))] : []),
-    ...(asserting.length + holders.length > 0 ? [assertion(asserting, holders)] : []),
+    ...exchangers.map((name) => exchange(name, String(settings.NOTES_EXCHANGE_SECRET_PARAMETER))),
+    ...(signers.length > 0 ? [signing(signers)] : []),
+    ...(personal.length > 0 ? [{ resources: verifying }] : []),
   ];
 }

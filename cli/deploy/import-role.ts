@@ -22,7 +22,6 @@ export function importRole(subjects: string[]): Addition {
   const Properties = { AssumeRolePolicyDocument, Policies: [{ PolicyName: 'import', PolicyDocument }] };
   return {
     resources: { ImportRole: { Type: 'AWS::IAM::Role', Properties } },
-    settings: {},
     outputs: { ImportRoleArn: attribute('ImportRole', 'Arn') },
   };
 }

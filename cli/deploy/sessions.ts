@@ -8,5 +8,5 @@ export function sessions(): Addition {
     Condition: { 'ForAllValues:StringLike': { 'dynamodb:LeadingKeys': ['session#*'] } },
   });
   const Properties = { PolicyName: 'sessions', Roles: [ref('GatewayRole')], PolicyDocument };
-  return { resources: { GatewayKeepsSessions: { Type: 'AWS::IAM::Policy', Properties } }, settings: {}, outputs: {} };
+  return { resources: { GatewayKeepsSessions: { Type: 'AWS::IAM::Policy', Properties } } };
 }

@@ -12,10 +12,8 @@ export function signIn({ given }: Parameters): Addition {
     resources: {
       ...(readDeployFile('sign-in.yml').Resources as Resources),
       SignInKey: signingKey("Signs assistants' access tokens, and protects the sign-in table", ['SignInRole']),
-      SignInSigns: permission('SignInRole', ['kms:Sign', 'kms:GetPublicKey'], key, 'key'),
-      ...(secret && {
-        SignInReadsSecret: permission('SignInRole', 'ssm:GetParameter', parameterArn(secret), 'secret'),
-      }),
+      ...permission('SignInSigns', 'SignInRole', ['kms:Sign', 'kms:GetPublicKey'], key),
+      ...(secret && permission('SignInReadsSecret', 'SignInRole', 'ssm:GetParameter', parameterArn(secret))),
     },
     settings: {
       NOTES_SIGN_IN: 'gateway',

@@ -27,7 +27,6 @@ const HOLDS_DATA = ['AWS::DynamoDB::Table', 'AWS::Cognito::UserPool', 'AWS::Cogn
 function always({ given, settings, plan }: Parameters, publicUrl: Value, isSandbox: boolean): Addition {
   const privateUrl = attribute('McpLambdaFunctionUrl', 'FunctionUrl');
   return {
-    resources: {},
     settings: {
       ...given,
       NOTES_PUBLIC_URL: publicUrl,
@@ -81,7 +80,7 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
 
   const additions = [
     always(parameters, publicUrl, isSandbox),
-    { resources: {}, settings: {}, outputs: { McpMemory: String(functions.mcp.memorySize) } },
+    { outputs: { McpMemory: String(functions.mcp.memorySize) } },
     ...(ownPool ? [cognito(parameters, publicUrl)] : []),
     ...(ownSignIn ? [signIn(parameters)] : []),
     ...apiCredential(parameters),
@@ -90,7 +89,7 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
     ...(plan.services.some(({ kind }) => kind === 'remote') ? [sessions()] : []),
   ];
   const all = (part: keyof Addition): [string, unknown][] =>
-    additions.flatMap((addition) => Object.entries(addition[part]));
+    additions.flatMap((addition) => Object.entries(addition[part] ?? {}));
   const readBy = (shape: object): JsonObject => Object.fromEntries(all('settings').filter(([name]) => name in shape));
 
   functions.gateway.environment = readBy(gatewaySettings.shape);

@@ -7,10 +7,10 @@ export type Value = string | JsonObject;
 
 /** What one choice of parameters adds to the template. */
 export interface Addition {
-  resources: Resources;
+  resources?: Resources;
   /** For whichever Lambda reads them. */
-  settings: Record<string, Value>;
-  outputs: Partial<Record<keyof Outputs, Value>>;
+  settings?: Record<string, Value>;
+  outputs?: Partial<Record<keyof Outputs, Value>>;
 }
 
 export const ref = (name: string): Value => ({ Ref: name });
