@@ -2,6 +2,8 @@ import { defineConfig, hosted, notes, openapi, secret } from 'notes-mcp';
 import { readMetric } from './read-metric.ts';
 
 const ops = { owner: 'acme', repo: 'ops' };
+// start.ts sets both, for the Gitea that it runs.
+const { GITEA_URL = 'https://git.example.com', GITEA_CLIENT_ID = 'notes-mcp' } = process.env;
 
 export default defineConfig({
   services: {
@@ -40,8 +42,16 @@ export default defineConfig({
       allow: ['oncall'],
       spec: './gitea.yaml',
       api: {
-        url: { local: 'http://127.0.0.1:8192/api/v1', default: 'https://git.example.com/api/v1' },
-        credential: { header: 'authorization', value: secret('GITEA_TOKEN') },
+        url: `${GITEA_URL}/api/v1`,
+        credential: {
+          personal: {
+            authorizeUrl: `${GITEA_URL}/login/oauth/authorize`,
+            tokenUrl: `${GITEA_URL}/login/oauth/access_token`,
+            clientId: GITEA_CLIENT_ID,
+            secret: secret('GITEA_APP_SECRET'),
+            scopes: ['write:issue'],
+          },
+        },
       },
       tools: {
         search: {
@@ -54,6 +64,13 @@ export default defineConfig({
           operation: 'issueGetIssue',
           fixed: ops,
           arguments: ['index'],
+          fields: ['number', 'title', 'state', 'body', 'user.login'],
+        },
+        // Gitea itself decides which repositories each person may read.
+        read_elsewhere: {
+          operation: 'issueGetIssue',
+          description: 'Reads a ticket in another repository than acme/ops.',
+          arguments: ['owner', 'repo', 'index'],
           fields: ['number', 'title', 'state', 'body', 'user.login'],
         },
         file: {

@@ -3,7 +3,9 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import { origin, startServers } from './servers/servers.ts';
+import { GITEA_PASSWORD } from './servers/tickets.ts';
 
 const PROJECT = fileURLToPath(new URL('.', import.meta.url));
 const NOTES_MCP = fileURLToPath(new URL('../../bin/notes-mcp.js', import.meta.url));
@@ -19,6 +21,7 @@ Give your assistant the one URL, and sign in as oncall-dev:
 For cursor, vscode, codex or gemini, run "npx notes-mcp connect NAME --all" in examples/incident.
 
 Then say: "I was paged about db-1. Find the runbook, and follow it."
+For the ticket it gives you a link. At Gitea, sign in as oncall-dev with the password ${GITEA_PASSWORD}.
 Ctrl-C stops it.`;
 
 async function run(): Promise<void> {
@@ -26,12 +29,13 @@ async function run(): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => interrupted.abort());
 
   console.log('Starting Alertmanager, Prometheus and Gitea on 127.0.0.1.');
-  const servers = await startServers();
+  const { port } = parseArgs({ strict: false, options: { port: { type: 'string', default: '8090' } } }).values;
+  const servers = await startServers(`http://127.0.0.1:${port}`);
   try {
     if (interrupted.signal.aborted) return;
     const stack = spawn(process.execPath, [NOTES_MCP, 'start', '--json', ...process.argv.slice(2)], {
       cwd: PROJECT,
-      env: { ...process.env, GITEA_TOKEN: servers.giteaToken },
+      env: { ...process.env, ...servers.env },
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     interrupted.signal.onabort = () => stack.kill();

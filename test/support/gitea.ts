@@ -3,10 +3,11 @@ import { dirname, join } from 'node:path';
 import { packagePath } from '../../cli/package-root.ts';
 import { importConfig } from '../../cli/project/config-module.ts';
 import { startGitea as startEmptyGitea } from '../../examples/incident/servers/gitea.ts';
+import { GITEA_PASSWORD } from '../../examples/incident/servers/tickets.ts';
 import { freePorts, tempFolder } from './processes.ts';
 
 /** Where .ci/run installs conda-forge's build. */
-const INSTALLED = process.env.GITEA ?? packagePath('.ci/tools/gitea/bin/gitea');
+export const INSTALLED = process.env.GITEA ?? packagePath('.ci/tools/gitea/bin/gitea');
 
 export const ISSUES = [
   { title: 'Replica lag on the billing database', body: 'The replica is 40 minutes behind.' },
@@ -32,6 +33,15 @@ export async function startGitea() {
     throw error;
   }
   return { ...gitea, spec, stop };
+}
+
+/** What a person does at Gitea's own pages, in a real browser, from our Connect button until they are back. */
+export async function agreeAtGitea(page, username) {
+  await page.locator('#user_name').fill(username);
+  await page.locator('#password').fill(GITEA_PASSWORD);
+  await page.getByRole('button', { name: 'Sign In', exact: true }).click();
+  await page.getByRole('button', { name: 'Authorize Application' }).click();
+  await page.getByRole('heading', { name: /is connected$/ }).waitFor();
 }
 
 /** Writes the config that docs/openapi.md begins with, beside the document of `gitea` and with its address. */

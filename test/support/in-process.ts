@@ -84,7 +84,7 @@ export async function startInProcess(options = {}) {
 
   const shell = typeof settings === 'function' ? settings(urls) : settings;
   const parsed = parseConfig(
-    typeof options.config === 'function' ? options.config(urls) : (options.config ?? NOTES_ALONE),
+    typeof options.config === 'function' ? await options.config(urls) : (options.config ?? NOTES_ALONE),
   );
   const config = await compileConfig(parsed, data);
   const plan = planOf(config, { name: 'sandbox', isLocal: true });
