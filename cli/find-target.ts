@@ -12,6 +12,6 @@ export async function findTarget(options: TargetOptions): Promise<Target> {
     });
   }
   const { localTarget, requireStack } = await import('./local/target.ts');
-  const { environment, services } = await requireStack(data);
-  return localTarget(data, environment, services);
+  const { environment, services, inventory } = await requireStack(data);
+  return localTarget(data, environment, services, inventory);
 }

@@ -129,17 +129,31 @@ localOrDeployed(subcommand('restore <id>', 'undo a revocation', principals)).act
   (await import('./commands/principals.ts')).restore(await findTarget(options), id, options),
 );
 
+localOrDeployed(subcommand('disable [target]', 'switch off a SERVICE or SERVICE/TOOL; alone, list what is off'))
+  .option('--writes', 'every tool that writes')
+  .option('--reason <text>', 'what callers are told')
+  .action(async (name, options) =>
+    (await import('./commands/switches.ts')).disable(await findTarget(options), name, options),
+  );
+localOrDeployed(subcommand('enable [target]', 'undo "disable"'))
+  .option('--writes', 'every tool that writes')
+  .action(async (name, options) =>
+    (await import('./commands/switches.ts')).enable(await findTarget(options), name, options),
+  );
+
 localOrDeployed(subcommand('audit', 'show who ran what, newest first'))
   .option('--principal <id>', 'only this principal')
   .option('--service <name>', 'only calls to this service')
-  .option('--tool <name>', 'only this tool; or revoke, restore, import or rollback')
+  .option('--tool <name>', 'only this tool; or revoke, restore, disable, enable, import or rollback')
   .option('--note <id>', 'only calls that returned this note, whole or in part')
   .option('--since <time>', 'only from this time on: 30m, 1h, 7d or 2026-12-01')
+  .option('--until <time>', 'only up to this time, or to the end of this day in UTC')
   .option('--limit <number>', 'at most this many (default: 50; all with --json)', wholeNumber)
   .action(async (options) => (await import('./commands/audit.ts')).audit(await findTarget(options), options));
 
 localOrDeployed(subcommand('usage', 'count the calls, the most read notes, and the searches that found too little'))
   .option('--since <time>', 'from this time on: 1h, 30d or 2026-12-01', '7d')
+  .option('--until <time>', 'up to this time, or to the end of this day in UTC')
   .action(async (options) => (await import('./commands/usage.ts')).usage(await findTarget(options), options));
 
 localOrDeployed(subcommand('console', "serve the operator's pages on 127.0.0.1, and print their link"))

@@ -5,8 +5,9 @@ import type { JsonObject } from '../lib/core/json.ts';
 import { urlOf } from '../lib/core/service.ts';
 import type { Table } from '../lib/platform/aws/table.ts';
 import type { OptionalKind } from '../lib/safety/redact/redactor.ts';
-import { type AuditRecord, storeRecord } from '../lib/stores/audit.ts';
+import type { AuditRecord } from '../lib/stores/audit.ts';
 import { FORMAT } from '../lib/stores/notes/format.ts';
+import type { Inventory } from './project/inventory.ts';
 
 export type Tables = Record<'notes' | 'callers' | 'audit', Table>;
 
@@ -23,6 +24,8 @@ export interface Target {
   /** The notes' URL. `serviceUrl` gives any service's. */
   url: string;
   services: readonly string[];
+  /** What it was built from. A stack of an earlier release cannot say, and has no switches either. */
+  inventory: (() => Promise<Inventory>) | undefined;
   privateUrl: string;
   open: boolean;
   /** The assistants' client, where they sign in at an issuer that wants one registered ahead. */
@@ -70,11 +73,6 @@ export function operatorRecord(name: string, action: string, details: JsonObject
     durationMs: 0,
     requestId: randomUUID(),
   };
-}
-
-/** Puts an operator's action in the audit trail, beside the tool calls. */
-export async function recordAction(target: Target, action: string, details: JsonObject): Promise<void> {
-  await storeRecord(target.tables.audit, operatorRecord(await target.operator(), action, details), target.auditDays);
 }
 
 /** A stack that serves imported notes. */

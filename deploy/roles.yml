@@ -22,10 +22,10 @@ Resources:
             Version: "2012-10-17"
             Statement:
               - Effect: Allow
-                Action: dynamodb:GetItem
+                Action: dynamodb:BatchGetItem
                 Resource: { Fn::GetAtt: [CallersTable, Arn] }
                 Condition:
-                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["revoked#*"] }
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["revoked#*", "off#*"] }
               - Effect: Allow
                 Action: dynamodb:UpdateItem
                 Resource: { Fn::GetAtt: [CallersTable, Arn] }

@@ -70,11 +70,16 @@ test("a warm search makes three table calls, reads the notes' version once in 10
     proxy.calls.length = 0;
     issuer.requests.length = 0;
     expect(ids(await stack.call('search_notes_tool', { query: 'deploy' }, { token }))).toEqual(['n2']);
-    return [...proxy.calls.map(({ operation, input }) => `${input.TableName} ${operation}`), ...issuer.requests].sort();
+    return [
+      ...proxy.calls.map(
+        ({ operation, input }) => `${input.TableName ?? Object.keys(input.RequestItems)} ${operation}`,
+      ),
+      ...issuer.requests,
+    ].sort();
   }
 
   // The two calls to `callers` are one wait, as test/callers shows; the audit record is the other.
-  const warm = ['audit PutItem', 'callers GetItem', 'callers UpdateItem'];
+  const warm = ['audit PutItem', 'callers BatchGetItem', 'callers UpdateItem'];
   expect(await callsOfSearch(0)).toContain('/keys');
   expect(await callsOfSearch(0)).toEqual(warm);
   expect(await callsOfSearch(9999)).toEqual(warm);

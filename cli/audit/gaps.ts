@@ -1,12 +1,13 @@
 import { isObject, type JsonObject, parseJson } from '../../lib/core/json.ts';
 import { wordsIn } from '../../lib/safety/query-guard.ts';
+import { ownerName } from '../../lib/services/notes/owner-name.ts';
 import { isStopWord, piecesOf, stemOf } from '../../lib/services/notes/search/words.ts';
 import type { AuditRecord } from '../../lib/stores/audit.ts';
 
 /** It bounds the memory. The gaps that were last searched for are the ones kept. */
 export const MAX_GAPS = 10_000;
 
-/** Searches for one thing that found nothing, or only weak matches. The words are those of the latest. */
+/** Searches for one thing, among one owner's notes or all, that found nothing, or only weak matches. The words are those of the latest. */
 export interface Gap {
   query: string;
   pasted?: string | undefined;
@@ -58,7 +59,7 @@ export class Gaps {
   readonly #bySubject = new Map<string, Omit<Gap, 'principals'> & { by: Set<string> }>();
 
   add(search: AuditRecord): void {
-    // The first release recorded only the notes that were returned.
+    // A record without `hits` has only the notes that were returned.
     const isEmpty = (search.hits ?? search.noteIds.length) === 0;
     if (!isEmpty && search.weak !== true) return;
     this.unanswered++;
@@ -66,7 +67,8 @@ export class Gaps {
     const sent = search.pasted ? search : argumentsOf(search);
     const [query = '', pasted, owner] = [sent.query, sent.pasted, sent.owner].map(textOf);
     const missing = Array.isArray(search.missing) ? search.missing : [];
-    const subject = subjectOf(query, pasted);
+    // A note may answer the search of all notes, and not the same words among one owner's.
+    const subject = JSON.stringify([subjectOf(query, pasted), owner && ownerName(owner)]);
     if (this.#bySubject.size === MAX_GAPS && !this.#bySubject.has(subject)) return;
     const first = { query, pasted, owner, missing, searches: 0, nothing: 0, last: search.time };
     const gap = this.#bySubject.get(subject) ?? { ...first, by: new Set() };

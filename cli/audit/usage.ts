@@ -1,10 +1,7 @@
-import { DEFAULT_SERVICE } from '../../lib/core/service.ts';
 import type { AuditRecord } from '../../lib/stores/audit.ts';
 import { serviceOf } from '../../lib/stores/audit-trail.ts';
-import { type Gap, Gaps, isFirstPage } from './gaps.ts';
-
-export const SEARCH_TOOL = 'search_notes_tool';
-const READ_TOOL = 'get_note_tool';
+import { type Gap, Gaps } from './gaps.ts';
+import { KINDS } from './kinds.ts';
 
 /** `calls` counts the refused and the failed too. A write whose outcome is unknown counts as an error. */
 export interface Counts {
@@ -81,12 +78,11 @@ export async function usageOf(records: AsyncIterable<AuditRecord>): Promise<Usag
     tools.add(record, `${service} ${tool}`, { service, tool });
     principals.add(record, principal, { principal, name });
 
-    if (service !== DEFAULT_SERVICE || record.outcome !== 'ok' || !isFirstPage(record)) continue;
-    if (tool === SEARCH_TOOL) {
+    if (KINDS.searches(record)) {
       searches++;
       gaps.add(record);
     }
-    for (const id of tool === READ_TOOL ? record.noteIds : []) {
+    for (const id of KINDS.reads(record) ? record.noteIds : []) {
       const { reads, by } = read.get(id) ?? { reads: 0, by: new Set() };
       read.set(id, { reads: reads + 1, by: by.add(principal) });
     }

@@ -1,4 +1,5 @@
-import { hasCalled, type KnownCaller, listCallers } from '../../lib/stores/callers.ts';
+import { hasCalled } from '../../lib/stores/callers.ts';
+import { type KnownCaller, listCallers } from '../../lib/stores/known-callers.ts';
 import { restoreAccess, revokeAccess } from '../access.ts';
 import { print, printJson, printTable, warn } from '../output.ts';
 import type { Target } from '../target.ts';
@@ -20,8 +21,9 @@ function report(id: string, state: KnownCaller['state'], json: boolean | undefin
 }
 
 export async function revoke(target: Target, id: string, { json }: { json?: boolean }): Promise<void> {
-  await revokeAccess(target, id);
+  const wasActive = await revokeAccess(target, id);
   report(id, 'revoked', json);
+  if (!wasActive) warn(`note: ${id} was revoked already.`);
   if (await hasCalled(target.tables.callers, id)) return;
   warn(`note: ${id} has never called. If that is a surprise, compare it with "principals list".`);
 }

@@ -1,7 +1,7 @@
 import { clip } from '../../lib/core/clip.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
-import { timeOf } from '../audit/filter.ts';
 import { MAX_GAPS } from '../audit/gaps.ts';
+import { type PeriodText, parsePeriod } from '../audit/period.ts';
 import { type Counts, usageOf } from '../audit/usage.ts';
 import { count, print, printJson, printTable, warn } from '../output.ts';
 import type { Target } from '../target.ts';
@@ -19,20 +19,21 @@ function section(heading: string[], rows: (string | number)[][], limit = TOP_ROW
   if (rows.length > limit) print(`… and ${rows.length - limit} more, which --json gives`);
 }
 
-export async function usage({ tables }: Target, options: { since: string; json?: boolean }): Promise<void> {
-  const since = timeOf(options.since);
-  const { hours: _, ...used } = await usageOf(auditTrail(tables.audit, { since }));
+export async function usage({ tables }: Target, options: PeriodText & { json?: boolean }): Promise<void> {
+  const { since, until } = parsePeriod(options);
+  const { hours: _, ...used } = await usageOf(auditTrail(tables.audit, { since, until }));
   if (used.gaps.length === MAX_GAPS) warn(`note: only the ${MAX_GAPS} gaps that were last searched for are kept.`);
-  if (options.json) return printJson({ since, ...used });
+  if (options.json) return printJson({ since, until, ...used });
 
   const { calls, refused, errors } = used;
-  print(`${count(calls, 'call')} since ${since.toISOString()}: ${refused} refused, ${count(errors, 'error')}.`);
+  const period = `since ${since.toISOString()}${until ? `, until ${until.toISOString()}` : ''}`;
+  print(`${count(calls, 'call')} ${period}: ${refused} refused, ${count(errors, 'error')}.`);
   const days = used.days.map((row) => [row.day, ...cellsOf(row)]);
   const tools = used.tools.map((row) => [row.service, row.tool, ...cellsOf(row)]);
   const principals = used.principals.map((row) => [row.principal, row.name, ...cellsOf(row)]);
   const notes = used.notes.map((note) => [note.id, note.reads, note.principals]);
-  const gaps = used.gaps.map(({ query, pasted = '', searches, nothing, principals, missing }) => {
-    const words = clip(`${query} ${pasted}`.trim(), 64);
+  const gaps = used.gaps.map(({ query, pasted = '', owner, searches, nothing, principals, missing }) => {
+    const words = clip(`${query} ${pasted}`.trim(), 64) + (owner ? ` (owner: ${clip(owner, 32)})` : '');
     return [words, searches, nothing, searches - nothing, principals, clip(missing.join(', '), 40)];
   });
   section(['DAY (UTC)', ...COUNTS], days, days.length);

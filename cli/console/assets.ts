@@ -1,14 +1,13 @@
 import { basename } from 'node:path';
 import { build, stop } from 'esbuild';
 import { packagePath } from '../package-root.ts';
-import type { Target } from '../target.ts';
 
 /** What every page knows without asking. */
 export interface Stack {
   /** None for the local stack. */
   stage: string | undefined;
-  url: string;
-  services: readonly string[];
+  /** Such as ` --stage prod`. */
+  flags: string;
 }
 
 export const PAGE_HTML = `<!doctype html>
@@ -22,8 +21,7 @@ export const PAGE_HTML = `<!doctype html>
 <noscript>The console needs JavaScript.</noscript>`;
 
 /** The page's script, styles and logo, by file name. They are built from source in memory, which is quick. */
-export async function buildAssets({ stage, url, services }: Target): Promise<Map<string, string>> {
-  const stack: Stack = { stage: stage.isLocal ? undefined : stage.name, url, services };
+export async function buildAssets(stack: Stack): Promise<Map<string, string>> {
   const { outputFiles } = await build({
     absWorkingDir: packagePath('cli/console/page'),
     entryPoints: ['main.tsx', 'logo.svg'],

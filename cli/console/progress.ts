@@ -1,4 +1,5 @@
 import type { AuditRecord } from '../../lib/stores/audit.ts';
+import type { Period } from '../audit/period.ts';
 
 const REPORT_EVERY_MS = 200;
 
@@ -14,16 +15,16 @@ export type Line<Value> = { progress: Progress } | { value: Value } | { error: s
 /** Passes on records that come newest first, and says now and then how far back they have reached. */
 export async function* withProgress(
   records: AsyncIterable<AuditRecord>,
-  since: Date,
+  { since, until = new Date() }: Period,
   report: (progress: Progress) => unknown,
 ): AsyncGenerator<AuditRecord> {
-  const now = Date.now();
+  const end = Math.min(until.getTime(), Date.now());
   let [count, reportedAt] = [0, Number.NEGATIVE_INFINITY];
   for await (const record of records) {
     count++;
     if (performance.now() - reportedAt >= REPORT_EVERY_MS) {
       reportedAt = performance.now();
-      report({ records: count, share: (now - Date.parse(record.time)) / (now - since.getTime()) });
+      report({ records: count, share: (end - Date.parse(record.time)) / (end - since.getTime()) });
     }
     yield record;
   }

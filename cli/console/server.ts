@@ -6,11 +6,12 @@ import { secureHeaders } from 'hono/secure-headers';
 import { getMimeType } from 'hono/utils/mime';
 import { Failure } from '../../lib/core/failure.ts';
 import { listen } from '../local/listen.ts';
-import { sentenceOf } from '../output.ts';
 import type { Target } from '../target.ts';
 import { api } from './api.ts';
 import { buildAssets, PAGE_HTML } from './assets.ts';
+import { explain } from './faults.ts';
 import { onlyFrom } from './guard.ts';
+import type { FindStack } from './stack.ts';
 
 const [SELF, NONE] = [["'self'"], ["'none'"]];
 const POLICY = { defaultSrc: SELF, formAction: SELF, baseUri: NONE, objectSrc: NONE, frameAncestors: NONE };
@@ -20,6 +21,10 @@ export interface ConsoleOptions {
   port?: number | undefined;
   /** The project's folder. */
   folder?: string;
+  /** By default, the stack is taken never to change. */
+  findStack?: FindStack;
+  /** What the commands that a page suggests need to act on this stack. */
+  flags?: string;
 }
 
 export interface RunningConsole {
@@ -29,8 +34,8 @@ export interface RunningConsole {
 }
 
 export async function startConsole(target: Target, options: ConsoleOptions = {}): Promise<RunningConsole> {
-  const { port = 0, folder = '.' } = options;
-  const assets = await buildAssets(target);
+  const { port = 0, folder = '.', findStack = async () => target, flags = '' } = options;
+  const assets = await buildAssets({ stage: target.stage.isLocal ? undefined : target.stage.name, flags });
   const server = createServer();
   const { url, stop } = await listen(server, port).catch(({ message }: Error) => {
     throw new Failure('unavailable', message, {
@@ -47,10 +52,10 @@ export async function startConsole(target: Target, options: ConsoleOptions = {})
       c.header('cache-control', 'no-store');
       return next();
     })
-    .route(`${home}/api`, api(target, folder))
+    .route(`${home}/api`, api(findStack, folder))
     .get(home, (c) => c.redirect(link))
     .on('GET', [`${home}/`, `${home}/:page{[a-z]+}`], (c) => c.html(PAGE_HTML))
-    .onError((error, c) => c.json({ error: sentenceOf(error) }, error instanceof Failure ? error.kind.status : 503));
+    .onError((error, c) => c.json({ error: explain(error) }, error instanceof Failure ? error.kind.status : 503));
   for (const [name, text] of assets) {
     app.get(`${home}/${name}`, (c) => c.body(text, 200, { 'content-type': String(getMimeType(name)) }));
   }

@@ -4,6 +4,8 @@ import * as z from 'zod';
 export const outputsSchema = z.object({
   McpUrl: z.url(),
   Services: z.string().default('notes'),
+  // Only a stack that has this has an inventory and switches.
+  InventoryFormat: z.string().optional(),
   PrivateUrl: z.url(),
   NotesTableName: z.string(),
   CallersTableName: z.string(),

@@ -1,5 +1,5 @@
 import { userInfo } from 'node:os';
-import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
+import { CloudFormationClient, DescribeStacksCommand, GetTemplateCommand } from '@aws-sdk/client-cloudformation';
 import {
   CognitoIdentityProviderClient,
   DescribeUserPoolClientCommand,
@@ -11,9 +11,11 @@ import { Failure } from '../../lib/core/failure.ts';
 import { type AwsService, awsService } from '../../lib/platform/aws/service.ts';
 import { table } from '../../lib/platform/aws/table.ts';
 import { clientCredentials } from '../client-credentials.ts';
+import type { Inventory } from '../project/inventory.ts';
 import { stackName } from '../project/project.ts';
 import type { Target, TargetOptions } from '../target.ts';
 import { type AwsConfig, awsConfig, awsFault, DEFAULT_REGION } from './aws-config.ts';
+import { inventoryIn } from './inventory.ts';
 import { type Outputs, outputsSchema } from './outputs.ts';
 
 async function outputsOf(stage: string, config: AwsConfig): Promise<Outputs> {
@@ -30,6 +32,13 @@ async function outputsOf(stage: string, config: AwsConfig): Promise<Outputs> {
   if (outputs.success) return outputs.data;
   const hint = `Run "npx sls deploy --stage ${stage}", and let it finish.`;
   throw new Failure('unavailable', `stack ${StackName} lacks its outputs (${StackStatus})`, { hint });
+}
+
+async function readInventory(stage: string, config: AwsConfig): Promise<Inventory> {
+  const { TemplateBody = '{}' } = await new CloudFormationClient(config)
+    .send(new GetTemplateCommand({ StackName: stackName(stage) }))
+    .catch(awsFault);
+  return inventoryIn(TemplateBody);
 }
 
 async function serviceToken(outputs: Outputs, config: AwsConfig): Promise<string | undefined> {
@@ -61,6 +70,7 @@ export async function deployedTarget(stage: string, options: TargetOptions): Pro
     stage: { name: stage, isLocal: false },
     url: outputs.McpUrl,
     services: outputs.Services.split(','),
+    inventory: outputs.InventoryFormat ? () => readInventory(stage, config) : undefined,
     privateUrl: outputs.PrivateUrl,
     open: false,
     clientId: atIssuer ? outputs.AssistantClientId : undefined,

@@ -9,6 +9,7 @@ import { corsFor } from '../deploy/cors.ts';
 import { fail, printJson, warn } from '../output.ts';
 import { buildBundles } from '../project/bundles.ts';
 import type { Serverless } from '../project/framework.ts';
+import { takeInventory } from '../project/inventory.ts';
 import { readLock } from '../project/lock-file.ts';
 import { lockToServe } from '../project/lock-to-serve.ts';
 import type { Project } from '../project/project.ts';
@@ -20,7 +21,7 @@ import { type LocalSettings, localSettings, PARTS, type Part } from './environme
 import type { Invoke } from './function-url.ts';
 import { LOOPBACK, listen } from './listen.ts';
 import { printNextSteps, untilReady } from './ready.ts';
-import { announceStack, DEFAULT_DATA } from './state.ts';
+import { announceStack, DEFAULT_DATA, withdrawStack } from './state.ts';
 import { localTarget } from './target.ts';
 
 /** The command line of `serverless offline`. serverless-offline reads this same object after us. */
@@ -119,11 +120,8 @@ export async function prepareOffline(serverless: Serverless, project: Project, o
     buildBundles(project, plan, lock, join(data, 'dist')),
   ]).catch(folderFault(data));
   await publishAtStart(project, options, localTarget(data, settings.environment));
-  announceStack(
-    data,
-    settings.environment,
-    services.map(({ name }) => name),
-  );
+  announceStack(data, settings.environment, takeInventory(project.config, plan, lock));
+  process.once('exit', () => withdrawStack(data));
   started();
   (await import('./start-warnings.ts')).warnOfLikelyMistakes(settings, project, services);
 

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../../lib/config/settings/values.ts';
 import { type SendError, send } from '../../lib/platform/http/send.ts';
+import type { Inventory } from '../project/inventory.ts';
 import { writeWhole } from './files.ts';
 
 export const DEFAULT_DATA = '.notes-mcp';
@@ -11,6 +12,7 @@ export interface RunningStack {
   pid: number;
   environment: Environment;
   services?: string[];
+  inventory?: Inventory;
 }
 
 export function isAlive(pid: number): boolean {
@@ -21,10 +23,14 @@ export function isAlive(pid: number): boolean {
   }
 }
 
-export function announceStack(data: string, environment: Environment, services: string[]): void {
-  const path = join(data, 'running.json');
-  writeWhole(path, JSON.stringify({ pid: process.pid, environment, services } satisfies RunningStack));
-  process.once('exit', () => rmSync(path, { force: true }));
+export function announceStack(data: string, environment: Environment, inventory: Inventory): void {
+  const services = inventory.services.map(({ name }) => name);
+  const stack: RunningStack = { pid: process.pid, environment, services, inventory };
+  writeWhole(join(data, 'running.json'), JSON.stringify(stack));
+}
+
+export function withdrawStack(data: string): void {
+  rmSync(join(data, 'running.json'), { force: true });
 }
 
 async function listens({ environment }: RunningStack): Promise<boolean> {

@@ -6,6 +6,7 @@ import { type Environment, parseSettings } from '../../lib/config/settings/value
 import { Failure } from '../../lib/core/failure.ts';
 import { DEFAULT_SERVICE, urlOf } from '../../lib/core/service.ts';
 import { FORMAT } from '../../lib/stores/notes/format.ts';
+import type { Inventory } from '../project/inventory.ts';
 import type { Target } from '../target.ts';
 import { localTables } from './dynamodb.ts';
 import { hasSampleAccounts } from './environment.ts';
@@ -45,12 +46,18 @@ export async function localToken(
   return signAccessToken(await issuerKey(data), claims, TOKEN_SECONDS);
 }
 
-export function localTarget(data: string, environment: Environment, services = [DEFAULT_SERVICE]): Target {
+export function localTarget(
+  data: string,
+  environment: Environment,
+  services = [DEFAULT_SERVICE],
+  inventory?: Inventory,
+): Target {
   const settings = parseSettings(gatewaySettings, environment);
   return {
     stage: LOCAL_STAGE,
     url: settings.NOTES_PUBLIC_URL,
     services,
+    inventory: inventory && (async () => inventory),
     privateUrl: settings.NOTES_MCP_URL,
     open: settings.NOTES_OPEN,
     clientId: undefined,

@@ -35,6 +35,6 @@ export interface Serverless {
     service: string;
     provider: { httpApi: { cors?: JsonObject; disableDefaultEndpoint?: boolean }; vpc?: Vpc };
     functions: { gateway: Lambda; mcp: Lambda; signIn?: Lambda };
-    resources: { Resources: Resources; Outputs?: JsonObject };
+    resources: { Resources: Resources; Outputs?: JsonObject; Metadata?: JsonObject };
   };
 }

@@ -52,7 +52,9 @@ export class NotesPlugin {
       const plan = planOf(loaded.config, { name: serverless.getProvider('aws').getStage(), isLocal: false });
       addResources(serverless);
       (await import('../deploy/stage.ts')).prepareStage(serverless, plan, options.param);
-      await buildBundles(loaded, plan, currentLock(loaded), join(serverless.serviceDir, 'dist'));
+      const lock = currentLock(loaded);
+      (await import('../deploy/inventory.ts')).addInventory(serverless, loaded.config, plan, lock);
+      await buildBundles(loaded, plan, lock, join(serverless.serviceDir, 'dist'));
     });
     this.asyncInit = oneLine(async () => addFunctions(serverless, Object.keys((await project()).config.services)));
     this.hooks = {

@@ -1,4 +1,5 @@
 import { Failure } from '../core/failure.ts';
+import { isObject } from '../core/json.ts';
 import { DEFAULT_SERVICE } from '../core/service.ts';
 import type { Item, Table } from '../platform/aws/table.ts';
 import { AUDIT_FORMAT, AUDIT_SHARDS, type AuditRecord } from './audit.ts';
@@ -6,11 +7,13 @@ import { AUDIT_FORMAT, AUDIT_SHARDS, type AuditRecord } from './audit.ts';
 /** A reader's batches start small and double, so that a short page costs little and a long read few requests. */
 const FIRST_BATCH = 4;
 const LARGEST_BATCH = 256;
-/** It sorts after every position, since those begin with a year. */
+/** It sorts after every position and, after a time, after every position of that time. */
 const END_OF_TIME = '~';
 
 export interface AuditFilter {
   principal?: string | undefined;
+  /** With `principal`: what these operators did to it is given too. */
+  operators?: readonly string[] | undefined;
   service?: string | undefined;
   tool?: string | undefined;
   /** One outcome, or several with commas between them. */
@@ -19,7 +22,9 @@ export interface AuditFilter {
   note?: string | undefined;
   /** A request id or a trace id. */
   request?: string | undefined;
+  only?: ((record: AuditRecord) => boolean) | undefined;
   since?: Date | undefined;
+  until?: Date | undefined;
   /** The position of the newest record to give, as a page's `next` names it. */
   from?: string | undefined;
 }
@@ -28,13 +33,20 @@ function isAction(record: AuditRecord): boolean {
   return record.principal.startsWith('operator:') || record.isAction === true;
 }
 
-/** A call that was stored before there were services went to the notes. An action of an operator or a person went to none. */
+/** A call whose record names no service went to the notes. An action of an operator or a person went to none. */
 export function serviceOf(record: AuditRecord): string | undefined {
   return record.service ?? (isAction(record) ? undefined : DEFAULT_SERVICE);
 }
 
-function matches(record: AuditRecord, { service, tool, outcome, note, request }: AuditFilter): boolean {
+function concerns({ principal, arguments: sent }: AuditRecord, id: string): boolean {
+  return principal === id || (isObject(sent) && sent.principal === id);
+}
+
+function matches(record: AuditRecord, filter: AuditFilter): boolean {
+  const { principal, service, tool, outcome, note, request, only } = filter;
   return (
+    (!principal || concerns(record, principal)) &&
+    (!only || only(record)) &&
     (!service || serviceOf(record) === service) &&
     (!tool || record.tool === tool) &&
     (!outcome || outcome.split(',').includes(record.outcome)) &&
@@ -53,7 +65,9 @@ function telltales({ service, tool, note, request }: AuditFilter): string[] {
 }
 
 async function* newestFirst(audit: Table, key: string, value: string, filter: AuditFilter): AsyncGenerator<Item> {
-  const [oldest, newest] = [(filter.since ?? new Date(0)).toISOString(), filter.from ?? END_OF_TIME];
+  const oldest = (filter.since ?? new Date(0)).toISOString();
+  const end = `${filter.until?.toISOString() ?? ''}${END_OF_TIME}`;
+  const newest = filter.from && filter.from < end ? filter.from : end;
   if (newest < oldest) return;
   const texts = telltales(filter);
   const query = {
@@ -90,7 +104,7 @@ const positionOf = (item: Item | undefined): string => item?.sk?.S ?? '';
 /** One principal's records from its index, or else every shard's, merged. Never a scan. */
 async function* positioned(audit: Table, filter: AuditFilter): AsyncGenerator<[string, AuditRecord]> {
   const streams = filter.principal
-    ? [newestFirst(audit, 'principal', filter.principal, filter)]
+    ? [filter.principal, ...(filter.operators ?? [])].map((id) => newestFirst(audit, 'principal', id, filter))
     : Array.from({ length: AUDIT_SHARDS }, (_, shard) => newestFirst(audit, 'pk', `shard#${shard}`, filter));
   const heads = await Promise.all(
     streams.map(async (stream) => ({ stream, item: (await stream.next()).value as Item | undefined })),

@@ -1,15 +1,16 @@
 import { outage } from '../core/failure.ts';
 import type { Principal } from '../core/principal.ts';
-import { allItems, type Item, type Table } from '../platform/aws/table.ts';
+import { type Item, someItems, type Table } from '../platform/aws/table.ts';
+import { SWITCHES_KEY, type Switch, switchesIn } from './switches.ts';
 
 const WINDOW_MS = 60_000;
 
 /**
- * Beside the sessions, the table has four kinds of item. Each has its own key prefix, because that is what IAM sees:
+ * Each kind of item has its own key prefix, because that is what IAM sees:
  * the gateway's role may write `count#` and `seen#`, and only read `revoked#`. The sign-in Lambda's may read
  * that and `ended#`, the time of the latest revocation, which outlasts a restore.
  */
-function callerKey(kind: 'count' | 'seen' | 'revoked' | 'ended', rest: string): Item {
+export function callerKey(kind: 'count' | 'seen' | 'revoked' | 'ended' | 'operator', rest: string): Item {
   return { pk: { S: `${kind}#${rest}` } };
 }
 
@@ -21,6 +22,7 @@ export interface Count {
 
 export interface Standing extends Count {
   revoked: boolean;
+  switches: Switch[];
 }
 
 /** Counts one request under `counter`: a principal's id, or that with a tool before it. */
@@ -39,7 +41,7 @@ export async function countRequest(callers: Table, counter: string, time: number
   return { count, secondsToReset: Math.ceil((WINDOW_MS - (time % WINDOW_MS)) / 1000) };
 }
 
-/** Counts one request of a principal and looks for its revocation, in one round trip's wait. */
+/** Counts one request of a principal, and reads its revocation and the switches, in one round trip's wait. */
 export type Meter = (principal: Principal) => Promise<Standing>;
 
 export function callerMeter(callers: Table, now: () => number): Meter {
@@ -65,12 +67,14 @@ export function callerMeter(callers: Table, now: () => number): Meter {
   return async (principal) => {
     const time = now();
     const window = Math.floor(time / WINDOW_MS);
-    const [requests, revoked] = await Promise.all([
+    const revocation = callerKey('revoked', principal.id);
+    const [requests, items] = await Promise.all([
       countRequest(callers, principal.id, time),
-      isRevoked(callers, principal.id),
+      someItems(callers, [revocation, SWITCHES_KEY]),
       noteSeen(principal, window, time),
     ]);
-    return { revoked, ...requests };
+    const found = (key: Item): Item | undefined => items.find(({ pk }) => pk?.S === key.pk?.S);
+    return { ...requests, revoked: found(revocation) !== undefined, switches: switchesIn(found(SWITCHES_KEY)) };
   };
 }
 
@@ -82,11 +86,15 @@ export async function hasCalled(callers: Table, id: string): Promise<boolean> {
   return (await callers('GetItem', { Key: callerKey('seen', id) })).Item !== undefined;
 }
 
-/** Refuses the principal until it is restored, and ends the sign-ins that it has now for good. */
-export async function revokeCaller(callers: Table, id: string): Promise<void> {
+/** Refuses the principal until it is restored, and ends its sign-ins for good. Gives whether that was still to do. */
+export async function revokeCaller(callers: Table, id: string): Promise<boolean> {
   const since = { S: new Date().toISOString() };
-  await callers('PutItem', { Item: { ...callerKey('revoked', id), since } });
-  await callers('PutItem', { Item: { ...callerKey('ended', id), since } });
+  const replace = async (kind: 'revoked' | 'ended'): Promise<string | undefined> => {
+    const input = { Item: { ...callerKey(kind, id), since }, ReturnValues: 'ALL_OLD' };
+    return (await callers('PutItem', input)).Attributes?.since?.S;
+  };
+  const [revoked, ended] = [await replace('revoked'), await replace('ended')];
+  return revoked === undefined || revoked !== ended;
 }
 
 /** Whether a sign-in that began at this time, in milliseconds, may no longer be used. */
@@ -104,31 +112,4 @@ export async function isRevokedSince(callers: Table, id: string, began: number):
 export async function restoreCaller(callers: Table, id: string): Promise<boolean> {
   const { Attributes } = await callers('DeleteItem', { Key: callerKey('revoked', id), ReturnValues: 'ALL_OLD' });
   return Attributes !== undefined;
-}
-
-export interface KnownCaller {
-  id: string;
-  kind: string;
-  name: string | null;
-  lastSeen: string | null;
-  /** The assistant or job of that request. The first release did not record it. */
-  client?: string | undefined;
-  state: 'active' | 'revoked';
-}
-
-/** Everyone who has called or is revoked, in the order of their ids. */
-export async function listCallers(callers: Table): Promise<KnownCaller[]> {
-  const rows = new Map<string, KnownCaller>();
-  const aboutCallers = {
-    FilterExpression: 'begins_with(pk, :seen) OR begins_with(pk, :revoked)',
-    ExpressionAttributeValues: { ':seen': callerKey('seen', '').pk, ':revoked': callerKey('revoked', '').pk },
-    ConsistentRead: true,
-  };
-  for await (const item of allItems(callers, 'Scan', aboutCallers)) {
-    const [, kind, id = ''] = /^(\w+)#(.*)$/s.exec(item.pk?.S ?? '') ?? [];
-    const row = rows.get(id) ?? { id, kind: id.replace(/:.*/s, ''), name: null, lastSeen: null, state: 'active' };
-    const seen = { name: item.displayName?.S ?? null, lastSeen: item.lastSeen?.S ?? null, client: item.lastClient?.S };
-    rows.set(id, { ...row, ...(kind === 'revoked' ? { state: 'revoked' } : seen) });
-  }
-  return [...rows.values()].sort((a, b) => a.id.localeCompare(b.id));
 }

@@ -33,7 +33,7 @@ test('every request with a valid token counts, for its own principal and its own
   expect(await status(rpc('ping'))).toBe(200);
 });
 
-test('the limit and the revocation are asked for together', async () => {
+test('the limit, the revocation and the switches are asked for together', async () => {
   const stack = await ownStack();
   // No call is answered until all three have arrived, which steps in a row would never do.
   let release;
@@ -45,7 +45,16 @@ test('the limit and the revocation are asked for together', async () => {
   );
   const handler = stack.newGateway({ AWS_ENDPOINT_URL_DYNAMODB: proxy.url });
   expect((await stack.send(rpc('ping'), { handler })).status).toBe(200);
-  expect(proxy.calls.map(({ operation }) => operation).sort()).toEqual(['GetItem', 'UpdateItem', 'UpdateItem']);
+  expect(proxy.calls.map(({ operation }) => operation).sort()).toEqual(['BatchGetItem', 'UpdateItem', 'UpdateItem']);
+});
+
+test('a revocation that a throttled table left unread lets nobody in', async () => {
+  const stack = await ownStack();
+  const unread = ({ operation, input }) =>
+    operation === 'BatchGetItem' && { status: 200, body: { Responses: {}, UnprocessedKeys: input.RequestItems } };
+  const proxy = await own(startTableProxy(stack.parts.dynamodb.url, unread));
+  const handler = stack.newGateway({ AWS_ENDPOINT_URL_DYNAMODB: proxy.url });
+  expect((await stack.send(rpc('ping'), { handler })).status).toBe(503);
 });
 
 test('with the table down nobody is let in, and service resumes with it', async () => {

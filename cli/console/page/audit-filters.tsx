@@ -1,30 +1,39 @@
 import type { VNode } from 'preact';
-import { QUERY } from './parts/ask.ts';
-import { PERIODS } from './parts/layout.tsx';
+import { PERIODS, type Period, periodName } from './parts/periods.tsx';
+import { useServed } from './parts/stack.tsx';
 
-interface Field {
-  name: string;
+export type Filters = Record<string, string>;
+
+interface Props {
+  typed: Filters;
+  onType(changed: Filters): void;
+  onApply(): void;
+}
+
+type Options = Record<string, string>;
+
+const plain = (values: readonly string[]): Options => Object.fromEntries(values.map((value) => [value, value]));
+
+const OUTCOMES = { ...plain(['ok', 'refused', 'error', 'unknown']), 'error,unknown': 'error or unknown' };
+const KINDS = { calls: 'Calls', searches: 'Searches', reads: 'Reads of a note', actions: "Operators' actions" };
+const ALL_PERIODS: Record<string, Period> = { '1 hour': { since: '1h' }, ...PERIODS };
+const DAY = /^\d{4}-\d\d-\d\d$/;
+
+interface ChoiceProps {
   label: string;
+  chosen: string | undefined;
+  options: Options;
+  onChoose(value: string): void;
 }
 
-function Text({ name, label, example }: Field & { example: string }): VNode {
-  return (
-    <label>
-      {label}
-      <input name={name} defaultValue={QUERY[name]} placeholder={example} spellcheck={false} />
-    </label>
-  );
-}
-
-function Choice({ name, label, options }: Field & { options: [value: string, text: string][] }): VNode {
-  const chosen = QUERY[name] ?? '';
-  // The URL may hold a value that is not offered, such as a date or a service that is gone.
-  const all = new Map([['', 'Any'], ...options]);
+function Choice({ label, chosen = '', options, onChoose }: ChoiceProps): VNode {
+  // The URL may hold a value that is not offered, such as a service that is gone.
+  const all = new Map([['', 'Any'], ...Object.entries(options)]);
   if (!all.has(chosen)) all.set(chosen, chosen);
   return (
     <label>
       {label}
-      <select name={name} value={chosen}>
+      <select value={chosen} onChange={(event) => onChoose(event.currentTarget.value)}>
         {[...all].map(([value, text]) => (
           <option key={value} value={value}>
             {text}
@@ -35,20 +44,56 @@ function Choice({ name, label, options }: Field & { options: [value: string, tex
   );
 }
 
-const plain = (values: readonly string[]): [string, string][] => values.map((value) => [value, value]);
+export function AuditFilters({ typed, onType, onApply }: Props): VNode {
+  const { services } = useServed();
+  const choice = (name: string, label: string, options: Options): VNode => (
+    <Choice {...{ label, options }} chosen={typed[name]} onChoose={(value) => onType({ [name]: value })} />
+  );
+  const text = (name: string, label: string, example: string): VNode => (
+    <label>
+      {label}
+      <input
+        value={typed[name] ?? ''}
+        placeholder={example}
+        spellcheck={false}
+        onInput={(event) => onType({ [name]: event.currentTarget.value })}
+      />
+    </label>
+  );
+  const dayIn = (name: string): string => (DAY.test(typed[name] ?? '') ? String(typed[name]) : '');
+  const day = (name: string, label: string): VNode => (
+    <label>
+      {label}
+      <input
+        type="date"
+        max="9999-12-31"
+        value={dayIn(name)}
+        onInput={(event) => onType({ since: dayIn('since'), until: dayIn('until'), [name]: event.currentTarget.value })}
+      />
+    </label>
+  );
+  function submit(event: Event): void {
+    event.preventDefault();
+    onApply();
+  }
 
-const OUTCOMES = plain(['ok', 'refused', 'error', 'unknown']).concat([['error,unknown', 'error or unknown']]);
-
-export function AuditFilters(): VNode {
   return (
-    <form class="card filters" aria-label="Filters">
-      <Choice name="since" label="Period" options={Object.entries({ '1h': '1 hour', ...PERIODS })} />
-      <Choice name="service" label="Service" options={plain(STACK.services)} />
-      <Choice name="outcome" label="Outcome" options={OUTCOMES} />
-      <Text name="tool" label="Tool" example="get_note_tool" />
-      <Text name="principal" label="Principal" example="person:SUBJECT" />
-      <Text name="note" label="Note" example="A note's whole id" />
-      <Text name="request" label="Request or trace id" example="From a log line" />
+    <form class="card filters" aria-label="Filters" autocomplete="off" onSubmit={submit}>
+      <Choice
+        label="Period"
+        options={plain(Object.keys(ALL_PERIODS))}
+        chosen={periodName(typed, ALL_PERIODS)}
+        onChoose={(name) => onType({ since: '', until: '', ...ALL_PERIODS[name] })}
+      />
+      {day('since', 'From (UTC)')}
+      {day('until', 'To (UTC)')}
+      {choice('only', 'Kind', KINDS)}
+      {choice('service', 'Service', plain(services))}
+      {text('tool', 'Tool', 'get_note_tool')}
+      {choice('outcome', 'Outcome', OUTCOMES)}
+      {text('principal', 'Principal', 'A name, or person:SUBJECT')}
+      {text('note', 'Note', "A note's whole id")}
+      {text('request', 'Request or trace id', 'From a log line')}
       <div>
         <button type="submit" class="primary">
           Filter

@@ -1,115 +1,109 @@
-import { Fragment, type VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { AuditRecord } from '../../../lib/stores/audit.ts';
-import type { AuditPage as Page } from '../../../lib/stores/audit-trail.ts';
-import { AuditFilters } from './audit-filters.tsx';
-import { linkTo, QUERY } from './parts/ask.ts';
-import { Dialog } from './parts/dialog.tsx';
-import { Badge, Empty, Heading, type Tone } from './parts/layout.tsx';
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { KnownCaller } from '../../../lib/stores/known-callers.ts';
+import type { AuditView } from '../views/audit.ts';
+import { AccessBadge, useAccess } from './access.tsx';
+import { AuditFilters, type Filters } from './audit-filters.tsx';
+import { RecordTable } from './audit-records.tsx';
+import { filledIn, linkTo, readQuery } from './parts/ask.ts';
+import { Empty, Heading } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
-import { type Column, Table } from './parts/table.tsx';
-import { counted, exactTime } from './parts/words.tsx';
+import { FirstCall } from './parts/stack.tsx';
+import { counted } from './parts/words.tsx';
 
-const { from, ...FILTERS } = QUERY;
-const TONES: Record<string, Tone> = { ok: 'good', refused: 'warn' };
-
-const COLUMNS: Column<AuditRecord>[] = [
-  { title: 'Time (UTC)', cell: ({ time }) => <time dateTime={time}>{exactTime(time)}</time> },
-  {
-    title: 'Caller',
-    cell: ({ principal, name, client }) => (
-      <>
-        <a href={linkTo('audit', { ...FILTERS, principal })}>{name}</a>
-        <small class="clamped">{client}</small>
-      </>
-    ),
-  },
-  {
-    title: 'Call',
-    kind: 'main',
-    cell: ({ service, tool, arguments: sent }) => (
-      <>
-        {service && <span class="quiet">{service} / </span>}
-        <strong>{tool}</strong>
-        <code class="clamped">{JSON.stringify(sent)}</code>
-      </>
-    ),
-  },
-  {
-    title: 'Outcome',
-    cell: ({ outcome, reason, noteIds }) => (
-      <>
-        <Badge tone={TONES[outcome] ?? 'bad'}>{outcome}</Badge>
-        <small class="clamped">{reason ?? (noteIds.length > 0 && counted(noteIds.length, 'note'))}</small>
-      </>
-    ),
-  },
-];
-
-function WholeRecord({ record, onClose }: { record: AuditRecord; onClose(): void }): VNode {
+function CallerCard({ caller, reload }: { caller: KnownCaller; reload(): void }): VNode {
+  const { button, dialog } = useAccess(reload);
   return (
-    <Dialog title="Audit record" onClose={onClose}>
-      <dl>
-        {Object.entries(record).map(([field, value]) => (
-          <Fragment key={field}>
-            <dt>{field}</dt>
-            <dd>{typeof value === 'string' ? value : JSON.stringify(value, null, 2)}</dd>
-          </Fragment>
-        ))}
-      </dl>
-    </Dialog>
+    <section class="card strip" aria-label="This caller">
+      <p>
+        <strong>{caller.name ?? caller.id}</strong> <AccessBadge {...caller} />
+        <small>{caller.id}</small>
+      </p>
+      {button(caller)}
+      {dialog}
+    </section>
   );
 }
 
-function Records({ records, next }: Page): VNode {
-  const [opened, open] = useState<AuditRecord>();
+function Records({ view: { records, next }, query }: { view: AuditView; query: Filters }): VNode {
+  const { from, ...filters } = query;
   if (records.length === 0) {
-    return Object.keys(QUERY).length > 0 ? (
+    return Object.keys(query).length > 0 ? (
       <Empty title="No records match">Each filter takes a whole name or id. Try fewer, or a longer period.</Empty>
     ) : (
-      <Empty title="Nothing is recorded yet">Each tool call, import and revocation will leave a record here.</Empty>
+      <Empty title="Nothing is recorded yet">
+        <FirstCall />
+      </Empty>
     );
   }
-  const cell = (record: AuditRecord): VNode => (
-    <button
-      type="button"
-      aria-label={`Details of the record of ${exactTime(record.time)}`}
-      onClick={() => open(record)}
-    >
-      Details
-    </button>
-  );
   return (
     <div class="card">
-      <Table columns={[...COLUMNS, { title: 'Record', kind: 'actions', cell }]} rows={records} />
+      <RecordTable {...{ records, filters }} />
       <nav class="paging" aria-label="Paging">
         <small>{counted(records.length, 'record')}, newest first</small>
         {from && (
-          <a class="button" href={linkTo('audit', FILTERS)}>
+          <a class="button" href={linkTo('audit', filters)}>
             Newest
           </a>
         )}
         {next && (
-          <a class="button" href={linkTo('audit', { ...FILTERS, from: next })}>
+          <a class="button" href={linkTo('audit', { ...filters, from: next })}>
             Older
           </a>
         )}
       </nav>
-      {opened && <WholeRecord record={opened} onClose={() => open(undefined)} />}
     </div>
   );
 }
 
+/** The URL is the truth: the list follows it, the form returns to it with Back, and an export first applies the form. */
 export function AuditPage(): VNode {
+  const [query, setQuery] = useState(readQuery);
+  const [typed, setTyped] = useState(query);
+  const [visits, setVisits] = useState(0);
+  function followUrl(): void {
+    setQuery(readQuery());
+    setTyped(readQuery());
+    setVisits((count) => count + 1);
+  }
+  useEffect(() => {
+    addEventListener('popstate', followUrl);
+    addEventListener('pageshow', ({ persisted }) => persisted && followUrl());
+  }, []);
+
+  const { from: _, ...filters } = filledIn(Object.entries(typed));
+  function apply(): void {
+    const link = new URL(linkTo('audit', filters), location.href);
+    if (link.href !== location.href) history.pushState(null, '', link);
+    followUrl();
+  }
   return (
     <>
       <Heading title="Audit" about="Who ran what, and how it ended.">
-        <a class="button" href={linkTo('api/audit.csv', FILTERS)} download>
+        <a class="button" href={linkTo('api/audit.csv', filters)} download onClick={apply}>
           Export as CSV
         </a>
       </Heading>
-      <AuditFilters />
-      <Loaded<Page> from={linkTo('audit', QUERY)}>{(page) => <Records {...page} />}</Loaded>
+      <AuditFilters typed={typed} onType={(changed) => setTyped({ ...typed, ...changed })} onApply={apply} />
+      <Loaded<AuditView> key={visits} from={linkTo('audit', query)}>
+        {(view, reload) => (
+          <>
+            {view.caller && <CallerCard caller={view.caller} reload={reload} />}
+            {Object.keys(query).length === 0 && view.records.length > 0 && <NoCallsYet {...view} />}
+            <Records {...{ view, query }} />
+          </>
+        )}
+      </Loaded>
     </>
+  );
+}
+
+/** A new stack's trail may already hold its first import. */
+function NoCallsYet({ records, next }: AuditView): VNode | null {
+  if (next || !records.every(({ principal }) => principal.startsWith('operator:'))) return null;
+  return (
+    <p class="notice plain">
+      No tool has been called yet. <FirstCall />
+    </p>
   );
 }

@@ -23,7 +23,7 @@ export function ChangeCounts(counts: Counts): VNode {
   );
 }
 
-function NoteList({ counts, notes }: DifferencesView): VNode {
+export function NoteList({ counts, notes }: DifferencesView): VNode {
   const more = counts.added + counts.changed + counts.removed - notes.length;
   return (
     <>

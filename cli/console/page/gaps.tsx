@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
 import type { GapsView, Retried } from '../views/gaps.ts';
 import { linkTo } from './parts/ask.ts';
-import { Badge, Card, Empty, Heading, Periods, SINCE, type Tone } from './parts/layout.tsx';
+import { Badge, Card, Empty, Heading, type Tone } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
+import { PERIOD, Periods } from './parts/periods.tsx';
+import { FirstCall } from './parts/stack.tsx';
 import { type Column, Table } from './parts/table.tsx';
 import { Ago, counted, figure } from './parts/words.tsx';
 
@@ -44,7 +46,12 @@ const COLUMNS: Column<GapsView['gaps'][number]>[] = [
 ];
 
 function GapList({ searches, total, gaps }: GapsView): VNode {
-  if (searches === 0) return <Empty title="No searches in this period">Choose a longer one, or come back later.</Empty>;
+  if (searches === 0)
+    return (
+      <Empty title="No searches in this period">
+        Choose a longer one. If nobody has searched yet, <FirstCall />
+      </Empty>
+    );
   if (total === 0) return <Empty title="No gaps">Every search in this period found a good match.</Empty>;
   const shown = total > gaps.length ? `The ${gaps.length} most asked of ` : '';
   return (
@@ -63,7 +70,7 @@ export function GapsPage(): VNode {
       <Heading title="Gaps" about="What people looked for and did not find: the runbooks to write next.">
         <Periods />
       </Heading>
-      <Loaded<GapsView> from={linkTo('gaps', { since: SINCE })}>{(view) => <GapList {...view} />}</Loaded>
+      <Loaded<GapsView> from={linkTo('gaps', PERIOD)}>{(view) => <GapList {...view} />}</Loaded>
     </>
   );
 }

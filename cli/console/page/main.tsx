@@ -4,6 +4,8 @@ import { CallersPage } from './callers.tsx';
 import { GapsPage } from './gaps.tsx';
 import { OverviewPage } from './overview.tsx';
 import { Empty, Heading } from './parts/layout.tsx';
+import { useServed } from './parts/stack.tsx';
+import { showInvisibleCharacters } from './parts/visible.ts';
 import { ServicesPage } from './services.tsx';
 import { SourcesPage } from './sources.tsx';
 import './styles/frame.css';
@@ -13,7 +15,7 @@ import './styles/dialog.css';
 import './styles/overview.css';
 import './styles/table.css';
 
-/** Links and forms load a page anew, so the browser itself looks after history, focus and the URL. */
+/** Links load a page anew, so the browser itself looks after history, focus and the URL. */
 const PAGES = [
   { path: '', name: 'Overview', Page: OverviewPage, icon: 'M5 20v-8M12 20V4M19 20V9' },
   { path: 'gaps', name: 'Gaps', Page: GapsPage, icon: 'M4 11a7 7 0 1 0 14 0a7 7 0 1 0-14 0M16 16l5 5M8.5 11h5' },
@@ -36,6 +38,7 @@ const current = PAGES.find(({ path }) => path === location.pathname.split('/')[2
 
 function Console(): VNode {
   const Page = current?.Page ?? NoSuchPage;
+  const { url } = useServed();
   return (
     <>
       <header class="side">
@@ -57,7 +60,7 @@ function Console(): VNode {
         </nav>
         <p class="stack">
           <strong>{STACK.stage ? `Stage ${STACK.stage}` : 'Local stack'}</strong>
-          <small>{new URL(STACK.url).host}</small>
+          <small>{url && new URL(url).host}</small>
         </p>
       </header>
       <main id="page" tabIndex={-1}>
@@ -68,4 +71,5 @@ function Console(): VNode {
 }
 
 document.title = `${current?.name ?? 'Not found'} · ${STACK.stage ?? 'local'} · notes-mcp`;
+showInvisibleCharacters();
 render(<Console />, document.body);

@@ -2,12 +2,14 @@ import type { VNode } from 'preact';
 import type { Overview } from '../views/overview.ts';
 import { linkTo, type Query } from './parts/ask.ts';
 import { BarChart } from './parts/chart.tsx';
-import { Badge, Card, Empty, Heading, Periods, SINCE } from './parts/layout.tsx';
+import { Badge, Card, Empty, Heading } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
+import { PERIOD, Periods } from './parts/periods.tsx';
+import { FirstCall } from './parts/stack.tsx';
 import { type Column, Table } from './parts/table.tsx';
 import { Ago, counted, figure, percent } from './parts/words.tsx';
 
-const inAudit = (filter: Query): string => linkTo('audit', { ...filter, since: SINCE });
+const inAudit = (filter: Query): string => linkTo('audit', { only: 'calls', ...filter, ...PERIOD });
 
 const NOTE_COLUMNS: Column<Overview['notes'][number]>[] = [
   {
@@ -15,7 +17,7 @@ const NOTE_COLUMNS: Column<Overview['notes'][number]>[] = [
     kind: 'main',
     cell: ({ id, title, status }) => (
       <>
-        <a href={inAudit({ note: id })}>{title ?? id}</a> {status && <Badge tone="warn">{status}</Badge>}
+        <a href={inAudit({ only: 'reads', note: id })}>{title ?? id}</a> {status && <Badge tone="warn">{status}</Badge>}
         {title && <small>{id}</small>}
       </>
     ),
@@ -45,7 +47,7 @@ function Figures({ calls, refused, errors, principals, searches, unanswered }: O
     ['Calls', calls, `from ${counted(principals, 'caller')}`, inAudit({})],
     ['Refusals', refused, `${percent(refused, calls)} of calls`, inAudit({ outcome: 'refused' })],
     ['Errors', errors, `${percent(errors, calls)} of calls`, inAudit({ outcome: 'error,unknown' })],
-    ['Unanswered', unanswered, `${percent(unanswered, searches)} of searches`, linkTo('gaps', { since: SINCE })],
+    ['Unanswered', unanswered, `${percent(unanswered, searches)} of searches`, linkTo('gaps', PERIOD)],
   ] as const;
   return (
     <div class="figures">
@@ -63,7 +65,7 @@ function Summary(overview: Overview): VNode {
   if (calls === 0) {
     return (
       <Empty title="No calls in this period">
-        Choose a longer one, or connect an assistant: <code>npx notes-mcp connect cursor</code> prints its set-up.
+        Choose a longer one. If nobody has called yet, <FirstCall />
       </Empty>
     );
   }
@@ -97,7 +99,7 @@ export function OverviewPage(): VNode {
       <Heading title="Overview" about="What assistants and jobs have asked of this stack.">
         <Periods />
       </Heading>
-      <Loaded<Overview> from={linkTo('overview', { since: SINCE })}>{(overview) => <Summary {...overview} />}</Loaded>
+      <Loaded<Overview> from={linkTo('overview', PERIOD)}>{(overview) => <Summary {...overview} />}</Loaded>
     </>
   );
 }

@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
-import type { ServiceView, ToolView } from '../views/services.ts';
+import type { ServicesView, ServiceView, ToolView } from '../views/services.ts';
 import { linkTo } from './parts/ask.ts';
 import { Badge, Card, Diff, Heading, type Tone } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
 import { type Column, Table } from './parts/table.tsx';
+import { type Switchboard, SwitchedOff, useSwitches } from './switches.tsx';
 
 const PINS: Record<ToolView['pin'], [Tone, string]> = {
   same: ['good', 'Equals its pin'],
@@ -26,41 +27,83 @@ function Holders({ allow }: Pick<ToolView, 'allow'>): VNode {
   );
 }
 
-function columnsOf(service: string): Column<ToolView>[] {
-  const summary = ({ name, writes, description, lines }: ToolView): VNode => (
-    <>
-      <a href={linkTo('audit', { service, tool: name })}>{name}</a> {writes && <Badge tone="warn">writes</Badge>}
-      <small class="clamped">{description}</small>
-      {lines.length > 0 && <Diff lines={lines} />}
-    </>
-  );
-  return [
-    { title: 'Tool', kind: 'main', cell: summary },
-    { title: 'Who may call it', cell: ({ allow }) => <Holders allow={allow} /> },
-    { title: 'Pin', cell: ({ pin }) => <Badge tone={PINS[pin][0]}>{PINS[pin][1]}</Badge> },
-  ];
-}
-
-function Service({ name, kind, url, faults, tools }: ServiceView): VNode {
+function Faults({ faults }: { faults: string[] }): VNode {
   return (
-    <Card title={name} about={kind ? `${kind} · ${url}` : url}>
+    <>
       {faults.map((fault) => (
         <p key={fault} class="notice warn">
           {fault}
         </p>
       ))}
-      {tools.length > 0 && <Table columns={columnsOf(name)} rows={tools} />}
+    </>
+  );
+}
+
+function Service({
+  name: service,
+  kind,
+  url,
+  faults,
+  tools,
+  button,
+}: ServiceView & Pick<Switchboard, 'button'>): VNode {
+  const summary = ({ name, writes, off, description, lines, verdict }: ToolView): VNode => (
+    <>
+      <a href={linkTo('audit', { service, tool: name })}>{name}</a> {writes && <Badge tone="warn">writes</Badge>}{' '}
+      {off && <Badge tone="bad">switched off</Badge>}
+      <small class="clamped">{description}</small>
+      {lines.length > 0 && <Diff lines={lines} />}
+      {verdict.length > 0 && <p class="notice bad">The scrubber would drop it: {verdict.join('; ')}</p>}
+    </>
+  );
+  const columns: Column<ToolView>[] = [
+    { title: 'Tool', kind: 'main', cell: summary },
+    { title: 'Who may call it', cell: ({ allow }) => <Holders allow={allow} /> },
+    { title: 'Pin', cell: ({ pin }) => <Badge tone={PINS[pin][0]}>{PINS[pin][1]}</Badge> },
+    { title: 'Switch', kind: 'actions', cell: ({ name }) => button(`${service}/${name}`) },
+  ];
+  return (
+    <Card title={service} about={kind ? `${kind} · ${url}` : url} action={button(service, service)}>
+      <Faults faults={faults} />
+      {tools.length > 0 && <Table columns={columns} rows={tools} />}
     </Card>
+  );
+}
+
+function Due({ due }: Pick<ServicesView, 'due'>): VNode {
+  return (
+    <div class="notice warn">
+      <strong>{STACK.stage ? 'A deploy is due.' : 'A restart is due.'}</strong> The stack serves what is shown below,
+      but this folder's files have changed:
+      <ul>
+        {due.map((line) => (
+          <li key={line}>{line}</li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function Services({ faults, due, switches, services, reload }: ServicesView & { reload(): void }): VNode {
+  const { button, dialog } = useSwitches(switches, reload);
+  return (
+    <>
+      <Faults faults={faults} />
+      {due.length > 0 && <Due due={due} />}
+      <SwitchedOff {...{ switches, button }} />
+      {services.map((service) => (
+        <Service key={service.name} {...service} button={button} />
+      ))}
+      {dialog}
+    </>
   );
 }
 
 export function ServicesPage(): VNode {
   return (
     <>
-      <Heading title="Services" about="Each tool of this project's config, compared with its pin in tools.lock.json." />
-      <Loaded<ServiceView[]> from="services">
-        {(services) => services.map((service) => <Service key={service.name} {...service} />)}
-      </Loaded>
+      <Heading title="Services" about="Each tool that the stack serves now, compared with the pin that it holds." />
+      <Loaded<ServicesView> from="services">{(view, reload) => <Services {...view} reload={reload} />}</Loaded>
     </>
   );
 }

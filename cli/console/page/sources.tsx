@@ -1,10 +1,13 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { HistoryEntry } from '../../../lib/stores/notes/history.ts';
-import { ChangeCounts, Differences } from './differences.tsx';
+import type { DifferencesView } from '../views/differences.ts';
+import { ChangeCounts, Differences, NoteList } from './differences.tsx';
+import { linkTo } from './parts/ask.ts';
 import { Confirm, Dialog } from './parts/dialog.tsx';
 import { Badge, Card, Empty, Heading } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
+import { Command } from './parts/stack.tsx';
 import { type Column, Table } from './parts/table.tsx';
 import { Ago, counted, figure } from './parts/words.tsx';
 
@@ -23,6 +26,25 @@ const COLUMNS: Column<HistoryEntry>[] = [
   { title: 'Notes', kind: 'number', cell: ({ notes }) => notes !== null && figure(notes) },
   { title: 'Changes', cell: (entry) => <ChangeCounts {...entry} /> },
 ];
+
+/** The preview starts from what is live now, which may be newer than this page. */
+function Rollback({ source, to, onClose }: { source: string; to: number; onClose(): void }): VNode {
+  return (
+    <Loaded<DifferencesView> key={to} from={linkTo('differences', { source, to })}>
+      {(view) => (
+        <Confirm
+          title={`Roll ${source} back to import ${to}?`}
+          verb="Roll back"
+          post={['rollback', { source, from: view.from, to }]}
+          onClose={onClose}
+        >
+          <p>Readers get these changes within ten seconds. Import {view.from} is kept, so you can return to it.</p>
+          <NoteList {...view} />
+        </Confirm>
+      )}
+    </Loaded>
+  );
+}
 
 function Source({ source, imports, reload }: { source: string; imports: HistoryEntry[]; reload(): void }): VNode {
   const [compared, compare] = useState<{ from: number; to: number }>();
@@ -60,17 +82,7 @@ function Source({ source, imports, reload }: { source: string; imports: HistoryE
           <Differences source={source} {...compared} />
         </Dialog>
       )}
-      {to && live && (
-        <Confirm
-          title={`Roll ${source} back to import ${to}?`}
-          verb="Roll back"
-          post={['rollback', { source, to }]}
-          onClose={closeRollback}
-        >
-          <p>Readers get these changes within ten seconds. Import {live.number} is kept, so you can return to it.</p>
-          <Differences source={source} from={live.number} to={to} />
-        </Confirm>
-      )}
+      {to && <Rollback {...{ source, to }} onClose={closeRollback} />}
     </Card>
   );
 }
@@ -80,7 +92,7 @@ function sources(history: HistoryEntry[] | null, reload: () => void): VNode | VN
   if (history.length === 0) {
     return (
       <Empty title="Nothing has been imported yet">
-        Publish a folder of notes with <code>npx notes-mcp import DIR --source NAME</code>.
+        Publish a folder of notes with <Command words="import DIR --source NAME" />.
       </Empty>
     );
   }

@@ -4,6 +4,7 @@ import type { Table } from '../../../lib/platform/aws/table.ts';
 import { countsOf } from '../../../lib/stores/notes/differences.ts';
 import { compareImports } from '../../../lib/stores/notes/history.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
+import { type ImportPair, liveImport } from './rollback.ts';
 
 const MAX_NOTES_OF_A_KIND = 100;
 const MAX_LINES = 200;
@@ -12,6 +13,7 @@ const MAX_LINE_LENGTH = 1000;
 type Kind = 'added' | 'changed' | 'removed';
 
 export interface DifferencesView {
+  from: number;
   counts: Record<Kind, number>;
   /** The first of each kind. A changed note has the lines of a unified diff. */
   notes: { kind: Kind; id: string; title: string; lines?: string[] }[];
@@ -31,11 +33,9 @@ function linesBetween(before: Note, after: Note): string[] {
   return lines?.map((line) => clip(line, MAX_LINE_LENGTH)) ?? [` More than ${MAX_LINES} lines differ.`];
 }
 
-export async function differencesView(
-  table: Table,
-  imports: { source: string; from: number; to: number },
-): Promise<DifferencesView> {
-  const compared = await compareImports(table, imports);
+export async function differencesView(table: Table, imports: ImportPair): Promise<DifferencesView> {
+  const from = imports.from ?? (await liveImport(table, imports.source));
+  const compared = await compareImports(table, { ...imports, from });
   const [before, after] = [compared.before, compared.after].map((all) => new Map(all.map((note) => [note.id, note])));
   const notes = (['removed', 'changed', 'added'] as const).flatMap((kind) =>
     compared[kind].slice(0, MAX_NOTES_OF_A_KIND).map((id) => {
@@ -43,5 +43,5 @@ export async function differencesView(
       return { kind, id, title: (fresh ?? old)?.title ?? id, lines: old && fresh && linesBetween(old, fresh) };
     }),
   );
-  return { counts: countsOf(compared), notes };
+  return { from, counts: countsOf(compared), notes };
 }

@@ -3,7 +3,6 @@ import { answerNow } from '../../../lib/services/notes/search/answer-now.ts';
 import type { Gap } from '../../audit/gaps.ts';
 import type { Usage } from '../../audit/usage.ts';
 import { sentenceOf } from '../../output.ts';
-import { loadProject } from '../../project/project.ts';
 import type { Target } from '../../target.ts';
 import { servedNotes } from './served-notes.ts';
 
@@ -18,9 +17,10 @@ export interface GapsView {
   gaps: (Gap & { now: Retried })[];
 }
 
-export async function gapsView({ searches, gaps }: Usage, target: Target, folder: string): Promise<GapsView> {
-  const { notes } = (await loadProject(folder)).config.services;
-  const served = servedNotes(target, notes?.kind === 'notes' ? notes.synonyms : undefined);
+export async function gapsView({ searches, gaps }: Usage, target: Target): Promise<GapsView> {
+  // Without the stack's synonyms, the searches are still worth trying.
+  const inventory = await target.inventory?.().catch(() => undefined);
+  const served = servedNotes(target, inventory?.search.synonyms);
 
   async function retry(gap: Gap): Promise<Retried> {
     if (!served) return { state: 'unknown', detail: 'the notes come from your API' };

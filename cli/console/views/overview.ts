@@ -1,4 +1,5 @@
 import type { Note } from '../../../lib/stores/notes/note.ts';
+import type { Period } from '../../audit/period.ts';
 import type { Counts, ReadNote, Usage } from '../../audit/usage.ts';
 import type { Target } from '../../target.ts';
 import { servedNotes } from './served-notes.ts';
@@ -23,13 +24,14 @@ export interface Overview extends Counts {
   notes: (ReadNote & Partial<Pick<Note, 'title' | 'updated' | 'status'>>)[];
 }
 
-function timelineOf({ hours }: Usage, since: Date, { services, auditDays }: Target): Timeline {
+function timelineOf({ hours }: Usage, { since, until }: Period, { services, auditDays }: Target): Timeline {
   const now = Date.now();
   const oldest = Math.min(now - auditDays * DAY_MS, hours[0] ? Date.parse(`${hours[0].hour}:00Z`) : now);
   const start = Math.max(since.getTime(), oldest);
-  const [stepMs, length] = now - start <= 2 * DAY_MS ? [HOUR_MS, 13] : [DAY_MS, 10];
+  const end = Math.min(until?.getTime() ?? now, now);
+  const [stepMs, length] = end - start <= 2 * DAY_MS ? [HOUR_MS, 13] : [DAY_MS, 10];
   const steps: string[] = [];
-  for (let time = start - (start % stepMs); time <= now; time += stepMs) {
+  for (let time = start - (start % stepMs); time <= end; time += stepMs) {
     steps.push(new Date(time).toISOString().slice(0, length));
   }
   const series = [...new Set([...services, ...hours.map(({ service }) => service)])].map((service) => {
@@ -43,7 +45,7 @@ function timelineOf({ hours }: Usage, since: Date, { services, auditDays }: Targ
   return { steps, series };
 }
 
-export async function overview(usage: Usage, since: Date, target: Target): Promise<Overview> {
+export async function overview(usage: Usage, target: Target, period: Period): Promise<Overview> {
   const { calls, refused, errors, searches, unanswered } = usage;
   const served = servedNotes(target);
   const notes = usage.notes.slice(0, TOP_ROWS).map(async (read) => {
@@ -54,7 +56,7 @@ export async function overview(usage: Usage, since: Date, target: Target): Promi
   return {
     ...{ calls, refused, errors, searches, unanswered },
     principals: usage.principals.length,
-    timeline: timelineOf(usage, since, target),
+    timeline: timelineOf(usage, period, target),
     tools: usage.tools.slice(0, TOP_ROWS),
     notes: await Promise.all(notes),
   };

@@ -1,22 +1,25 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { CONFIG_FILE, type Config } from '../../../lib/config/config.ts';
 import { planOf } from '../../../lib/config/plan.ts';
-import { type Listing, LOCK_FORMAT } from '../../../lib/core/lock.ts';
 import { type Service, urlOf } from '../../../lib/core/service.ts';
+import { listSwitches, type Switch, switchFor } from '../../../lib/stores/switches.ts';
 import { sentenceOf } from '../../output.ts';
-import { type LockChange, lockChanges } from '../../project/lock-changes.ts';
+import { type Inventory, takeInventory } from '../../project/inventory.ts';
 import { readLock } from '../../project/lock-file.ts';
-import { listingNow } from '../../project/lock-remote.ts';
 import { loadProject } from '../../project/project.ts';
 import type { Target } from '../../target.ts';
+import { dueChanges } from './due.ts';
+import { type Drift, findDrift } from './pins.ts';
 
-export interface ToolView {
+export interface ToolView extends Omit<Drift, 'change'> {
   name: string;
   description: string;
   writes: boolean;
   /** Groups and principal ids. A caller must be named by each of these lists. */
   allow: (readonly string[])[];
-  pin: 'same' | 'unknown' | LockChange['change'];
-  /** How it differs from its pin. */
-  lines: string[];
+  pin: 'same' | 'unknown' | Drift['change'];
+  off: Switch | undefined;
 }
 
 export interface ServiceView {
@@ -27,55 +30,71 @@ export interface ServiceView {
   tools: ToolView[];
 }
 
-function changesOf(service: string, pinned: Listing, now: Listing): Map<string, LockChange> {
-  const lockOf = (listing: Listing) => ({ format: LOCK_FORMAT, services: { [service]: listing } }) as const;
-  const changes = lockChanges(lockOf(pinned), lockOf(now));
-  return new Map(changes.map((change) => [change.subject.slice(service.length + 1), change]));
+export interface ServicesView {
+  faults: string[];
+  /** How the project's files differ from what the stack serves. */
+  due: string[];
+  switches: Switch[];
+  services: ServiceView[];
 }
 
-/** @param now `undefined` if the service could not be asked */
-function toolsOf(service: Service, pinned: Listing, now: Listing | undefined, owners: readonly string[]): ToolView[] {
-  const changes = now && changesOf(service.name, pinned, now);
-  const names = new Set([...service.tools.map(({ name }) => name), ...(changes?.keys() ?? [])]);
-  return [...names].map((name) => {
-    const { policy } = service.tools.find((tool) => tool.name === name) ?? {};
-    const definition = [...pinned.tools, ...(now?.tools ?? [])].find((tool) => tool.name === name);
-    const { change = changes ? 'same' : 'unknown', lines = [] } = changes?.get(name) ?? {};
-    const lists = [
-      service.allow,
-      policy?.allow,
-      service.kind === 'notes' ? [...owners, 'per NOTES_GRANTS'] : undefined,
-    ];
+interface Known {
+  target: Target;
+  inventory: Inventory;
+  /** Whether the inventory is the stack's own, and not a guess from the project's files. */
+  isServed: boolean;
+  config: Config | undefined;
+  switches: Switch[];
+}
+
+async function serviceView(service: Service, known: Known): Promise<ServiceView> {
+  const { target, inventory, isServed, config, switches } = known;
+  const faults: string[] = [];
+  const drift = await findDrift(service, inventory, target, config).catch(
+    (error) => void faults.push(`Its tools could not be compared: ${sentenceOf(error)}`),
+  );
+  const owners = service.kind === 'notes' ? [...target.allowlist, 'per NOTES_GRANTS'] : undefined;
+  const pinned = inventory.lock.services[service.name]?.tools ?? [];
+  const tools = service.tools.map(({ name, policy: { writes, allow } }): ToolView => {
+    const definition = pinned.find((tool) => tool.name === name);
+    const unchanged = definition ? (drift && isServed ? 'same' : 'unknown') : 'new';
+    const { change = unchanged, lines = [], verdict = [] } = drift?.get(name) ?? {};
     return {
       name,
       description: String(definition?.description ?? ''),
-      writes: policy?.writes ?? false,
-      allow: policy ? lists.filter((list) => list !== undefined) : [],
+      writes,
+      allow: [service.allow, allow, owners].filter((list) => list !== undefined),
       pin: change,
       lines: change === 'changed' ? lines : [],
+      verdict,
+      off: switchFor(switches, service.name, { name, writes }),
     };
   });
+  return { name: service.name, kind: service.kind, url: urlOf(service.name, target.url), faults, tools };
 }
 
-/** The services of the project in `folder`. A stack does not say what its own config was, beyond their names. */
-export async function servicesView(target: Target, folder: string): Promise<ServiceView[]> {
+async function readProject({ stage }: Target, folder: string): Promise<{ config: Config; inventory: Inventory }> {
   const { root, config } = await loadProject(folder);
-  const lock = readLock(root);
-  const { services } = planOf(config, target.stage);
+  return { config, inventory: takeInventory(config, planOf(config, stage), readLock(root)) };
+}
 
-  const configured = services.map(async (service): Promise<ServiceView> => {
-    const { name, kind } = service;
-    const faults = target.services.includes(name) ? [] : ['The stack does not serve this yet: restart or deploy it.'];
-    const now = await listingNow(config, name, target.stage).catch(
-      (error) => void faults.push(`Its tools could not be compared: ${sentenceOf(error)}`),
-    );
-    const tools = toolsOf(service, lock.services[name] ?? { tools: [] }, now, target.allowlist);
-    return { name, kind, url: urlOf(name, target.url), faults, tools };
+/** What the stack serves. The project in `folder` is only compared with that, unless the stack cannot say. */
+export async function servicesView(target: Target, folder: string): Promise<ServicesView> {
+  const faults: string[] = [];
+  const noting = (what: string) => (error: unknown) => void faults.push(`${what}: ${sentenceOf(error)}`);
+  const unsure = noting("The tools below come from this folder's files, and may not be what the stack serves");
+  const [switches, served, project] = await Promise.all([
+    listSwitches(target.tables.callers),
+    target.inventory ? target.inventory().catch(unsure) : unsure('it runs an earlier release.'),
+    readProject(target, folder).catch(noting("This folder's files could not be compared with the stack")),
+  ]);
+  const inventory = served ?? project?.inventory;
+  const services = target.services.map((name) => {
+    const service = inventory?.services.find((one) => one.name === name);
+    if (!inventory || !service) return { name, url: urlOf(name, target.url), faults: [], tools: [] };
+    return serviceView(service, { target, inventory, isServed: Boolean(served), config: project?.config, switches });
   });
-  const others = target.services.filter((name) => !Object.hasOwn(config.services, name));
-  const faults = ["The stack serves this, but this folder's config does not have it. Run the console in the project."];
-  return [
-    ...(await Promise.all(configured)),
-    ...others.map((name) => ({ name, url: urlOf(name, target.url), faults, tools: [] })),
-  ];
+  const isProject = existsSync(join(folder, CONFIG_FILE));
+  const due = served && project && isProject ? dueChanges(served, project.inventory) : [];
+  return { faults, due, switches, services: await Promise.all(services) };
 }

@@ -9,15 +9,29 @@ interface Output {
   Items?: Item[];
   Attributes?: Item;
   LastEvaluatedKey?: Item;
+  Responses?: Record<string, Item[]>;
+  UnprocessedKeys?: JsonObject;
 }
 
-type Operation = 'GetItem' | 'PutItem' | 'UpdateItem' | 'DeleteItem' | 'Query' | 'Scan';
+type Operation = 'GetItem' | 'BatchGetItem' | 'PutItem' | 'UpdateItem' | 'DeleteItem' | 'Query' | 'Scan';
 
 /** Runs one operation on one table, once. */
 export type Table = (operation: Operation, input: JsonObject) => Promise<Output>;
 
 export function table(dynamodb: AwsService, name: string): Table {
-  return (operation, input) => dynamodb<Output>(operation, { TableName: name, ...input });
+  return (operation, input) =>
+    dynamodb<Output>(
+      operation,
+      operation === 'BatchGetItem' ? { RequestItems: { [name]: input } } : { TableName: name, ...input },
+    );
+}
+
+/** Those of `keys` that exist, read consistently in one request. */
+export async function someItems(from: Table, keys: Item[]): Promise<Item[]> {
+  const { Responses = {}, UnprocessedKeys = {} } = await from('BatchGetItem', { Keys: keys, ConsistentRead: true });
+  // A throttled key is left out with no error, and must not pass for one that does not exist.
+  if (Object.keys(UnprocessedKeys).length > 0) throw new Error('DynamoDB left some of the keys unread');
+  return Object.values(Responses).flat();
 }
 
 /** Every item of a query or scan, fetching a page only when the one before it is used up. */

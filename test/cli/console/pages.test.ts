@@ -1,19 +1,18 @@
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import axe from 'axe-core';
 import { describe, expect, test } from 'vitest';
 import { startConsole } from '../../../cli/console/server.ts';
+import { stackFinder } from '../../../cli/console/stack.ts';
 import { startDynamoDb } from '../../../cli/local/dynamodb.ts';
-import { writeLock } from '../../../cli/project/lock-file.ts';
-import { listingNow } from '../../../cli/project/lock-remote.ts';
-import { loadProject } from '../../../cli/project/project.ts';
+import { notes, remote } from '../../../lib/index.ts';
 import { publishNotes } from '../../../lib/services/notes/sources/publish.ts';
 import { callerMeter } from '../../../lib/stores/callers.ts';
 import { launchChromium } from '../../support/chromium.ts';
 import { toolCall } from '../../support/events.ts';
 import { oldRecord, storeAll } from '../../support/records.ts';
 import { remoteOptions, startRemoteServer } from '../../support/remote-server.ts';
-import { own, shared, sharedStack } from '../../support/use.ts';
+import { own, shared } from '../../support/use.ts';
+import { startWithCommand } from '../../support/with-command.ts';
 
 const PAGES = ['', 'gaps', 'audit', 'callers', 'sources', 'services'];
 /** It must show as it is, and wrap in a narrow window. */
@@ -27,8 +26,10 @@ const vault = { id: 'book/vault', owner: 'platform', title: 'Vault is sealed', b
 
 describe('in a browser', () => {
   const browser = shared(launchChromium);
-  const stack = sharedStack();
   const theirs = shared(startRemoteServer);
+  const stack = shared(() =>
+    startWithCommand({ config: { services: { notes: notes(), db: remote(remoteOptions(theirs)) } } }),
+  );
   const served = shared(async () => {
     const { tables, data: folder } = stack;
     await publishNotes(tables.notes, [failover], { source: 'book', by: MARKUP });
@@ -43,14 +44,8 @@ describe('in a browser', () => {
       Array.from({ length: 52 }, (_, n) => oldRecord(600 + n, refusal)),
     );
 
-    const db = JSON.stringify(remoteOptions(theirs));
-    const source = `import { notes, remote } from 'notes-mcp'; export default { services: { notes: notes(), db: remote(${db}) } };`;
-    writeFileSync(join(folder, 'notes-mcp.config.ts'), source);
-    const { config } = await loadProject(folder);
-    const services = { notes: await listingNow(config, 'notes'), db: await listingNow(config, 'db') };
-    writeLock(folder, { format: 2, services });
-    theirs.state.tools[0].description = MARKUP;
-    return startConsole(stack.target, { folder });
+    theirs.state.tools[0].description = `${MARKUP}\u200b`;
+    return startConsole(stack.target, { folder, findStack: stackFinder(stack) });
   });
 
   async function settled(page) {
@@ -60,6 +55,14 @@ describe('in a browser', () => {
   }
   const open = async (path, options = WIDE, { link } = served) => settled(await browser.open(link + path, options));
   const rowOf = (page, hasText) => page.getByRole('row').filter({ hasText }).innerText();
+
+  async function exported(page) {
+    const [file] = await Promise.all([page.waitForEvent('download'), page.getByText('Export as CSV').click()]);
+    return readFileSync(await file.path(), 'utf8')
+      .trim()
+      .split('\n')
+      .slice(1);
+  }
 
   async function expectSound(page, name) {
     await browser.screenshot(page, `console-${name}`);
@@ -108,21 +111,75 @@ describe('in a browser', () => {
     await page.getByText('2 records,').waitFor();
     expect(await page.getByLabel('Outcome').inputValue()).toBe('refused');
 
-    const [file] = await Promise.all([page.waitForEvent('download'), page.getByText('Export as CSV').click()]);
-    expect(
-      readFileSync(await file.path(), 'utf8')
-        .trim()
-        .split('\n'),
-    ).toHaveLength(1 + 52);
-
     await page.getByRole('button', { name: 'Details' }).last().click();
     expect(await page.getByRole('dialog').innerText()).toContain('request-651');
     await expectSound(page, 'record');
+    await page.keyboard.press('Escape');
+    expect(await exported(page)).toHaveLength(52);
+  });
+
+  test('the form, the list and the export agree, after Export, Back and reload', async () => {
+    const page = await open('audit');
+    async function expectShown(principal, count) {
+      await page.getByText(`${count},`).waitFor();
+      expect(await page.getByLabel('Principal').inputValue()).toBe(principal);
+    }
+    await page.getByLabel('Principal').fill('oncall-dev');
+    expect(await exported(page)).toHaveLength(1);
+    await expectShown('oncall-dev', '1 record');
+    await page.getByLabel('Principal').fill('platform-dev');
+    await page.getByRole('button', { name: 'Filter' }).dblclick();
+    await expectShown('platform-dev', '4 records');
+    await expectSound(page, 'caller');
+    await page.goBack();
+    await expectShown('oncall-dev', '1 record');
+    await page.getByLabel('Principal').fill('typed and left');
+    await page.getByRole('link', { name: 'Gaps' }).click();
+    await page.goBack();
+    await expectShown('oncall-dev', '1 record');
+    await page.getByLabel('Principal').fill('typed and left');
+    await page.reload();
+    await expectShown('oncall-dev', '1 record');
+  });
+
+  test('Today puts its date in the link, and the dates can be changed', async () => {
+    const page = await open('audit');
+    await page.getByLabel('Period').selectOption('Today');
+    const today = await page.getByLabel('To (UTC)').inputValue();
+    await page.getByRole('button', { name: 'Filter' }).click();
+    await page.waitForURL(new RegExp(`since=${today}&until=${today}$`));
+    for (const label of ['From (UTC)', 'To (UTC)']) await page.getByLabel(label).fill('2020-01-01');
+    await page.getByRole('button', { name: 'Filter' }).click();
+    await page.getByText('No records match').waitFor();
+  });
+
+  test('a tool and all writes are disabled and enabled, once even by a double click', async () => {
+    const page = await open('services');
+    async function confirm(verb, what, reason) {
+      await page
+        .getByRole('button', { name: `${verb} ${what}`, exact: true })
+        .first()
+        .click();
+      if (reason) await page.getByLabel('Reason').fill(reason);
+      if (reason) await expectSound(page, 'disable');
+      await page.getByRole('dialog').getByRole('button', { name: verb }).dblclick();
+      await page.locator('dialog').waitFor({ state: 'detached' });
+    }
+    await confirm('Disable', 'db/echo', MARKUP);
+    await confirm('Disable', 'all writes');
+    await page.getByRole('row').filter({ hasText: 'Adds one' }).getByText('switched off').waitFor();
+    await expectSound(page, 'switched-off');
+    await confirm('Enable', 'db/echo');
+    await confirm('Enable', 'all writes');
+    await page.getByText('Nothing is switched off').waitFor();
+    expect(await stack.audit({ tool: 'disable' })).toHaveLength(2);
   });
 
   test('a tool says who may call it, and how it differs from its pin', async () => {
     const page = await open('services');
-    expect(await rowOf(page, 'echo')).toMatch(/- description: "Says the text back.".*oncall.*Differs from its pin/s);
+    expect(await rowOf(page, 'echo')).toMatch(
+      /- description: "Says the text back.".*\\u200b.*scrubber would drop.*oncall.*Differs from its pin/s,
+    );
     expect(await rowOf(page, 'Adds one')).toMatch(/writes.*Equals its pin/s);
     await theirs.stop();
     expect(await rowOf(await open('services'), 'echo')).toContain('Not known');
@@ -152,7 +209,7 @@ describe('in a browser', () => {
     }
     expect(await rowOf(page, 'platform-dev')).toMatch(/(now|ago)\s+notes-mcp-cli/);
     const byOperator = await stack.audit({ principal: `operator:${await stack.target.operator()}` });
-    expect(byOperator.map(({ tool }) => tool)).toEqual(['restore', 'revoke']);
+    expect(byOperator.slice(0, 2).map(({ tool }) => tool)).toEqual(['restore', 'revoke']);
   });
 
   test('a rollback shows what it will change, and is audited', async () => {
@@ -174,13 +231,13 @@ describe('in a browser', () => {
     await expectSound(page, 'empty');
     for (const path of PAGES.slice(0, -1)) {
       await page.goto(empty.link + path);
-      expect(await page.locator('.state h2').innerText()).toMatch(/^No/);
+      expect(await page.locator('.state:not(.loading)').innerText()).toMatch(/^No.*(connect.*check|import DIR)/s);
     }
-    await dynamodb.stop();
-    await page.reload();
-    expect(await page.getByRole('alert').innerText()).toContain('ECONNREFUSED');
-    await dynamodb.resume();
+    await stack.parts.dynamodb.stop();
+    await page.goto(`${served.link}sources`);
+    expect(await page.getByRole('alert').innerText()).toMatch(/is stopped.*notes-mcp start/);
+    await stack.parts.dynamodb.resume();
     await page.getByRole('button', { name: 'Try again' }).click();
-    await page.getByText('Nothing has been imported yet').waitFor();
+    await page.getByText('Import 2').waitFor();
   });
 });

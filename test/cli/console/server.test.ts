@@ -134,7 +134,8 @@ test('the reading stops when the page that asked for it is closed', async () => 
     return sleep(200);
   });
   await expect(fetch(`${link}api/audit?note=none&principal=person:a`, controller)).rejects.toThrow();
-  await vi.waitFor(() => expect(calls[1].scanned).toBe(8), 30_000);
+  const furtherReads = () => calls.filter(({ input }) => input.ExclusiveStartKey);
+  await vi.waitFor(() => expect(furtherReads()[0].scanned).toBe(8), 30_000);
   await sleep(100);
-  expect(calls).toHaveLength(2);
+  expect(furtherReads()).toHaveLength(1);
 });

@@ -2,10 +2,14 @@ import type { Line, Progress } from '../../progress.ts';
 
 export type Query = Record<string, string | number | undefined>;
 
-/** This page's own query, less the fields of a form that were left empty. */
-export const QUERY: Record<string, string> = Object.fromEntries(
-  [...new URLSearchParams(location.search)].map(([name, value]) => [name, value.trim()]).filter(([, value]) => value),
-);
+/** Leaves out the fields that are empty. */
+export function filledIn(fields: Iterable<[string, string]>): Record<string, string> {
+  return Object.fromEntries([...fields].map(([name, value]) => [name, value.trim()]).filter(([, value]) => value));
+}
+
+export function readQuery(): Record<string, string> {
+  return filledIn(new URLSearchParams(location.search));
+}
 
 export function linkTo(path: string, query: Query): string {
   const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]]));

@@ -53,7 +53,7 @@ export function Confirm({ verb, post: [path, body], children, ...dialog }: Confi
   const action = (
     <button
       type="button"
-      class={path === 'restore' ? 'primary' : 'danger'}
+      class={['restore', 'enable'].includes(path) ? 'primary' : 'danger'}
       aria-disabled={isBusy}
       onClick={(event) => send(event.currentTarget)}
     >

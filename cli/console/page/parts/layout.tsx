@@ -1,14 +1,11 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { linkTo, QUERY } from './ask.ts';
+import { exactly } from './visible.ts';
 
 interface Titled {
   title: string;
   about?: ComponentChildren;
   children?: ComponentChildren;
 }
-
-export const PERIODS = { '24h': '24 hours', '7d': '7 days', '30d': '30 days', '90d': '90 days' };
-export const SINCE = QUERY.since ?? '7d';
 
 export function Heading({ title, about, children }: Titled): VNode {
   return (
@@ -22,12 +19,13 @@ export function Heading({ title, about, children }: Titled): VNode {
   );
 }
 
-export function Card({ title, about, children }: Titled): VNode {
+export function Card({ title, about, action, children }: Titled & { action?: VNode }): VNode {
   return (
     <section class="card">
       <header>
         <h2>{title}</h2>
         {about && <p>{about}</p>}
+        {action}
       </header>
       {children}
     </section>
@@ -49,18 +47,6 @@ export function Badge({ tone = 'plain', children }: { tone?: Tone; children: Com
   return <span class={`badge ${tone}`}>{children}</span>;
 }
 
-export function Periods(): VNode {
-  return (
-    <nav class="periods" aria-label="Period">
-      {Object.entries(PERIODS).map(([since, name]) => (
-        <a key={since} href={linkTo('', { since })} aria-current={since === SINCE}>
-          {name}
-        </a>
-      ))}
-    </nav>
-  );
-}
-
 /** Lines that each begin with `+`, `-` or a space. */
 export function Diff({ lines }: { lines: string[] }): VNode {
   const tones: Record<string, Tone> = { '+': 'good', '-': 'bad' };
@@ -68,7 +54,7 @@ export function Diff({ lines }: { lines: string[] }): VNode {
     <pre class="diff">
       {lines.map((line, at) => (
         <span key={at} class={tones[line.charAt(0)]}>
-          {line}
+          {exactly(line)}
         </span>
       ))}
     </pre>

@@ -1,0 +1,43 @@
+import type { Config } from '../../../lib/config/config.ts';
+import { DEFAULT_MAX_DESCRIPTION } from '../../../lib/config/settings/gateway.ts';
+import type { Service } from '../../../lib/core/service.ts';
+import type { RemoteService } from '../../../lib/services/remote/declaration.ts';
+import { remoteListing } from '../../../lib/services/remote/listing.ts';
+import type { Inventory } from '../../project/inventory.ts';
+import { type LockChange, lockChanges } from '../../project/lock-changes.ts';
+import { askServers } from '../../project/lock-remote.ts';
+import type { Target } from '../../target.ts';
+
+/** How a tool differs from the pin that the stack holds, and why the scrubber would drop it as it is now. */
+export interface Drift extends Omit<LockChange, 'subject'> {
+  verdict: string[];
+}
+
+function byTool(service: string, changes: LockChange[], faults: [string, string][] = []): Map<string, Drift> {
+  const own = changes.filter(({ subject }) => subject.startsWith(`${service}/`));
+  return new Map(
+    own.map(({ subject, ...change }) => {
+      const name = subject.slice(service.length + 1);
+      return [name, { ...change, verdict: faults.filter(([tool]) => tool === name).map(([, reason]) => reason) }];
+    }),
+  );
+}
+
+/** A remote server is asked at the address that the stack calls. `config` only adds its wording to the verdict. */
+export async function findDrift(
+  { name, kind, api, tools, maxDescription = DEFAULT_MAX_DESCRIPTION }: Service,
+  { lock, unapproved }: Inventory,
+  { stage }: Target,
+  config: Config | undefined,
+): Promise<Map<string, Drift>> {
+  if (kind !== 'remote' || !api) return byTool(name, unapproved);
+  const written = config?.services[name];
+  const wording = written?.kind === 'remote' ? written.tools : {};
+  const chosen = tools.map((tool) => [tool.name, wording[tool.name] ?? { writes: tool.policy.writes }]);
+  const options: RemoteService = { kind, allow: [], api, tools: Object.fromEntries(chosen) };
+  const given = await askServers({ services: { [name]: options } }, stage);
+  const { listing, faults } = remoteListing(options, given[name] ?? [], maxDescription);
+  const [pinned, now] = [lock.services[name]?.upstream ?? [], listing.upstream ?? []];
+  const lockWith = (upstream: typeof now) => ({ ...lock, services: { [name]: { tools: upstream } } });
+  return byTool(name, lockChanges(lockWith(pinned), lockWith(now)), faults);
+}
