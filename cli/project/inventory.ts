@@ -14,13 +14,14 @@ export interface Inventory {
   search: Omit<NotesOptions, 'sources'>;
 }
 
+/** @param lock as the gateway gets it */
 export function takeInventory(config: Config, { services, listings }: Plan, lock: Lock): Inventory {
   const { notes } = config.services;
   const { sources: _, ...search }: NotesOptions = notes?.kind === 'notes' ? notes : {};
   const own = services.filter(({ kind }) => kind !== 'remote').map(({ name }) => name);
   const ownPart = (all: Lock['services']): Lock => ({
     ...lock,
-    services: Object.fromEntries(Object.entries(all).filter(([name]) => own.includes(name))),
+    services: Object.fromEntries(own.map((name) => [name, all[name]?.current ?? all[name] ?? { tools: [] }])),
   });
   const unapproved = lockChanges(ownPart(lock.services), ownPart(listings));
   // Through JSON, as it is kept, so that two of them can be compared.

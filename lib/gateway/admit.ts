@@ -1,6 +1,6 @@
 import { Failure, outage } from '../core/failure.ts';
 import type { Meter } from '../stores/callers.ts';
-import type { SignedIn } from './call.ts';
+import type { Admitted, SignedIn } from './call.ts';
 import type { Step } from './steps.ts';
 
 /** The refusal of a request beyond the principal's limit. It is not audited, so that a flood cannot fill the table. */
@@ -11,10 +11,10 @@ export function retryIn(seconds: number): { hint: string; headers: Record<string
 }
 
 /** Counts the request, and refuses a principal that is revoked or over its limit. */
-export function admit(meter: Meter, limit: number, contact: string): Step<SignedIn> {
+export function admit(meter: Meter, limit: number, contact: string): Step<SignedIn, Admitted> {
   return {
     async before({ caller: { principal } }) {
-      const { revoked, count, secondsToReset } = await meter(principal).catch((cause: unknown) => {
+      const { revoked, count, secondsToReset, switches } = await meter(principal).catch((cause: unknown) => {
         throw outage('the rate limit and revocations could not be checked', cause);
       });
       if (revoked) {
@@ -30,6 +30,7 @@ export function admit(meter: Meter, limit: number, contact: string): Step<Signed
           retryIn(secondsToReset),
         );
       }
+      return { switches };
     },
   };
 }

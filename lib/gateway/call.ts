@@ -4,6 +4,7 @@ import type { JsonObject } from '../core/json.ts';
 import type { Caller } from '../core/principal.ts';
 import type { Message } from '../core/rpc/message.ts';
 import type { Service } from '../core/service.ts';
+import type { Switch } from '../stores/switches.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Pin } from './pins.ts';
 import type { Reply } from './reply.ts';
@@ -27,6 +28,11 @@ export interface SignedIn {
 export interface Parsed {
   /** A bad body is refused only after it has been counted, so its fault waits here. */
   parsed: Message | Failure;
+}
+
+export interface Admitted {
+  /** What operators have switched off, as read for this very request. */
+  switches: readonly Switch[];
 }
 
 export interface Understood {

@@ -37,6 +37,7 @@ import { scrubDefinitions } from './scrub-definitions.ts';
 import { settle } from './settle.ts';
 import { signIn } from './sign-in.ts';
 import { steps } from './steps.ts';
+import { switchedOnOnly } from './switched-on.ts';
 import { type AddToCount, toolRate } from './tool-rate.ts';
 import { validMessagesOnly } from './valid-message.ts';
 
@@ -102,6 +103,7 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
     .use(validMessagesOnly())
     .use(knownMethodsOnly())
     .use(findTool(drift, contact))
+    .use(switchedOnOnly(contact))
     .use(settle(parts.schemaFaults))
     .use(keepRules(parts.findBrokenRule))
     .use(toolRate(parts.addToCount))

@@ -15,7 +15,7 @@ function settingsIn({ services, search }: Inventory): Record<string, object> {
   return Object.fromEntries(
     services.flatMap(({ name, tools, ...settings }) => [
       [name, { ...(settings.kind === 'notes' && search), ...settings }],
-      ...tools.map((tool) => [`${name}/${tool.name}`, tool.policy]),
+      ...tools.map(({ policy, ...tool }) => [`${name}/${tool.name}`, { ...tool, ...policy }]),
     ]),
   );
 }

@@ -7,6 +7,7 @@ import { listSwitches, type Switch, switchFor } from '../../../lib/stores/switch
 import { sentenceOf } from '../../output.ts';
 import { type Inventory, takeInventory } from '../../project/inventory.ts';
 import { readLock } from '../../project/lock-file.ts';
+import { lockToServe } from '../../project/lock-to-serve.ts';
 import { loadProject } from '../../project/project.ts';
 import type { Target } from '../../target.ts';
 import { dueChanges } from './due.ts';
@@ -75,7 +76,7 @@ async function serviceView(service: Service, known: Known): Promise<ServiceView>
 
 async function readProject({ stage }: Target, folder: string): Promise<{ config: Config; inventory: Inventory }> {
   const { root, config } = await loadProject(folder);
-  return { config, inventory: takeInventory(config, planOf(config, stage), readLock(root)) };
+  return { config, inventory: takeInventory(config, planOf(config, stage), lockToServe(config, readLock(root))) };
 }
 
 /** What the stack serves. The project in `folder` is only compared with that, unless the stack cannot say. */

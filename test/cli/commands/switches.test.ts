@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { disable, enable } from '../../../cli/commands/switches.ts';
 import { findTarget } from '../../../cli/find-target.ts';
 import { localTables } from '../../../cli/local/dynamodb.ts';
+import { localToken } from '../../../cli/local/target.ts';
 import { hosted, notes, tool } from '../../../lib/index.ts';
 import { listSwitches } from '../../../lib/stores/switches.ts';
 import { printed } from '../../support/printed.ts';
@@ -24,6 +25,7 @@ const stack = shared(async () => {
   return { ...started, target: await findTarget(started) };
 });
 const off = (name, options = {}) => printed(() => disable(stack.target, name, options));
+const tokenFor = (service) => localToken(stack.data, stack.environment, 'platform-dev', service);
 const on = (name, options = {}) => printed(() => enable(stack.target, name, options));
 
 test('the commands switch off, list and switch on, and each change is recorded once', async () => {
@@ -43,6 +45,35 @@ test('the commands switch off, list and switch on, and each change is recorded o
     ['enable', { target: '--writes' }],
     ['enable', { target: 'pk/change' }],
   ]);
+});
+
+test.each([
+  ['pk/change', {}, ['pk/change']],
+  ['pk', {}, ['pk/look', 'pk/change']],
+  ['notes', {}, ['notes/list_notes_tool']],
+  [undefined, { writes: true }, ['pk/change', 'expires/change']],
+])('disable %j %j stops just %j from the next call, until it is enabled', async (name, flags, stopped) => {
+  const all = ['notes/list_notes_tool', 'pk/look', 'pk/change', 'expires/change'];
+  async function refused() {
+    const names = [];
+    for (const [service, called] of all.map((one) => one.split('/'))) {
+      const { isError, value } = await stack.call(called, {}, { service, token: await tokenFor(service) });
+      if (!isError) continue;
+      expect(value).toEqual({ error: 'switched off', hint: expect.stringContaining('It pages twice') });
+      names.push(`${service}/${called}`);
+    }
+    return names;
+  }
+  await off(name, { ...flags, reason: 'It pages twice' });
+  stack.forwarded.length = 0;
+  expect(await refused()).toEqual(stopped);
+  expect(stack.forwarded).toHaveLength(all.length - stopped.length);
+  expect((await stack.audit({ outcome: 'refused' }))[0]).toMatchObject({
+    reason: 'switched off',
+    switch: name ?? '--writes',
+  });
+  await on(name, flags);
+  expect(await refused()).toEqual([]);
 });
 
 test.each([
