@@ -60,8 +60,10 @@ const CASES = {
   gatewayOfTen: ['ten/gateway', toGateway],
   mcpOfTen: ['ten/mcp', toMcp],
   remote: ['ten/gateway', event('/theirs/mcp', signedIn, toolCall('echo', { text: 'Fridays are frozen' }))],
+  shared: ['ten/gateway', event('/mcp', signedIn)],
+  sharedRemote: ['ten/gateway', event('/mcp', signedIn, toolCall('theirs_echo', { text: 'Fridays are frozen' }))],
 };
-const WARM_CASES = ['baseline', 'gateway', 'mcp', 'remote'];
+const WARM_CASES = ['baseline', 'gateway', 'mcp', 'gatewayOfTen', 'shared', 'remote', 'sharedRemote'];
 
 async function measure(name, calls) {
   const [bundle, sent] = CASES[name];
@@ -108,9 +110,10 @@ const ratios = {
 if (!values.cold) {
   warn(`Warm: ${RUNS.warm} fresh processes of each, then one more for memory`);
   const warm = (await medians(WARM_CASES, RUNS.warm, 1000))('warmCpuMs');
-  const memory = await medians(WARM_CASES, 1, 5000);
+  const memory = await medians(['baseline', 'gateway', 'mcp', 'remote'], 1, 5000);
   Object.assign(figures, { warmCpuMs: warm, heapGrowthMb: memory('heapGrowthMb'), peakMb: memory('peakMb') });
   ratios.warmCpuRatio = round((warm.gateway + warm.mcp) / warm.baseline);
+  ratios.sharedCpuRatio = { search: round(warm.shared / warm.gatewayOfTen), remote: round(warm.sharedRemote / warm.remote) };
 }
 await Promise.all([stack.stop(), theirs.stop()]);
 
@@ -123,6 +126,9 @@ else {
     rows.map(([figure, byName]) => [figure, ...names.map((name) => String(byName[name] ?? '-'))]),
   );
   print('The targets for coldRatio are 1.3 for the gateway and 2.0 for the MCP Lambda.');
-  if (!values.cold)
+  if (!values.cold) {
     print(`Warm CPU of a search in both Lambdas, times the baseline: ${ratios.warmCpuRatio} (target 8)`);
+    const { search, remote } = ratios.sharedCpuRatio;
+    print(`The gateway's CPU at /mcp, times that at a service's own route: ${search} and, for a remote tool, ${remote} (target 1.1)`);
+  }
 }
