@@ -1,4 +1,5 @@
 import { sep } from 'node:path';
+import { writesWithNoApproval } from '../../lib/config/approval.ts';
 import { LOCAL_STAGE } from '../../lib/config/plan.ts';
 import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
@@ -78,6 +79,12 @@ export async function lock({ check, json, stage, service: only }: Options): Prom
   const tools = Object.entries(fresh.services).flatMap(([service, listing]) =>
     listing.tools.map(({ name }) => (service === DEFAULT_SERVICE ? name : `${service}/${name}`)),
   );
-  if (json) printJson({ written: writes, tools, changes });
+  const unapproved = writesWithNoApproval(config);
+  if (!json && unapproved.length > 0) {
+    print(
+      `These tools write, and state no approval: ${unapproved.join(', ')}. Give each approval: 'caller', or 'none'.`,
+    );
+  }
+  if (json) printJson({ written: writes, tools, writesWithNoApproval: unapproved, changes });
   else print(`${LOCK_FILE} ${writes ? 'now pins' : 'is up to date:'} ${tools.join(', ')}`);
 }

@@ -68,7 +68,8 @@ function offerOf(operation: Operation, operations: Operation[]): Offer {
   try {
     const inputs = inputsOf(operation, requestBodyOf(operation));
     const names = inputs.filter((input) => isOffered(input, inputs)).map((input) => input.name);
-    const tool = { operation: operation.id, arguments: names, ...(operation.method !== 'GET' && { writes: true }) };
+    const policy = operation.method !== 'GET' && ({ writes: true, approval: 'caller' } as const);
+    const tool = { operation: operation.id, arguments: names, ...policy };
     const compiled = compileTool(name, tool, operation, { operations, maxDescription: DEFAULT_MAX_DESCRIPTION });
     const entries = Object.entries(tool).map(([key, value]) => `${key}: ${literal(value)}`);
     const fields = recordFields(replyOf(operation).schema);

@@ -63,12 +63,14 @@ function branding(clientId: string): Resource {
  * The client of our sign-in Lambda. It has no secret, since a template cannot store one in SSM; its one redirect and
  * PKCE protect its codes.
  */
-function signInClient(origin: Value): Resources {
+function signInClient(origin: Value, days: string | undefined): Resources {
   return {
     SignInClient: client('sign-in', {
       ...FOR_PEOPLE,
       AllowedOAuthScopes: ['openid'],
       CallbackURLs: [joined(origin, OAUTH_PATHS.callback)],
+      // In days. Cognito's own default is ours, 30.
+      ...(days && { RefreshTokenValidity: Number(days) }),
     }),
     SignInBranding: branding('SignInClient'),
   };
@@ -107,7 +109,7 @@ export function cognito({ given, settings, plan, ownSignIn }: Parameters, public
         ...(!ownSignIn && ROTATION),
       }),
       AssistantBranding: branding('AssistantClient'),
-      ...(ownSignIn && signInClient(origin)),
+      ...(ownSignIn && signInClient(origin, given.NOTES_SIGN_IN_DAYS)),
       ServiceClient: client('service', {
         GenerateSecret: true,
         AllowedOAuthFlows: ['client_credentials'],

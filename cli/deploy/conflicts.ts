@@ -1,3 +1,4 @@
+import { GET_SIGN_IN, refuseApprovals } from '../../lib/config/approval.ts';
 import { MCP_PATH } from '../../lib/config/settings/shared.ts';
 import { personalClient } from '../../lib/core/api.ts';
 import { Failure } from '../../lib/core/failure.ts';
@@ -115,4 +116,5 @@ export function refuseConflicts(parameters: Parameters): void {
   ];
   const fault = rules.map((rule) => rule(parameters)).find(Boolean);
   if (fault) throw new Failure('invalid_input', `wrong parameter: ${fault}`);
+  if (!parameters.ownSignIn) refuseApprovals(parameters.plan.services, GET_SIGN_IN);
 }

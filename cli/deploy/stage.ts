@@ -1,3 +1,4 @@
+import { toolsWithApproval } from '../../lib/config/approval.ts';
 import type { Plan } from '../../lib/config/plan.ts';
 import { gatewaySettings } from '../../lib/config/settings/gateway.ts';
 import { mcpSettings } from '../../lib/config/settings/mcp.ts';
@@ -9,6 +10,7 @@ import { FORMAT } from '../../lib/stores/notes/format.ts';
 import { warn } from '../output.ts';
 import type { Resources, Serverless } from '../project/framework.ts';
 import { setSignIn } from '../project/stack.ts';
+import { allowApprovals } from './approvals.ts';
 import { cognito } from './cognito.ts';
 import { refuseConflicts } from './conflicts.ts';
 import { corsFor } from './cors.ts';
@@ -108,6 +110,7 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
   }
   grant(resources.Resources, ROLES.gateway, callPrivateUrl(functions.mcp.name));
   if (!settings.NOTES_API_URL) grant(resources.Resources, ROLES.mcp, readNotes());
+  if (toolsWithApproval(plan.services).length > 0) allowApprovals(resources.Resources);
   if (settings.NOTES_XRAY) traceWithXRay(serverless);
   allowVpc(serverless);
   if (!isSandbox) keepData(resources.Resources);

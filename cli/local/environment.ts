@@ -1,4 +1,5 @@
 import { basename } from 'node:path/posix';
+import { GET_SIGN_IN, refuseApprovals } from '../../lib/config/approval.ts';
 import { callsApiAsCaller, checkCredential } from '../../lib/config/settings/credential.ts';
 import { type GatewaySettings, gatewaySettings } from '../../lib/config/settings/gateway.ts';
 import { type McpSettings, mcpSettings } from '../../lib/config/settings/mcp.ts';
@@ -94,6 +95,7 @@ export function localSettings({ urls, open, sampleApi, services, shell }: LocalC
     AWS_ENDPOINT_URL_DYNAMODB: urls.dynamodb,
   };
   const gateway = parseSettings(gatewaySettings, environment);
+  if (!signsInAtGateway(gateway)) refuseApprovals(services, open ? 'Start without --open' : GET_SIGN_IN);
   return {
     environment,
     gateway,

@@ -37,13 +37,15 @@ export function urlOn({ name, isLocal }: Stage, service: string, { url }: ApiOpt
   });
 }
 
-function plannedTool({ name, allow, writes = false, rate, rules, fixed }: PolicyOptions & { name: string }): Tool {
-  return { name, policy: { allow, writes, rate, rules }, fixed };
+function plannedTool(tool: PolicyOptions & { name: string }): Tool {
+  const { name, allow, writes = false, rate, rules, fixed } = tool;
+  const approval = tool.approval === 'none' ? undefined : tool.approval;
+  return { name, policy: { allow, writes, rate, rules, approval }, fixed };
 }
 
 /** A rule or a person judges the arguments as they are listed, so no other spelling of them may get through. */
-function isJudged({ rules = [] }: PolicyOptions): boolean {
-  return rules.length > 0;
+function isJudged({ rules = [], approval = 'none' }: PolicyOptions): boolean {
+  return rules.length > 0 || approval !== 'none';
 }
 
 function plannedTools(options: ServiceConfig): Tool[] {

@@ -13,6 +13,8 @@ export interface Policy {
   rate?: number | undefined;
   /** All must be true of a call. */
   rules?: readonly Rule[] | undefined;
+  /** Who must approve each call: the person who makes it, or another whom `by` names. */
+  approval?: 'caller' | { by: readonly string[] } | undefined;
 }
 
 export interface Tool {

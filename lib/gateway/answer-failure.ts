@@ -5,6 +5,7 @@ import { ALL_SERVICES } from '../core/service.ts';
 import type { Telemetry } from '../core/telemetry.ts';
 import { failedTool } from '../safety/failed-tool.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
+import { askToOpen } from './ask-to-open.ts';
 import type { Call, JudgedCall, Parsed } from './call.ts';
 import { resultReply } from './reply.ts';
 
@@ -23,5 +24,8 @@ export function answerFailure(
     return errorAnswer(failure, parsed instanceof Failure ? undefined : parsed?.id);
   }
   const logFields = { requestId, traceId, mcpService: pin?.service.name, tool: pin?.name };
-  return resultReply(message, failedTool(failure, { redact, telemetry, logFields }));
+  return (
+    askToOpen(message, failure.message, failure.fields?.url) ??
+    resultReply(message, failedTool(failure, { redact, telemetry, logFields }))
+  );
 }

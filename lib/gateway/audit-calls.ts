@@ -7,14 +7,14 @@ import type { Telemetry } from '../core/telemetry.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
 import { auditRecord, type StoreRevision } from '../stores/audit.ts';
 import { OverLimit } from './admit.ts';
-import type { Call, JudgedCall, Parsed, Pinned, Routed, Settled, SignedIn } from './call.ts';
+import type { Approved, Call, JudgedCall, Parsed, Pinned, Routed, Settled, SignedIn } from './call.ts';
 import { recordableArguments, recordableDetails, startOfResult } from './recordable.ts';
 import type { Reply } from './reply.ts';
 import type { Step } from './steps.ts';
 
 const INTENT: Report = { outcome: 'unknown', reason: 'the call was begun, and no outcome is on record' };
 
-type Audited = Call & Routed & SignedIn & Parsed & Partial<Pinned & Settled>;
+type Audited = Call & Routed & SignedIn & Parsed & Approved & Partial<Pinned & Settled>;
 
 interface Options {
   newRecord(): StoreRevision;
@@ -63,6 +63,7 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
       durationMs: now() - call.startedAt,
       requestId: call.requestId,
       traceId: call.traceId,
+      approval: call.approval,
     };
     const entry = auditRecord(facts, recordableDetails(details, redact));
     // The logger keeps the key `service` for the Lambda's own name.

@@ -4,6 +4,7 @@ import type { JsonObject } from '../core/json.ts';
 import type { Caller } from '../core/principal.ts';
 import type { Message } from '../core/rpc/message.ts';
 import type { Service } from '../core/service.ts';
+import type { AuditRecord } from '../stores/audit.ts';
 import type { Switch } from '../stores/switches.ts';
 import type { Endpoint } from './endpoint.ts';
 import type { Pin } from './pins.ts';
@@ -47,6 +48,11 @@ export interface Pinned {
 export interface Settled {
   /** What the rules judge, the person approves, the audit holds and the upstream gets. */
   args: JsonObject;
+}
+
+export interface Approved {
+  /** Once somebody has approved or denied it. */
+  approval?: AuditRecord['approval'];
 }
 
 /** A call that has passed every check on the way in. */

@@ -16,6 +16,8 @@ import type { StoreRevision } from '../stores/audit.ts';
 import type { Meter } from '../stores/callers.ts';
 import { admit } from './admit.ts';
 import { answerFailure, type Unfinished } from './answer-failure.ts';
+import type { ApprovalSteps } from './approval.ts';
+import { askAfterReport } from './ask-to-open.ts';
 import { auditSteps } from './audit-calls.ts';
 import type { Call, JudgedCall, RemoteServers, Upstream } from './call.ts';
 import { checkOrigin } from './check-origin.ts';
@@ -51,6 +53,7 @@ export interface GatewayParts {
   readsNotes(principal: Principal): boolean;
   meter: Meter;
   addToCount: AddToCount;
+  approvals: ApprovalSteps;
   drift: Drift;
   rateLimit: number;
   maxDescription: number;
@@ -97,6 +100,7 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
     .use(findEndpoint(endpoints, mainUrl))
     .use(signIn(parts.verify))
     .use(parseOnce())
+    .use(askAfterReport())
     .use(auditCalls)
     .use(admit(parts.meter, parts.rateLimit, contact))
     .use(endSession(remote))
@@ -106,7 +110,9 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
     .use(switchedOnOnly(contact))
     .use(settle(parts.schemaFaults))
     .use(keepRules(parts.findBrokenRule))
+    .use(parts.approvals.requireApproval)
     .use(toolRate(parts.addToCount))
+    .use(parts.approvals.spendApproval)
     .use(auditIntent)
     .use(cutResults())
     .use(cleanResults(redact))

@@ -11,6 +11,7 @@ export const OAUTH_PATHS = {
   jwks: '/oauth/jwks',
   consent: '/oauth/consent',
   callback: '/oauth/callback',
+  approval: '/oauth/approval',
 } as const;
 
 /** RFC 9068 §2.1. It tells our access tokens from our ID tokens, which the same key signs. */

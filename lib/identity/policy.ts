@@ -21,10 +21,11 @@ export function notAllowed(principal: Principal, tool: string, contact: string):
   return new Failure('forbidden', `you are not allowed to call ${tool}`, { hint });
 }
 
-/** Every group and principal id that some `allow` names. */
+/** Every group and principal id that some `allow` or `approval` names. */
 export function holdersIn(services: readonly Service[]): string[] {
-  const lists = services.flatMap(({ allow, tools }) => [allow, ...tools.map(({ policy }) => policy.allow)]);
-  return lists.flatMap((allow) => allow ?? []);
+  const named = ({ policy: { allow = [], approval } }: Tool): readonly string[] =>
+    typeof approval === 'object' ? [...allow, ...approval.by] : allow;
+  return services.flatMap(({ allow = [], tools }) => [...allow, ...tools.flatMap(named)]);
 }
 
 /** The principal's groups that some `allow` names. An API is told no others, which also keeps its credential short. */

@@ -84,7 +84,11 @@ export function toolRunner({
       return { ...succeeded(result), _meta };
     } catch (error) {
       const failure = tool?.policy.writes ? failureOfWrite(Failure.from(error)) : Failure.from(error);
-      Object.assign(report, { outcome: failure.kind.outcome, reason: redact(failure.message) });
+      Object.assign(report, {
+        outcome: failure.kind.outcome,
+        reason: redact(failure.message),
+        url: failure.fields?.url,
+      });
       return { ...failedTool(failure, { redact, telemetry, logFields: { ...logFields, tool: call.tool } }), _meta };
     }
   };

@@ -29,6 +29,8 @@ export interface PolicyOptions {
   rules?: readonly Rule[];
   /** The arguments that you set, each to JSON or to `caller(…)`. The model neither sees nor sets them. */
   fixed?: Record<string, unknown>;
+  /** Who must approve each call in a browser: the person who makes it, or another in these groups or with these ids. */
+  approval?: 'caller' | 'none' | { by: readonly string[] };
 }
 
 /** MCP's hints, by which a client decides whether to ask before a call. */

@@ -12,6 +12,7 @@ import { fromEvent, type LambdaHandler, type LambdaResult, toResult } from '../p
 import { grantStore } from '../stores/grants.ts';
 import { accountMiddleware } from './accounts/middleware.ts';
 import { spendRefreshToken } from './adapter.ts';
+import { decideApproval } from './approvals/decide.ts';
 import { visitor } from './browser.ts';
 import { finishSignIn } from './callback.ts';
 import { configuration } from './configuration.ts';
@@ -72,6 +73,7 @@ async function start(options: SignInOptions): Promise<LambdaHandler> {
   provider.use(askConsent(site));
   provider.use(finishSignIn(site));
   provider.use(returnToAssistant(site));
+  provider.use(decideApproval(site));
   for (const middleware of accountMiddleware(site, publicKey)) provider.use(middleware);
 
   return async (event, context) => {

@@ -17,6 +17,13 @@ dl { display: grid; grid-template-columns: max-content 1fr; margin: 0 0 1rem; bo
 dt, dd { margin: 0; padding: .625rem 0; border-top: 1px solid var(--line) }
 dt { padding-right: 1.25rem; color: var(--soft) }
 dd { font-weight: 600 }
+.arguments { display: block; border: 0 }
+.arguments dt { padding: .5rem 0 .25rem; border: 0; color: var(--text); font-weight: 600 }
+.arguments i { color: var(--soft); font-size: .8125rem; font-weight: 400 }
+.arguments dd { padding: 0; border: 0 }
+pre { margin: 0; padding: .5rem .75rem; border-radius: .5rem; background: var(--page); white-space: break-spaces;
+  font: .875rem/1.5 ui-monospace, monospace }
+mark { background: var(--warn-back); color: var(--warn); outline: 1px solid var(--warn) }
 small { display: block; color: var(--soft); font-size: .8125rem; font-weight: 400 }
 .warning { padding: .75rem 1rem; border-radius: .5rem; background: var(--warn-back); color: var(--warn) }
 dd span { color: var(--soft); font-weight: 400 }

@@ -1,11 +1,11 @@
 import { ACCOUNT_PATHS } from '../identity/credentials/personal.ts';
 import { OAUTH_PATHS } from '../identity/own-issuer.ts';
 
-const { authorization, consent, callback } = OAUTH_PATHS;
+const { approval, authorization, consent, callback } = OAUTH_PATHS;
 const { account, connect, connected } = ACCOUNT_PATHS;
 
 /** Where a person is looking. An id may follow each. */
-const PAGE_PATHS: string[] = [account, connect, connected, authorization, consent, callback];
+const PAGE_PATHS: string[] = [account, connect, connected, approval, authorization, consent, callback];
 
 const PAGE = new RegExp(`^(?:${PAGE_PATHS.join('|')})(?:/[\\w-]+)?$`);
 const FOR_PROGRAMS = new RegExp(`^(?:/\\.well-known/[a-z-]+|${Object.values(OAUTH_PATHS).join('|')})$`);

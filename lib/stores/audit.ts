@@ -2,6 +2,7 @@ import { randomInt, randomUUID } from 'node:crypto';
 import type { JsonObject } from '../core/json.ts';
 import type { Report } from '../core/rpc/private-hop.ts';
 import type { Item, Table } from '../platform/aws/table.ts';
+import type { Verdict } from './approvals.ts';
 
 export const AUDIT_FORMAT = 1;
 
@@ -21,6 +22,8 @@ interface Facts extends Omit<Report, 'details'> {
   durationMs: number;
   requestId: string;
   traceId?: string;
+  /** Who approved or denied the call, and when. */
+  approval?: (Verdict & { id: string }) | undefined;
 }
 
 /** The facts, with what the service added to them. */

@@ -78,7 +78,7 @@ export function callerMeter(callers: Table, now: () => number): Meter {
   };
 }
 
-async function isRevoked(callers: Table, id: string): Promise<boolean> {
+export async function isRevoked(callers: Table, id: string): Promise<boolean> {
   return (await callers('GetItem', { Key: callerKey('revoked', id), ConsistentRead: true })).Item !== undefined;
 }
 

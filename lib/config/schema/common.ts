@@ -36,4 +36,8 @@ export const policyOptions = {
   allow: allow.optional(),
   writes: z.boolean().optional(),
   rate: z.int('must be a whole number of calls a minute').min(1, 'must be at least 1').optional(),
+  approval: byShape(
+    z.strictObject({ by: allow }),
+    z.enum(['caller', 'none'], "must be 'caller', 'none' or { by: [GROUP] }"),
+  ).optional(),
 };

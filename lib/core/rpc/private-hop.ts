@@ -26,6 +26,8 @@ export const reportSchema = z.object({
   notBegun: z.boolean().optional(),
   /** What the tool ran on, where its own code made something else of the arguments. */
   input: z.unknown().optional(),
+  /** Where the person can mend what stopped the call. */
+  url: z.string().optional(),
 });
 
 /** How a tool call ended, for the audit record. */

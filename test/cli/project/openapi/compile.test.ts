@@ -183,8 +183,8 @@ test('`operations` prints an entry that compiles for each match, or why there is
   expect(out).not.toContain('\u001b');
   const tools = new Function(`return {${out}}`)();
   expect(tools).toEqual({
-    put_pet: { operation: 'putPet', arguments: ['name', 'X-Key', 'body.name'], writes: true },
-    put_it_s: { operation: "PUT /it's", arguments: [], writes: true },
+    put_pet: { operation: 'putPet', arguments: ['name', 'X-Key', 'body.name'], writes: true, approval: 'caller' },
+    put_it_s: { operation: "PUT /it's", arguments: [], writes: true, approval: 'caller' },
   });
 });
 
