@@ -35,6 +35,8 @@ export interface Target {
   tables: Tables;
   /** Whether the notes come from the team's API, and not from the notes table. */
   readsApi: boolean;
+  /** Whether it serves the sample notes until its first import. */
+  hasSamples: boolean;
   /** The latest stored format that its MCP Lambda reads. */
   notesFormat: number;
   /** That of its MCP Lambda, where it has a limit that is known. */
@@ -76,7 +78,10 @@ export function operatorRecord(name: string, action: string, details: JsonObject
 }
 
 /** A stack that serves imported notes. */
-export type ImportTarget = Pick<Target, 'tables' | 'allowlist' | 'redactKinds' | 'auditDays' | 'operator' | 'memoryMb'>;
+export type ImportTarget = Pick<
+  Target,
+  'tables' | 'hasSamples' | 'allowlist' | 'redactKinds' | 'auditDays' | 'operator' | 'memoryMb'
+>;
 
 export function importTarget(target: Target): ImportTarget {
   if (target.readsApi) {

@@ -3,7 +3,14 @@ import type { Secret } from './core/api.ts';
 import { Failure } from './core/failure.ts';
 import type { CallerField } from './core/fixed.ts';
 import type { HostedOptions, HostedService, HostedTool } from './services/hosted/declaration.ts';
-import type { NotesOptions, NotesService } from './services/notes/declaration.ts';
+import type {
+  ConfluenceOptions,
+  ConfluenceSource,
+  NotesOptions,
+  NotesService,
+  NotionOptions,
+  NotionSource,
+} from './services/notes/declaration.ts';
 import type { OpenApiOptions, OpenApiService } from './services/openapi/declaration.ts';
 import type { RemoteOptions, RemoteService } from './services/remote/declaration.ts';
 
@@ -18,7 +25,7 @@ export type { ApiReply } from './services/api-reply.ts';
 export type { ApiRequest } from './services/api-request.ts';
 export type { HostedOptions, HostedTool, ToolContext } from './services/hosted/declaration.ts';
 export { words } from './services/hosted/words.ts';
-export type { NotesOptions, SourceOptions } from './services/notes/declaration.ts';
+export type { ConfluenceOptions, NotesOptions, NotionOptions, SourceOptions } from './services/notes/declaration.ts';
 export type { OpenApiOptions, OpenApiTool } from './services/openapi/declaration.ts';
 export type { RemoteOptions, RemoteTool } from './services/remote/declaration.ts';
 
@@ -34,6 +41,16 @@ export function defineConfig(config: Config): Config {
 /** The team's notes, with their three tools. Its name in the config is `notes`. */
 export function notes(options: NotesOptions = {}): NotesService {
   return { ...options, kind: 'notes' };
+}
+
+/** Spaces of Confluence Cloud, as one of the notes' `sources`. Restricted pages are left out. */
+export function confluence(options: ConfluenceOptions): ConfluenceSource {
+  return { ...options, kind: 'confluence' };
+}
+
+/** Pages and databases of Notion, as one of the notes' `sources`. Its owner reads all that the integration sees in them. */
+export function notion(options: NotionOptions): NotionSource {
+  return { ...options, kind: 'notion' };
 }
 
 /** Tools that you write, and that the MCP Lambda runs. */

@@ -1,18 +1,22 @@
-import { type HistoryEntry, importHistory } from '../../lib/stores/notes/history.ts';
 import { print, printJson, printTable } from '../output.ts';
 import { tableFault } from '../sources/changes.ts';
+import { type CheckedEntry, checkedHistory } from '../sources/checked-history.ts';
 import type { ImportTarget } from '../target.ts';
 
 const HEADING = ['SOURCE', 'IMPORT', 'TIME', 'NOTES', 'ADDED', 'CHANGED', 'REMOVED', 'COMMIT', 'BY'];
 
-function rowOf({ source, number, current, time, notes, added, changed, removed, commit, by }: HistoryEntry): string[] {
+function row({ source, number, current, time, notes, added, changed, removed, commit, by }: CheckedEntry): string[] {
   const cells = [time, notes, added, changed, removed, commit?.slice(0, 12), by];
   return [source, `${number}${current ? ' (current)' : ''}`, ...cells.map((cell) => String(cell ?? '-'))];
 }
 
 export async function history({ tables }: ImportTarget, options: { source?: string; json?: boolean }): Promise<void> {
-  const entries = await importHistory(tables.notes, options.source).catch(tableFault);
-  if (options.json) printJson(entries);
-  else if (entries.length === 0) print('Nothing has been imported yet.');
-  else printTable(HEADING, entries.map(rowOf));
+  const entries = await checkedHistory(tables.notes, options.source).catch(tableFault);
+  if (options.json) return printJson(entries);
+  if (entries.length === 0) return print('Nothing has been imported yet.');
+  printTable(HEADING, entries.map(row));
+  print();
+  for (const { source, checked, overdue } of entries.filter(({ current, checked }) => current && checked)) {
+    print(`Last checked ${checked}: ${source}${overdue ? ' (overdue)' : ''}`);
+  }
 }

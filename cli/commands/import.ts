@@ -2,6 +2,7 @@ import { contentSettings } from '../../lib/config/settings/shared.ts';
 import { parseSettings } from '../../lib/config/settings/values.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
+import { SAMPLE_NOTES } from '../../lib/services/notes/sources/sample.ts';
 import type { Size } from '../../lib/stores/notes/format.ts';
 import { knownSource } from '../../lib/stores/notes/history.ts';
 import { checkSize, sizeOf } from '../../lib/stores/notes/limits.ts';
@@ -11,9 +12,11 @@ import { count, print, printJson, warn } from '../output.ts';
 import { auditedAs } from '../sources/audited.ts';
 import { type ReportOptions, reportChange, tableFault } from '../sources/changes.ts';
 import { chooseSources, type SourceFlags } from '../sources/choose.ts';
+import { formerImport, NEVER_IMPORTED, noteChecked } from '../sources/last-check.ts';
 import { warnOfMemory } from '../sources/memory.ts';
-import { type ReadSource, readSource, type SourceFolder } from '../sources/read-source.ts';
+import { type ReadSource, readSource } from '../sources/read-source.ts';
 import { approveRemovals, type RemovalOptions } from '../sources/removals.ts';
+import { type Source, whereabouts } from '../sources/source.ts';
 import type { ImportTarget } from '../target.ts';
 
 export interface ImportOptions extends SourceFlags, RemovalOptions, ReportOptions {
@@ -30,16 +33,17 @@ const NO_NOTES: ReadSource = {
   carryOver: () => [],
 };
 
-/** Makes a folder the notes of its source, whole or not at all. With no `dir`, does so for the config's sources. */
+/** Makes a folder the notes of its source, whole or not at all. With no `dir`, reads each of the config's sources. */
 export async function importNotes(
   dir: string | undefined,
   options: ImportOptions,
   target: ImportTarget,
 ): Promise<void> {
   if (options.empty) return emptySource(dir, options, target);
-  const rules = { allowlist: target.allowlist, redactKinds: target.redactKinds, skipBad: options.skipBad };
+  const former = (source: string) => formerImport(target.tables.notes, source).catch(tableFault);
+  const rules = { allowlist: target.allowlist, redactKinds: target.redactKinds, skipBad: options.skipBad, former };
   await forEachSource(await chooseSources(dir, options), async (source) =>
-    publish(source.name, await readSource(source, rules), options, target),
+    publish(source, await readSource(source, rules), options, target),
   );
 }
 
@@ -47,7 +51,12 @@ export async function importNotes(
 export async function checkNotes(dir: string | undefined, options: ImportOptions): Promise<void> {
   const settings = parseSettings(contentSettings, process.env);
   const allowlist = process.env.NOTES_OWNER_ALLOWLIST ? settings.NOTES_OWNER_ALLOWLIST : undefined;
-  const rules = { allowlist, redactKinds: settings.NOTES_REDACT, skipBad: options.skipBad };
+  const rules = {
+    allowlist,
+    redactKinds: settings.NOTES_REDACT,
+    skipBad: options.skipBad,
+    former: async () => NEVER_IMPORTED,
+  };
   const sizes: Size[] = [];
 
   await forEachSource(await chooseSources(dir, options), async (source) => {
@@ -58,12 +67,13 @@ export async function checkNotes(dir: string | undefined, options: ImportOptions
     const found = { source: source.name, notes: notes.length, owners: Object.fromEntries(owners) };
     if (options.json) return printJson({ published: false, ...found, warnings, leftOut, skipped });
     const shares = owners.map(([owner, owned]) => `${owned} for ${owner}`).join(', ');
-    print(`Checked ${count(notes.length, 'note')} in ${source.path} (${shares}): ${count(warnings.length, 'warning')}`);
+    const checked = `${count(notes.length, 'note')} in ${whereabouts(source)}`;
+    print(`Checked ${checked} (${shares}): ${count(warnings.length, 'warning')}`);
   });
 }
 
-/** One team's faulty folder holds up no other's. */
-async function forEachSource(sources: SourceFolder[], run: (source: SourceFolder) => Promise<void>): Promise<void> {
+/** One team's faulty source holds up no other's. */
+async function forEachSource(sources: Source[], run: (source: Source) => Promise<void>): Promise<void> {
   const failed: string[] = [];
   for (const source of sources) {
     await run(source).catch((error: unknown) => {
@@ -81,13 +91,20 @@ async function emptySource(dir: string | undefined, options: ImportOptions, targ
     throw new Failure('invalid_input', '--empty takes --source NAME, and no folder');
   }
   knownSource(await readHead(target.tables.notes).catch(tableFault), options.source);
-  await publish(options.source, NO_NOTES, options, target);
+  await publish({ name: options.source }, NO_NOTES, options, target);
 }
 
-async function publish(source: string, read: ReadSource, options: ImportOptions, target: ImportTarget): Promise<void> {
+async function publish(
+  from: Pick<Source, 'name' | 'kind' | 'overdueHours'>,
+  read: ReadSource,
+  options: ImportOptions,
+  target: ImportTarget,
+): Promise<void> {
+  const source = from.name;
   const { notes, commit, carryOver, warnings, leftOut, skipped } = read;
   const by = await target.operator();
   await warnOfMemory(target, source, notes).catch(tableFault);
+  const samples = await samplesServed(target).catch(tableFault);
   const change = await publishNotes(target.tables.notes, notes, {
     source,
     by,
@@ -100,4 +117,13 @@ async function publish(source: string, read: ReadSource, options: ImportOptions,
     progress: warn,
   }).catch(tableFault);
   reportChange(change, options, { warnings, leftOut, skipped });
+  if (samples > 0)
+    warn(
+      `The ${samples} sample notes ${options.dryRun ? 'would be' : 'are'} removed: a stack serves them until its first import.`,
+    );
+  if (!options.dryRun) await noteChecked(target.tables.notes, from, read.fingerprints);
+}
+
+async function samplesServed({ hasSamples, tables }: ImportTarget): Promise<number> {
+  return hasSamples && (await readHead(tables.notes)).sources.length === 0 ? SAMPLE_NOTES.length : 0;
 }

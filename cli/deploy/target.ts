@@ -81,6 +81,7 @@ export async function deployedTarget(stage: string, options: TargetOptions): Pro
       audit: table(dynamodb, outputs.AuditTableName),
     },
     readsApi: outputs.NotesSource === 'api',
+    hasSamples: stage === 'sandbox',
     notesFormat: Number(outputs.NotesFormat),
     memoryMb: outputs.McpMemory ? Number(outputs.McpMemory) : undefined,
     allowlist,

@@ -1,64 +1,29 @@
 import { basename, resolve } from 'node:path';
 import { Failure } from '../../lib/core/failure.ts';
-import type { OptionalKind } from '../../lib/safety/redact/redactor.ts';
 import { checkSize, sizeOf } from '../../lib/stores/notes/limits.ts';
 import type { Note } from '../../lib/stores/notes/note.ts';
-import { formatOf, stemOf } from './formats/formats.ts';
+import { formatOf } from './formats/formats.ts';
 import { historyOf } from './git.ts';
 import { matcher } from './globs.ts';
-import { separateIds } from './ids.ts';
+import { idFromPath, separateIds } from './ids.ts';
 import { linker } from './links.ts';
 import { type NoteFile, readNoteFile } from './note-file.ts';
 import { folderOwner } from './owner.ts';
+import type { FileError, Reading, ReadingOptions } from './reading.ts';
 import { noteRedactor } from './redact.ts';
 import { distinctTitles } from './title.ts';
 import { urlTemplate } from './url-template.ts';
 import { isFolder, type Listing, walk } from './walk.ts';
 
-export interface FolderOptions {
-  /** Of every note whose front matter names none, and that `owners` does not cover. */
-  owner?: string | undefined;
-  /** Glob to owner. */
-  owners?: Readonly<Record<string, string>> | undefined;
+export interface FolderOptions extends ReadingOptions {
   /** Globs of files to read beside those read by default. */
   include?: readonly string[] | undefined;
-  exclude?: readonly string[] | undefined;
   /** A template for each note's link, such as `https://git.example.com/docs/{path}`. */
   url?: string | undefined;
-  /** What the ids will begin with once published. Links between notes carry it. */
-  idPrefix?: string | undefined;
-  redactKinds: readonly OptionalKind[];
-  /** The config's `redact.keep`. */
-  keep?: readonly string[] | undefined;
-  progress?: ((done: number, total: number) => void) | undefined;
-}
-
-export interface FileError {
-  file: string;
-  /** The id that its note would have, as far as that can be told. */
-  id: string;
-  message: string;
-}
-
-export interface Folder {
-  /** Redacted, and ready to publish. */
-  notes: Note[];
-  /** Each note's file, by its id. */
-  files: Map<string, string>;
-  /** Each names a file, and what was left out of it. */
-  warnings: string[];
-  /** The files that stop the import. */
-  errors: FileError[];
-  /** Those, and the faulty files that get only a warning. */
-  refused: FileError[];
-  /** How many files were not read, by extension. */
-  leftOut: Record<string, number>;
-  /** The git commit that the folder is checked out at. */
-  commit: string | undefined;
 }
 
 /** Reads every note in a folder, going on past a faulty file so that one run names them all. */
-export async function readFolder(root: string, options: FolderOptions): Promise<Folder> {
+export async function readFolder(root: string, options: FolderOptions): Promise<Reading> {
   const { owners = {}, include = [], exclude = [], idPrefix = '' } = options;
   const urlOf = options.url === undefined ? undefined : urlTemplate(options.url);
   const { files, links, leftOut, excluded } = list(root, options);
@@ -74,9 +39,9 @@ export async function readFolder(root: string, options: FolderOptions): Promise<
   const errors: FileError[] = [];
   const refused: FileError[] = [];
 
-  /** Only Markdown stops an import, so that a folder which once imported still does when more formats are read. */
+  /** Only Markdown stops an import: a release that reads one more format must not break a folder that holds it. */
   function refuse(file: string, message: string): void {
-    const error = { file, id: redact.text(stemOf(file).normalize('NFC').trim()), message };
+    const error = { file, id: redact.text(idFromPath(file)), message };
     refused.push(error);
     if (formatOf(file).name === 'Markdown') errors.push(error);
     else warnings.push(`${file}: skipped, ${message}`);
@@ -84,24 +49,23 @@ export async function readFolder(root: string, options: FolderOptions): Promise<
 
   const found: NoteFile[] = [];
   let bytes = 0;
-  function add(file: string): void {
-    const result = readNoteFile(root, file, ownerOf);
+  async function add(file: string): Promise<void> {
+    const result = await readNoteFile(root, file, ownerOf);
     if ('skipped' in result) return void warnings.push(`${file}: skipped, ${result.skipped}`);
     const { read, text } = result;
     const [url, updated] = [urlOf?.(file), dates.get(file.normalize('NFC'))];
     const { note, remark } = redact.note({ ...(url && { url }), ...(updated && { updated }), ...read.note }, text);
-    const labels = new Map([...(read.labels ?? [])].map(([label, heading]) => [label, redact.text(heading)]));
-    found.push({ ...read, note, labels, remarks: remark ? [...read.remarks, remark] : read.remarks });
+    const [labels, anchors] = [read.labels, read.anchors].map((headings = new Map()) => {
+      const redacted = new Map([...new Set(headings.values())].map((heading) => [heading, redact.text(heading)]));
+      return new Map([...headings].map(([name, heading]) => [name, redacted.get(heading) ?? '']));
+    });
+    found.push({ ...read, note, labels, anchors, remarks: remark ? [...read.remarks, remark] : read.remarks });
     bytes += sizeOf([note]).bytes;
   }
 
   for (const [done, file] of files.entries()) {
     options.progress?.(done, files.length);
-    try {
-      add(file);
-    } catch (error) {
-      refuse(file, whyUnreadable(error));
-    }
+    await add(file).catch((error: unknown) => refuse(file, whyUnreadable(error)));
     checkSize({ notes: found.length, bytes });
   }
 

@@ -92,7 +92,7 @@ function otherBlock(text: string, from: number): Block | undefined {
     const isClean = faults.length === 0;
     if (syntax === YAML && !(OUR_KEY.test(source) || (isClean && entries.length > 1))) continue;
     if (!isClean && PARAGRAPH.test(source)) continue;
-    // Format 1 refused these, so none has been published under another id.
+    // No note in stored format 1 comes from such a file, so its `id` can count.
     const named = syntax === TOML && text.startsWith('+++\n') && /^id *=/im.test(source);
     return { entries: named ? entries : withoutId(entries), faults, end: from + whole.length };
   }
@@ -105,7 +105,7 @@ function bareBlock(text: string): Block | undefined {
   return { entries: withoutId(readKeys(source, YAML, 1).entries), faults: [], end: 0 };
 }
 
-/** Format 1 published files with such front matter under their paths, and their ids must not change. */
+/** Notes in stored format 1 with such front matter go by their paths, and an id must not change. */
 function withoutId(entries: Entry[]): Entry[] {
   return entries.filter(({ key }) => key.toLowerCase() !== 'id');
 }

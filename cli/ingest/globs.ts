@@ -10,6 +10,6 @@ export function matcher(globs: readonly string[]): (path: string) => boolean {
     const rooted = bare.includes('/') ? bare.replace(/^\.?\//, '') : `**/${bare}`;
     return bare === '' ? [] : [rooted, `${rooted}/**`];
   });
-  const matches = picomatch(patterns, { nocase: true, nonegate: true });
+  const matches = picomatch(patterns, { nocase: true, dot: true, nonegate: true });
   return (path) => matches(path.normalize('NFC'));
 }

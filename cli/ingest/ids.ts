@@ -1,15 +1,37 @@
-import { formatOf, stemOf } from './formats/formats.ts';
-import { MAX_ID_LENGTH, type NoteFile } from './note-file.ts';
+import { posix } from 'node:path';
+import { clip } from '../../lib/core/clip.ts';
+import { digestOf } from '../../lib/stores/notes/owner-notes.ts';
+import { formatOf, isDocument, stemOf } from './formats/formats.ts';
+import { NOTION_ID } from './formats/notion.ts';
 
-/**
- * Gives each note an id of its own, and returns the files for which there is none. Notes that want the same id go by
- * their paths. Markdown chooses first, so that a file in another format never takes the id of a published note.
- */
-export function separateIds(files: readonly NoteFile[], redact: (text: string) => string): NoteFile[] {
+export const MAX_ID_LENGTH = 256;
+const NAME_LENGTH = 200;
+
+interface Claimant {
+  file: string;
+  note: { id: string };
+  remarks: string[];
+}
+
+/** A file's path without its extension. If that is too long, its name, with something that no other file has. */
+export function idFromPath(file: string): string {
+  const path = stemOf(file).normalize('NFC').trim();
+  if (path.length <= MAX_ID_LENGTH) return path;
+  const name = posix.basename(path);
+  return NOTION_ID.test(name) ? name : `${clip(name, NAME_LENGTH)} ${digestOf(path)}`;
+}
+
+/** The order in which files choose their ids, so that a PDF saved beside a note never takes that note's id. */
+function precedence(file: string): number {
+  return formatOf(file).name === 'Markdown' ? 0 : 1 + Number(isDocument(formatOf(file)));
+}
+
+/** Gives each note an id of its own, and returns the files for which there is none. Rivals go by their paths. */
+export function separateIds<File extends Claimant>(files: readonly File[], redact: (text: string) => string): File[] {
   const taken = new Set<string>();
-  const nameless: NoteFile[] = [];
-  for (const markdown of [true, false]) {
-    const group = files.filter(({ file }) => (formatOf(file).name === 'Markdown') === markdown);
+  const nameless: File[] = [];
+  for (const turn of [0, 1, 2]) {
+    const group = files.filter(({ file }) => precedence(file) === turn);
     const wants = new Map<string, number>();
     for (const { note } of group) wants.set(note.id, (wants.get(note.id) ?? 0) + 1);
     const clashing = group.filter(({ note }) => taken.has(note.id) || wants.get(note.id) !== 1);

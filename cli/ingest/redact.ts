@@ -6,7 +6,7 @@ const LINES_SHOWN = 10;
 export interface NoteRedactor {
   text(text: string): string;
   /** The note as it may be stored and, if that differs, a remark that gives the lines of `source` to mend. */
-  note(note: Note, source: string): { note: Note; remark?: string };
+  note(note: Note, source: string, holder?: 'file' | 'page'): { note: Note; remark?: string };
 }
 
 export function noteRedactor(kinds: readonly OptionalKind[], keep: readonly string[]): NoteRedactor {
@@ -25,7 +25,7 @@ export function noteRedactor(kinds: readonly OptionalKind[], keep: readonly stri
     });
   }
 
-  function note(written: Note, source: string): ReturnType<NoteRedactor['note']> {
+  function note(written: Note, source: string, holder = 'file'): ReturnType<NoteRedactor['note']> {
     const { id, title, body, url, description, tags, aliases } = written;
     const note = {
       ...written,
@@ -39,7 +39,7 @@ export function noteRedactor(kinds: readonly OptionalKind[], keep: readonly stri
     };
     const secrets = textOf(note) === textOf(written) ? [] : secretsIn(source, written);
     if (secrets.length === 0) return { note };
-    return { note, remark: `redacted ${secrets.join(' and ')}; the file itself still holds it` };
+    return { note, remark: `redacted ${secrets.join(' and ')}; the ${holder} itself still holds it` };
   }
 
   return { text: redact, note };

@@ -13,10 +13,14 @@ const EMBEDDED =
   /(data:(?:image|audio|video|font|application\/(?:pdf|octet-stream))[\w/.+;=-]{0,100},)([^\s"()<>]{60}[^\s"'()<>]*(?:\n[\w+/=]{60}[\w+/=]*){0,100000}(?:\n[\w+/=]+(?=["')]))?)/g;
 const LONGEST_KEPT = 200;
 
+export function readBytes(file: string): Buffer {
+  if (statSync(file).size > MAX_FILE_MB * MB) throw tooLarge(`it is over ${MAX_FILE_MB} MB`);
+  return readFileSync(file);
+}
+
 /** A file's text, with LF line ends and without the bytes of inline images. Each line keeps its number. */
 export function readText(file: string): string {
-  if (statSync(file).size > MAX_FILE_MB * MB) throw tooLarge(`it is over ${MAX_FILE_MB} MB`);
-  const bytes = readFileSync(file);
+  const bytes = readBytes(file);
   // The Encoding Standard's "decode": UTF-8, unless a byte-order mark says otherwise.
   const decoded = legacyHookDecode(bytes);
   if (decoded.includes('\0') || (decoded.includes('\ufffd') && !isUtf8(bytes))) {
@@ -25,8 +29,12 @@ export function readText(file: string): string {
   const text = decoded
     .replace(/\r\n?/g, '\n')
     .replace(EMBEDDED, (url, head, data) => (data.length > LONGEST_KEPT ? `${head}…${data.replace(/.+/g, '')}` : url));
-  if (Buffer.byteLength(text) > MAX_TEXT_MB * MB) throw tooLarge(`it is over ${MAX_TEXT_MB} MB, inline images aside`);
+  checkTextSize(text);
   return text;
+}
+
+export function checkTextSize(text: string): void {
+  if (Buffer.byteLength(text) > MAX_TEXT_MB * MB) throw tooLarge(`it is over ${MAX_TEXT_MB} MB, inline images aside`);
 }
 
 /** A variable, a title or a link's text may be repeated any number of times, so a small file can make a huge note. */

@@ -64,6 +64,7 @@ export function localTarget(
     issuerScopes: signsInAtGateway(settings) ? undefined : [settings.NOTES_SCOPE, ...otherScopes(settings)],
     tables: localTables(String(settings.AWS_ENDPOINT_URL_DYNAMODB)),
     readsApi: Boolean(environment.NOTES_API_URL),
+    hasSamples: environment.NOTES_SAMPLES === 'true',
     notesFormat: FORMAT,
     allowlist: settings.NOTES_OWNER_ALLOWLIST,
     redactKinds: settings.NOTES_REDACT,

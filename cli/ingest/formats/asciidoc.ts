@@ -12,6 +12,11 @@ const REVISION = /^= .+\n[^:\n].*\n(?:v?[\d.]+, *)?(\d{4}-\d\d-\d\d)/m;
 /** A condition that only sets attributes, such as those for GitHub's preview. */
 const SETTINGS = /^ifn?def::.*\[\]\n(?::.*\n){0,50}endif::.*\n|^ifn?def::[^[\n]*\[:.*\n/gm;
 const DIRECTIVE = /^(?=(?:ifn?def|include)::[^[\n]+\[.*\]$|endif::\[\]$)/gm;
+/** Such a line is kept as text, so without a gap what follows it would be read as more of its paragraph. */
+const BLOCK_OR_DIRECTIVE =
+  /^(-{4,}|\.{4,})\n[\s\S]*?^\1$|^(?:ifn?def|ifeval|endif|include)::.*\]\n(?==+ \S|\[.*\]$|\.\w|[*.]+ |[A-Z]+: |[-.=]{4}|\|===)/gm;
+/** A picture in a heading, which is no part of its name. */
+const ICON = /(?<=^=+ .{0,200})\b(?:icon|image):[^\s[]{1,200}\[[^\]\n]{0,200}\] ?/gm;
 const INCLUDE = /^([ >]*)include::([^[\n]+)\[.*\]$/gm;
 /** Antora names a page `component:module:family$path`. */
 const ANTORA_PLACE = /(\]\(<?)(?:[\w.@-]*:){0,2}(?:(\w+)\$\/?)?(?=[\w{][^\s:()]*\.adoc)/g;
@@ -56,6 +61,8 @@ function convert(text: string): string {
     .trimStart()
     .replace(/(?<![ \t])[ \t]+$/gm, '')
     .replace(SETTINGS, '')
+    .replace(BLOCK_OR_DIRECTIVE, (found, delimiter) => (delimiter ? found : `${found}\n`))
+    .replace(ICON, '')
     // It drops includes, and text whose condition another file sets, unless they are escaped.
     .replace(DIRECTIVE, '\\')
     .replace(ADMONITION, (block, kind) => `${block.slice(kind.length + 3)}${kind}: `)

@@ -7,13 +7,20 @@ import type { Context, Page } from './page.ts';
 import { readPlainText } from './plain-text.ts';
 import { readRst } from './rst.ts';
 
-interface Format {
+interface TextFormat {
   name: 'Markdown' | 'MDX' | 'ERB' | 'reStructuredText' | 'AsciiDoc' | 'HTML' | 'text' | 'listing';
   extension: RegExp;
   /** If not, `--include` must name the file. */
   byDefault: boolean;
   read(text: string, context: Context): Page;
 }
+
+/** A format that is not text, which `readDocument` reads. */
+interface DocumentFormat extends Omit<TextFormat, 'name' | 'read'> {
+  name: 'PDF' | 'Word';
+}
+
+type Format = TextFormat | DocumentFormat;
 
 /** A script, a log or a configuration file. Its extension stays in its id. */
 const LISTING: Format = {
@@ -29,11 +36,17 @@ const FORMATS: Format[] = [
   { name: 'reStructuredText', extension: /\.rst$/i, byDefault: true, read: readRst },
   { name: 'AsciiDoc', extension: /\.(?:adoc|asciidoc)$/i, byDefault: true, read: readAsciiDoc },
   { name: 'HTML', extension: /\.html?$/i, byDefault: false, read: readHtml },
+  { name: 'PDF', extension: /\.pdf$/i, byDefault: false },
+  { name: 'Word', extension: /\.doc[xm]?$/i, byDefault: false },
   { name: 'text', extension: /\.te?xt$|$(?<!\.[^/]*)/i, byDefault: false, read: readPlainText },
 ];
 
 export function formatOf(file: string): Format {
   return FORMATS.find(({ extension }) => extension.test(file)) ?? LISTING;
+}
+
+export function isDocument(format: Format): format is DocumentFormat {
+  return !('read' in format);
 }
 
 /** A path without its format's extension. */

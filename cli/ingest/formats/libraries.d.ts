@@ -15,6 +15,7 @@ declare module '@mixmark-io/domino' {
     /** A `<template>` keeps its children here. */
     content?: Element;
     getAttribute(name: string): string | null;
+    hasAttribute(name: string): boolean;
     querySelector(selector: string): Element | undefined;
     querySelectorAll(selector: string): ArrayLike<Element>;
     remove(): void;

@@ -1,19 +1,55 @@
-/** A folder that `notes-mcp import` publishes as one source. */
-export interface SourceOptions {
-  /** Relative to the config. */
-  path: string;
+import type { Secret } from '../../core/api.ts';
+
+/** What a source of any kind may say. In a wiki, a glob matches a page's path of titles, such as `OPS/Runbooks/DNS`. */
+interface AnySourceOptions {
   /** The owner of notes that name none. */
   owner?: string;
   /** Gives the files that match a glob to another owner. */
   owners?: Record<string, string>;
-  include?: readonly string[];
   exclude?: readonly string[];
+  /** The source is marked overdue if no import has checked it for this long. By default 24 for a wiki, and never for a folder. */
+  overdueHours?: number;
+}
+
+/** A folder that `notes-mcp import` publishes as one source. */
+export interface SourceOptions extends AnySourceOptions {
+  /** Relative to the config. */
+  path: string;
+  include?: readonly string[];
   /** Each note's link, in which `{path}` stands for its file. */
   url?: string;
 }
 
+export interface ConfluenceOptions extends AnySourceOptions {
+  /** The address of a site on Confluence Cloud. */
+  site: string;
+  /** The keys of the spaces to read. */
+  spaces: readonly string[];
+  /** The email address of the account that `token` belongs to. */
+  user: string;
+  /** An API token, which `import` takes from its environment. */
+  token: Secret;
+}
+
+export interface NotionOptions extends AnySourceOptions {
+  /** Pages and databases, each by its id or its link. All that lies under them is read too. */
+  pages: readonly string[];
+  /** An integration's token, which `import` takes from its environment. */
+  token: Secret;
+  /** The API's address, if it is not Notion's own. */
+  site?: string;
+}
+
+export interface ConfluenceSource extends ConfluenceOptions {
+  kind: 'confluence';
+}
+
+export interface NotionSource extends NotionOptions {
+  kind: 'notion';
+}
+
 export interface NotesOptions {
-  sources?: Record<string, SourceOptions>;
+  sources?: Record<string, SourceOptions | ConfluenceSource | NotionSource>;
   /** Groups of words that mean the same to this team. */
   synonyms?: readonly (readonly string[])[];
   /** Groups and principal ids. Without it, the owners and grants alone decide. */

@@ -49,7 +49,7 @@ it('publishes a link between two formats as one that get_note_tool follows to it
   expect((await body(destination)).trim()).toBe('# Step 2\n\nB');
 });
 
-it('writes nothing on a dry run, or when nothing has changed', async () => {
+it('writes nothing on a dry run, and only the time of the check when nothing has changed', async () => {
   const before = await table('Scan', {});
   expect(JSON.parse((await run(NEXT, { dryRun: true, json: true })).out)).toMatchObject({
     published: false,
@@ -57,8 +57,10 @@ it('writes nothing on a dry run, or when nothing has changed', async () => {
     changed: ['oncall/edited'],
     removed: ['oncall/gone'],
   });
-  expect((await run(FORMER)).out).toContain('Already published');
   expect(await table('Scan', {})).toEqual(before);
+  expect((await run(FORMER)).out).toContain('Already published');
+  const withoutChecks = ({ Items }) => Items.filter(({ sk }) => sk.S !== 'check');
+  expect(withoutChecks(await table('Scan', {}))).toEqual(withoutChecks(before));
 });
 
 it.each([

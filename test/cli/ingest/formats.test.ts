@@ -138,3 +138,11 @@ it.each([
   };
   fc.assert(fc.property(command, holds), { seed: 12, numRuns: 150 });
 });
+
+it.each([
+  '== icon:bug[] Steps\n\nifndef::short[]\n=== Check\nText\nendif::short[]\n=== Fix',
+  '== image:a.png[Bug,16] Steps\n\nifeval::[{a} > 1]\n[[check]]\n=== Check\nendif::[]\n\ninclude::a.adoc[]\n=== Fix',
+])('finds the sections of AsciiDoc beside icons and conditions (%#)', async (text) => {
+  const { body } = await noteIn(text, 'x/a.adoc');
+  expect(headingsIn(body).map(({ text }) => text)).toEqual(['Steps', 'Check', 'Fix']);
+});

@@ -39,13 +39,13 @@ it('leaves a link that is code, ambiguous, or to no note', async () => {
   expect(await linked(text)).toBe(text);
 });
 
-it("shows in a link no secret from the other note's heading, and no heading of another team", async () => {
+it("shows in a link no secret from the other note's heading, and nothing of another team's note", async () => {
   const files = {
     'x/a.rst': ':ref:`one` :ref:`two`',
     'x/b.rst': '.. _one:\n\nAsk ada@acme.io\n===',
     'y/c.rst': '.. _two:\n\nPlans\n=====',
   };
-  expect((await read(files)).notes[0].body).toBe('[one](<x/b#Ask [redacted: email]>) [two](y/c)');
+  expect((await read(files)).notes[0].body).toBe('[one](<x/b#Ask [redacted: email]>) [two](two)');
 });
 
 it('gives each note its address from the template, unless it has its own', async () => {
@@ -70,4 +70,46 @@ it.each(['https://a.example/', 'https://a.example/{path}/{file}', 'javascript:{p
 it('does not copy a very long heading into each link to it', async () => {
   const text = `.. _long:\n\n${'word '.repeat(200)}\n====\n\n:ref:\`long\``;
   expect((await linked(text, 'a.rst')).split('\n').at(-1)).toBe('[long](S/x/web/a)');
+});
+
+it('follows the links of a GitHub wiki, whose files have hyphens and whose text comes first', async () => {
+  const files = {
+    'x/a.md': '[[Restore Backup]] [[how|Restore Backup]] [[how\\|restore backup]]',
+    'x/Restore-Backup.md': 'T',
+  };
+  expect((await read(files)).notes[1].body).toBe(
+    '[Restore Backup](x/Restore-Backup) [how](x/Restore-Backup) [how](x/Restore-Backup)',
+  );
+});
+
+it("makes a link to another team's note look like a link to nothing", async () => {
+  const ours = { 'x/a.md': '[[Plan]] [[merger]] [b](../y/merger.md) [[c|Plan]] [[setup]]', 'x/db/setup.md': 'Text' };
+  const theirs = { 'y/merger.md': withFront('id: buy-acme\naliases: [Plan]'), 'y/setup.md': 'Text' };
+  const [alone, beside] = [await read(ours), await read({ ...ours, ...theirs })];
+  expect(beside.notes[0].body).toBe(alone.notes[0].body);
+  expect(alone.notes[0].body).toBe('[[Plan]] [[merger]] [b](../y/merger.md) [[c|Plan]] [setup](x/db/setup)');
+});
+
+it.each([
+  ['Pagertable-Weekendcover', '<x/1002#Weekend cover>'],
+  ['Pagertable-Weekendcover.1', '<x/1002#Weekend cover-1>'],
+  ['old-name', 'x/1002#Days'],
+  ['row', 'x/1002#Days'],
+])('points the anchor %s of an HTML page at its heading', async (anchor, destination) => {
+  const files = {
+    'x/1001.html': `<a href="1002.html#${anchor}">a</a>`,
+    'x/1002.html': `<h2 id="Pagertable-Weekendcover">Weekend cover</h2>Text<a name="old-name"></a><h2>Days</h2>
+      <p id="row">Text</p><h2 id="Pagertable-Weekendcover.1">Weekend cover</h2>`,
+  };
+  expect((await read(files, { include: ['*.html'] })).notes[0].body).toBe(`[a](${destination})`);
+});
+
+it('imports a Notion export of any depth, with its links, and shortens only the ids that are too long', async () => {
+  const names = [1, 2, 3, 4, 5, 6].map((depth) => `Runbooks level ${depth} ${String(depth).repeat(32)}`);
+  const paths = names.map((_, depth) => names.slice(0, depth + 1).join('/'));
+  const files = Object.fromEntries(paths.map((path) => [`${path}.md`, `[last](${encodeURI(paths[5])}.md)`]));
+  const { notes, errors } = await read({ ...files, [`${'a/'.repeat(130)}deep.md`]: 'Text' }, { owner: 'x' });
+  expect(errors).toEqual([]);
+  expect(notes.map(({ id }) => id)).toEqual([...paths.slice(0, 5), names[5], expect.stringMatching(/^deep \S{16}$/)]);
+  expect(notes[0].body).toBe(`[last](<${names[5]}>)`);
 });

@@ -23,7 +23,7 @@ function outline(note: Note): string[] {
 }
 
 function sectionNamed(note: Note, name: string): Section {
-  const section = findSection(sectionsOf(note), name);
+  const section = findSection(sectionsOf(note), name, note.title);
   if (section) return section;
   const names = outline(note);
   const choices = names.length > 0 ? `Its headings include: ${names.join(' | ')}.` : 'It has no headings.';
@@ -47,7 +47,7 @@ export function notePage(
 ): Page {
   if (!note) throw new Failure('not_found', 'not found', { hint: 'Take an id from a search or a list.' });
   // A link may outlive its heading, and should then still open the note.
-  const linked = anchor ? findSection(sectionsOf(note), anchor) : undefined;
+  const linked = anchor ? findSection(sectionsOf(note), anchor, note.title) : undefined;
   const section = sectionName === undefined ? linked : sectionNamed(note, sectionName);
   const text = section ? note.body.slice(section.start, section.end) : note.body;
 

@@ -70,9 +70,18 @@ function sectionAt(sections: Section[], slug: string): Section | undefined {
   });
 }
 
+/** Confluence's older anchors begin with the page's title: `Pagertable-Weekendcover`, or `id-2024plan-Goals`. */
+function withoutTitle(slug: string, title: string): string {
+  const letters = lettersOf(title);
+  const hyphens = [...slug.matchAll(/-/g)].map(({ index }) => index);
+  const end = hyphens.find((index) => [letters, `id${letters}`].includes(lettersOf(slug.slice(0, index))));
+  return end === undefined ? '' : slug.slice(end + 1);
+}
+
 /** Finds a section by its name, or else by its slug. */
-export function findSection(sections: Section[], name: string): Section | undefined {
+export function findSection(sections: Section[], name: string, title = ''): Section | undefined {
   const key = keyOf(name);
   const named = sections.find((section) => keyOf(section.name) === key);
-  return named ?? sectionAt(sections, percentDecoded(name).replace(/^#/, ''));
+  const slug = percentDecoded(name).replace(/^#/, '');
+  return named ?? sectionAt(sections, slug) ?? sectionAt(sections, withoutTitle(slug, title));
 }

@@ -1,9 +1,10 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { Failure } from '../../../core/failure.ts';
 import type { Note } from '../../../stores/notes/note.ts';
+import { notesAt } from './address.ts';
 
 const CHOICES_SHOWN = 10;
-const EXTENSION = /\.(?:md|markdown|mdx|md\.erb|html\.md\.erb|html\.md|rst|adoc|asciidoc|html?|txt)$/i;
+const EXTENSION = /\.(?:md|markdown|mdx|md\.erb|html\.md\.erb|html\.md|rst|adoc|asciidoc|html?|txt|pdf|docx)$/i;
 const FOLDER_PAGE = /\/(?:_?index|readme)$/i;
 
 /** Takes apart `../db/Restore%20it.md#steps`, `<db/Restore it#steps>` or `[[Restore it#steps|label]]`. */
@@ -22,10 +23,22 @@ function pathIn(address: string): string {
 }
 
 /** The paths that lead to a note, each with a slash before it. */
-function pathsTo({ id, path = id }: Note): string[] {
-  return [id, path.replace(EXTENSION, '')]
+function pathsTo({ id, path = id, aliases = [] }: Note): string[] {
+  return [id, path.replace(EXTENSION, ''), ...aliases]
     .flatMap((name) => [name, name.replace(FOLDER_PAGE, '')])
     .map((name) => `/${name.toLowerCase()}`);
+}
+
+/** The notes whose paths end as a link does, or the closest of them. A wiki's file names have hyphens for spaces. */
+function notesByPath(address: string, notes: readonly Note[]): Note[] {
+  const path = pathIn(address);
+  const wanted = `/${path.toLowerCase()}`;
+  const endingIn = (end: string) => notes.filter((note) => pathsTo(note).some((name) => name.endsWith(end)));
+  const ending = endingIn(wanted);
+  const closest = address.startsWith('.')
+    ? [ending]
+    : [ending.filter(({ id }) => id === path), ending.filter((note) => pathsTo(note).includes(wanted)), ending];
+  return closest.find((some) => some.length > 0) ?? endingIn(wanted.replaceAll(' ', '-'));
 }
 
 /**
@@ -35,15 +48,9 @@ function pathsTo({ id, path = id }: Note): string[] {
 export function followLink(link: string, notes: readonly Note[]): Note | undefined {
   const { address } = partsOf(link);
   const named = notes.find(({ id, url }) => id === address || url === address);
-  const path = pathIn(address);
-  if (named || path === link) return named;
+  if (named || pathIn(address) === link) return named;
 
-  const wanted = `/${path.toLowerCase()}`;
-  const ending = notes.filter((note) => pathsTo(note).some((name) => name.endsWith(wanted)));
-  const closest = address.startsWith('.')
-    ? [ending]
-    : [ending.filter(({ id }) => id === path), ending.filter((note) => pathsTo(note).includes(wanted)), ending];
-  const fitting = closest.find((some) => some.length > 0) ?? [];
+  const fitting = notesAt(address, notes) ?? notesByPath(address, notes);
   if (fitting.length <= 1) return fitting[0];
   const ids = fitting.slice(0, CHOICES_SHOWN).map(({ id }) => id);
   throw new Failure('not_found', `that link fits ${fitting.length} notes`, {

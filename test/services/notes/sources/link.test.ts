@@ -11,6 +11,8 @@ const BODY = [
   '## Réplica {#standby}\nPromote.',
   '## 障害 対応\nCall.',
 ].join('\n\n');
+const WIKI = 'https://acme.atlassian.net/wiki';
+const HEX = '0123456789abcdef0123456789abcdef';
 const note = (id, more = {}) => ({ id, owner: 'oncall', title: 'Title', body: 'Text', ...more });
 const stack = sharedStack({
   notes: [
@@ -22,7 +24,15 @@ const stack = sharedStack({
     note('oncall/db/setup'),
     note('oncall/web/setup'),
     note('platform/setup', { owner: 'platform' }),
-    note('platform/keys', { owner: 'platform' }),
+    note('platform/keys', { owner: 'platform', aliases: ['Plan'] }),
+    note('team/pitr', { aliases: ['Point in time'], url: 'https://docs.example/db/point%20in%20time/' }),
+    note('team/Rotate-Keys'),
+    note('wiki/98765', { title: 'Pager table', body: BODY, url: `${WIKI}/spaces/OPS/pages/98765/Pager+table` }),
+    note('wiki/11', { url: `${WIKI}/spaces/OPS/overview` }),
+    note('wiki/12', { owner: 'platform', url: `${WIKI}/spaces/OPS/pages/12/Keys` }),
+    note('export/DNS_1002', { path: 'DNS_1002.html' }),
+    note(`book/${HEX}`, { url: `https://www.notion.so/Paging-${HEX}` }),
+    note(`export/Rota ${'b'.repeat(32)}`),
   ],
 });
 const get = (note_id, more) => stack.call('get_note_tool', { note_id, ...more }, { as: 'oncall-dev' });
@@ -39,11 +49,38 @@ it.each([
   ['[[page the dba|whom to call]]', 'team/Page the DBA'],
   ['./failover.mdx', 'team/own-id'],
   ['team/C#/intro#top', 'team/C#/intro'],
+  ['[[Point in time]]', 'team/pitr'],
+  ['[[Rotate Keys]]', 'team/Rotate-Keys'],
+  ['https://docs.example/db/point%20in%20time', 'team/pitr'],
+  ['http://DOCS.example/db/point in time/index.html?utm_source=pager', 'team/pitr'],
+  ['https://wiki.example/restore/?from=alert', 'oncall/db/restore'],
+  [`${WIKI}/spaces/OPS/pages/98765/An+older+title?atlOrigin=abc`, 'wiki/98765'],
+  [`${WIKI}/spaces/MOVED/pages/98765`, 'wiki/98765'],
+  [`${WIKI}/spaces/OPS/pages/edit-v2/98765`, 'wiki/98765'],
+  [`${WIKI}/pages/viewpage.action?pageId=98765`, 'wiki/98765'],
+  [`${WIKI}/display/OPS/Pager+table`, 'wiki/98765'],
+  [`${WIKI}/x/zYEB`, 'wiki/98765'],
+  [`${WIKI}/spaces/OPS/pages/11/Home`, 'wiki/11'],
+  [`${WIKI}/spaces/OPS/pages/1002/DNS`, 'export/DNS_1002'],
+  [`https://acme.notion.site/Renamed-${HEX}?pvs=4#${'c'.repeat(32)}`, `book/${HEX}`],
+  [`https://app.notion.com/p/${HEX}`, `book/${HEX}`],
+  [`https://www.notion.so/acme/${'d'.repeat(32)}?v=${'e'.repeat(32)}&p=${HEX}`, `book/${HEX}`],
+  [`https://www.notion.so/Rota-${'b'.repeat(32)}`, `export/Rota ${'b'.repeat(32)}`],
 ])('the link %s leads to its note', async (link, id) => {
   expect((await get(link)).value.id).toBe(id);
 });
 
-it.each(['restore', 'store.md', 'platform/keys.md', '../'])('%s is not found', async (link) => {
+it.each([
+  'restore',
+  'store.md',
+  'platform/keys.md',
+  '../',
+  '[[Plan]]',
+  `${WIKI}/spaces/OPS/pages/12/Keys`,
+  `${WIKI}/spaces/OPS/pages/5/Pager+table`,
+  `${WIKI}/display/DEV/Pager+table`,
+  'https://other.atlassian.net/wiki/spaces/OPS/pages/98765',
+])('%s is not found', async (link) => {
   expect((await get(link)).value).toEqual((await get('nothing')).value);
 });
 
@@ -69,6 +106,8 @@ it.each([
 
 it("a link's anchor opens its section, or the whole note if that is gone", async () => {
   expect((await get('../db/restore.md#check-1')).value.section).toBe('Check (2)');
+  expect((await get(`${WIKI}/spaces/OPS/pages/98765#Pagertable-Check.1`)).value.section).toBe('Check (2)');
+  expect((await get('wiki/98765#Other-Check')).value.section).toBeUndefined();
   expect((await get('oncall/db/restore#gone')).value.body).toBe(BODY);
 });
 
