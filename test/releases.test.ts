@@ -1,12 +1,16 @@
 // test/fixtures/release-N holds what release N stored. Never write one anew: a change of format adds the next.
 import { createPublicKey } from 'node:crypto';
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { keptKey } from '../cli/local/files.ts';
+import { serve } from '../cli/local/serve.ts';
 import { packagePath } from '../cli/package-root.ts';
+import { assistantWithId } from './sign-in/assistant.ts';
 import { rpc, toolCall } from './support/events.ts';
 import { jsonLines, post, projectCopy, startStack } from './support/processes.ts';
+import { startRemoteServer } from './support/remote-server.ts';
+import { seededKey } from './support/seeded-key.ts';
 import { chooseAccount, oauthProvider, searchWith, signedInClient } from './support/sign-in.ts';
 import { own, ownStack } from './support/use.ts';
 
@@ -54,4 +58,58 @@ test("release 1's data folder opens whole, in a checkout that kept its serverles
 test("a gateway with release 1's lock file lets its tools be called", async () => {
   const stack = await ownStack({ lock: JSON.parse(read('tools.lock.json')) });
   expect((await stack.call('get_note_tool', { note_id: 'n1' })).value.body).toBe('Pager is in #ops');
+});
+
+const second = (file) => packagePath(`test/fixtures/release-2/${file}`);
+const readSecond = (file) => readFileSync(second(file), 'utf8');
+
+/** Arguments that release 2 took. Beyond the notes, today's release would list each of these tools otherwise. */
+const CALLS = [
+  ['notes', 'list_notes_tool', {}, 'handbook/queue-stalled'],
+  ['notes', 'get_note_tool', { note_id: 'handbook/queue-stalled' }, 'Restart the consumer.'],
+  ['notes', 'search_notes_tool', { query: 'consumer' }, 'Restart the consumer.'],
+  ['logs', 'tail', { query: 'disk, full', hours: '2', incident: 'INC-1' }, '"disk full","lines":1000,"hours":2'],
+  ['calls', 'list', { q: 'a call?', Start_2: '2027-01-01' }, '/calls?team=ops&q=call&Start%3E=2027-01-01'],
+  ['calls', 'place', { to: { type: 'Person' }, minutes: 1 }, 'Person'],
+  ['pager', 'echo', { text: 'db-1.eu', note: null }, 'db-1.eu'],
+  ['pager', 'page', { text: 'Wake up', teams: ['ops'] }, 'Wake up'],
+];
+
+test("release 2's project serves every tool by its lock, on its data folder, to its signed-in assistant", async () => {
+  const { path: cwd, notesMcp } = await own(projectCopy());
+  const data = join(cwd, '.notes-mcp');
+  cpSync(second('project'), cwd, { recursive: true });
+  cpSync(second('data'), data, { recursive: true });
+  for (const file of ['issuer-key.pem', 'kms-key.pem', 'sign-in-key.pem'])
+    writeFileSync(join(data, file), seededKey(file));
+  const lock = JSON.parse(readSecond('project/tools.lock.json'));
+  const pager = await own(startRemoteServer());
+  pager.state.tools = lock.services.pager.upstream;
+  const api = await own(serve(0, ({ target, body }) => ({ status: 200, body: { target, sent: String(body) } })));
+  // A sign-in is for one URL, so the stack takes the port that it had.
+  const { port, client_id, refresh_token } = JSON.parse(readSecond('assistant.json'));
+  const env = { CALLS_URL: api.url, PAGER_URL: pager.url };
+  const stack = await own(startStack({ command: [...notesMcp, 'start'], cwd, data, port, env }));
+
+  const audit = jsonLines((await stack.cli('audit', '--json')).stdout);
+  expect(audit).toEqual(expect.arrayContaining(jsonLines(readSecond('audit.jsonl'))));
+  expect((await stack.cli('principals', 'list', '--json')).stdout).toBe(readSecond('principals.json'));
+  const { access_token } = await assistantWithId(stack, client_id).refresh({ refresh_token });
+  expect((await post(stack.url, toolCall('list_notes_tool', {}), access_token)).value).toHaveLength(1);
+
+  for (const [service, { tools }] of Object.entries(lock.services)) {
+    const token = (await stack.cli('token', 'oncall-dev', '--service', service)).stdout.trim();
+    const headers = { 'content-type': 'application/json', authorization: `Bearer ${token}` };
+    async function ask(message) {
+      const url = new URL(`/${service}/mcp`, stack.url);
+      return (await (await fetch(url, { method: 'POST', headers, body: JSON.stringify(message) })).json()).result;
+    }
+    expect((await ask(rpc('tools/list'))).tools).toEqual(tools);
+    for (const { name } of tools) {
+      const [, , args, text] = CALLS.find((call) => call[0] === service && call[1] === name);
+      const { isError, content } = await ask(toolCall(name, args));
+      expect([name, isError, content[0].text]).toEqual([name, undefined, expect.stringContaining(text)]);
+    }
+  }
+  expect(stack.output.stdout).not.toContain('DroppedTools');
 });
