@@ -8,6 +8,7 @@ import { completedManifest } from '../project/manifest.ts';
 import { NOTES_ALONE } from '../project/project.ts';
 
 const TEMPLATE = packagePath('template');
+const TEST_FILE = 'tools.test.ts';
 
 function sampleNotes(): [string, string][] {
   // Samples among a team's own notes would be published with them.
@@ -25,7 +26,9 @@ function serverlessYml(): string {
 
 /** Makes the working folder a project. It overwrites nothing, and needs no network. */
 export async function init({ json }: { json?: boolean }): Promise<void> {
-  const manifest = completedManifest(basename(resolve()));
+  // The test is of the template's config, so a project that has its own gets none.
+  const tests = existsSync(CONFIG_FILE) ? [] : [TEST_FILE];
+  const manifest = completedManifest(basename(resolve()), tests.length > 0);
   const files: [string, string][] = [
     [CONFIG_FILE, readFileSync(join(TEMPLATE, CONFIG_FILE), 'utf8')],
     ['serverless.yml', serverlessYml()],
@@ -33,6 +36,7 @@ export async function init({ json }: { json?: boolean }): Promise<void> {
     ['tsconfig.json', readFileSync(join(TEMPLATE, 'tsconfig.json'), 'utf8')],
     // npm leaves a file of this name out of a package.
     ['.gitignore', 'node_modules/\n/.notes-mcp/\n/.serverless/\n/dist/\n'],
+    ...tests.map((name): [string, string] => [name, readFileSync(join(TEMPLATE, name), 'utf8')]),
     ...sampleNotes(),
   ];
   const kept = files.map(([path]) => path).filter((path) => existsSync(path));

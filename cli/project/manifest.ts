@@ -13,7 +13,9 @@ const SCRIPTS = {
 /** A project runs these two, and its config imports the third. */
 const SHARED = ['serverless', 'serverless-offline', 'zod'];
 
-export const OWN_MANIFEST: { version: string; dependencies: Record<string, string> } = JSON.parse(
+type Versions = Record<string, string>;
+
+export const OWN_MANIFEST: { version: string; dependencies: Versions; devDependencies: Versions } = JSON.parse(
   readFileSync(packagePath('package.json'), 'utf8'),
 );
 
@@ -22,7 +24,7 @@ function part(manifest: JsonObject, key: string): JsonObject {
 }
 
 /** The working folder's `package.json` with the scripts and dependencies that it lacks, or `undefined` if it has all. */
-export function completedManifest(folderName: string): string | undefined {
+export function completedManifest(folderName: string, withTest: boolean): string | undefined {
   const text = existsSync('package.json') ? new TextDecoder().decode(readFileSync('package.json')) : undefined;
   const name =
     folderName
@@ -41,9 +43,13 @@ export function completedManifest(folderName: string): string | undefined {
   const installed = { ...part(before, 'dependencies'), ...part(before, 'devDependencies') };
   const added = Object.fromEntries(needed.filter(([one = '']) => !(one in installed)));
   const scripts = part(before, 'scripts');
+  // `npm init` writes a script that only says so.
+  const lacksTest = withTest && /^$|no test specified/.test(String(scripts.test ?? ''));
+  const { vitest } = OWN_MANIFEST.devDependencies;
   const after = {
     ...before,
-    scripts: { ...scripts, ...SCRIPTS, ...scripts },
+    scripts: { ...scripts, ...SCRIPTS, ...scripts, ...(lacksTest && { test: 'vitest run --testTimeout 30000' }) },
+    ...(withTest && !installed.vitest && { devDependencies: { ...part(before, 'devDependencies'), vitest } }),
     dependencies: { ...part(before, 'dependencies'), ...added },
   };
   if (JSON.stringify(after) === JSON.stringify(before)) return undefined;

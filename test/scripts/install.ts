@@ -48,6 +48,7 @@ async function assertConsoleServes(cwd) {
 async function asProject(cwd) {
   await succeed([...NOTES_MCP, 'init'], cwd);
   await succeed(INSTALL, cwd);
+  assert.match(await succeed(['npm', 'test', '--', '--no-color'], cwd), /Tests +1 passed/);
   await withStack(cwd, {}, async (call) => {
     assert.equal((await call('notes', 'search_notes_tool', { query: 'deploy on Friday' }))[0].title, 'Deploy window');
   });

@@ -28,6 +28,11 @@ test('init makes a project whose lock is current, and overwrites nothing', async
   const completed = JSON.parse(read('package.json'));
   expect(completed).toMatchObject({ ...manifest, scripts: { start: 'ours', lock: 'notes-mcp lock' } });
   expect(Object.keys(completed.dependencies)).toEqual(['notes-mcp', 'serverless', 'serverless-offline']);
+  expect([completed.scripts.test, read('tools.test.ts')]).toEqual([
+    expect.stringMatching(/^vitest run/),
+    expect.stringContaining('testClient'),
+  ]);
+  expect(Object.keys(completed.devDependencies)).toEqual(['zod', 'vitest']);
   expect(readdirSync(join(path, 'notes'))).toContain('deploy-window.md');
   expect((await cli('lock', '--check')).code).toBe(0);
   expect(JSON.parse((await cli('init', '--json')).stdout).written).toEqual([]);
