@@ -1,3 +1,4 @@
+import { remembered } from '../../../lib/core/remember.ts';
 import { PATH_PARAMETER } from '../../../lib/services/openapi/compiled.ts';
 import { pathSegments } from '../../../lib/services/openapi/paths.ts';
 import { listIn, objectIn } from '../../../lib/services/portable/keywords.ts';
@@ -7,6 +8,8 @@ const MAX_SPELLINGS = 50;
 
 const isOpen = (segment = ''): boolean => segment.includes('{');
 const ownText = (segment = ''): string => segment.replace(PATH_PARAMETER, '');
+const lettersIn = (segment = ''): string => segment.replace(/[^a-z\d]/g, '');
+const segments = remembered(({ path }: Operation) => pathSegments(path));
 
 /** `/pulls/{id}.{format}` takes `/pulls/v1.2` only if `2` can be a format, so a parameter's choices are spelt out. */
 function spellings({ path, declared }: Operation): string[] {
@@ -28,23 +31,21 @@ function spellings({ path, declared }: Operation): string[] {
  * `/pets/mine` and `/pets/{id}.diff` both come before `/pets/{id}`.
  */
 export function pathsThatShadow(operation: Operation, operations: Operation[]): string[] {
-  const ours = pathSegments(operation.path);
-  function shadows(path: string, isSameMethod: boolean): boolean {
-    const theirs = pathSegments(path);
-    // A router may split off a suffix such as `:purge` before it looks at the method.
-    const counts = (segment: string): boolean => isSameMethod || (isOpen(segment) && !segment.endsWith('}'));
-    const isMoreConcrete = (segment: string, at: number): boolean =>
-      isOpen(ours[at]) && ownText(segment).length > ownText(ours[at]).length && counts(segment);
-    return (
-      theirs.length === ours.length &&
-      theirs.every((segment, at) => segment === ours[at] || isOpen(ours[at])) &&
-      theirs.some(isMoreConcrete)
-    );
+  const ours = segments(operation);
+  function isMoreConcrete(segment: string, at: number): boolean {
+    // GitHub's document spells one route twice, as `{basehead}` and as `{base}...{head}`.
+    const isRespelt =
+      isOpen(segment) && lettersIn(ownText(segment)) === '' && lettersIn(segment) === lettersIn(ours[at]);
+    return isOpen(ours[at]) && ownText(segment).length > ownText(ours[at]).length && !isRespelt;
   }
-  const near = operations.filter(({ path }) => path !== operation.path && shadows(path, true));
-  return [
-    ...new Set(
-      near.flatMap((other) => spellings(other).filter((path) => shadows(path, other.method === operation.method))),
-    ),
-  ];
+  const overlaps = (theirs: string[]): boolean =>
+    theirs.length === ours.length && theirs.every((segment, at) => segment === ours[at] || isOpen(ours[at]));
+  function shadows(path: string, { method }: Operation): boolean {
+    // A router may split off a suffix such as `:purge` before it looks at the method.
+    const counts = (segment: string): boolean =>
+      method === operation.method || (isOpen(segment) && !segment.endsWith('}'));
+    return pathSegments(path).some((segment, at) => isMoreConcrete(segment, at) && counts(segment));
+  }
+  const near = operations.filter((other) => other.path !== operation.path && overlaps(segments(other)));
+  return [...new Set(near.flatMap((other) => spellings(other).filter((path) => shadows(path, other))))];
 }

@@ -190,6 +190,12 @@ test('an argument cannot make the path of another operation', () => {
   expect(buildRequest(diff, { id: '1' }).target).toBe('/things/1.diff');
 });
 
+test('a route that a document spells twice is not another operation', () => {
+  const operations = operationsOf({ root: { paths: { '/{basehead}': { get: {} }, '/{base}...{head}': { get: {} } } } });
+  const tool = compileTool('t', { arguments: ['basehead'] }, operations[0], { operations, maxDescription: 280 });
+  expect(buildRequest(tool, { basehead: 'main...dev' }).target).toBe('/main...dev');
+});
+
 test('a header is one line', () => {
   const tool = compiled(
     'GET /a',
