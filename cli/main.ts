@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_MAX_DESCRIPTION } from '../lib/config/settings/gateway.ts';
-import { DEFAULT_SERVICE } from '../lib/core/service.ts';
+import { ALL_SERVICES, DEFAULT_SERVICE } from '../lib/core/service.ts';
 import { ASSISTANTS } from './assistants.ts';
 import { findTarget } from './find-target.ts';
 import { DEFAULT_DATA } from './local/state.ts';
@@ -45,7 +45,11 @@ function localOrDeployed(command: Command): Command {
 }
 
 function ofService(command: Command): Command {
-  return command.option('--service <name>', 'which service of the stack', DEFAULT_SERVICE);
+  const all = new Option('--all', 'the one URL that serves every service, /mcp');
+  return command
+    .option('--service <name>', 'which service of the stack', DEFAULT_SERVICE)
+    .addOption(all.conflicts('service'))
+    .hook('preAction', (ran) => void (ran.opts().all && ran.setOptionValue('service', ALL_SERVICES)));
 }
 
 subcommand('init', 'make this folder a project of its own').action(async (options) =>

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Stage } from '../lib/config/plan.ts';
 import { Failure } from '../lib/core/failure.ts';
 import type { JsonObject } from '../lib/core/json.ts';
-import { urlOf } from '../lib/core/service.ts';
+import { ALL_SERVICES, urlOf } from '../lib/core/service.ts';
 import type { Table } from '../lib/platform/aws/table.ts';
 import type { OptionalKind } from '../lib/safety/redact/redactor.ts';
 import type { AuditRecord } from '../lib/stores/audit.ts';
@@ -51,8 +51,8 @@ export interface Target {
 }
 
 export function requireService(services: readonly string[], service: string): void {
-  if (services.includes(service)) return;
-  const hint = `Its services are ${services.join(', ')}: choose one with --service.`;
+  if (service === ALL_SERVICES || services.includes(service)) return;
+  const hint = `Its services are ${services.join(', ')}: choose one with --service, or all with --all.`;
   throw new Failure('invalid_input', `this stack has no service ${service}`, { hint });
 }
 

@@ -1,4 +1,6 @@
 import { Failure } from '../../lib/core/failure.ts';
+import { ALL_SERVICES } from '../../lib/core/service.ts';
+import { SHARED_SERVER_NAME } from '../../lib/core/shared-names.ts';
 import { isLoopback } from '../../lib/platform/http/loopback.ts';
 import { ASSISTANTS, type Assistant, CALLBACK_PORT, GEMINI_CALLBACK_URL, redirectsOf } from '../assistants.ts';
 import { findTarget } from '../find-target.ts';
@@ -79,7 +81,8 @@ export async function connect(
   const url = serviceUrl(target, options.service);
   const clientId = options.clientId ?? target.clientId;
   const scopes = target.issuerScopes?.length ? target.issuerScopes : undefined;
-  const { before, text, signIn } = SET_UPS[assistant]({ name: options.service, url, clientId, scopes });
+  const name = options.service === ALL_SERVICES ? SHARED_SERVER_NAME : options.service;
+  const { before, text, signIn } = SET_UPS[assistant]({ name, url, clientId, scopes });
   if (options.json) return printJson({ assistant, url, clientId: clientId ?? null, setup: text });
   warn(before);
   for (const line of text.split('\n')) print(line);

@@ -4,8 +4,9 @@ import { LOCAL_STAGE } from '../../lib/config/plan.ts';
 import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Lock } from '../../lib/core/lock.ts';
-import { DEFAULT_SERVICE } from '../../lib/core/service.ts';
-import { print, printJson } from '../output.ts';
+import { DEFAULT_SERVICE, pathOf } from '../../lib/core/service.ts';
+import { sharedNames } from '../../lib/core/shared-names.ts';
+import { print, printJson, warn } from '../output.ts';
 import { lockChanges } from '../project/lock-changes.ts';
 import {
   approvable,
@@ -76,6 +77,9 @@ export async function lock({ check, json, stage, service: only }: Options): Prom
     tellOfNewWording(changes);
   }
 
+  for (const { service, tool, fault } of sharedNames(Object.entries(fresh.services))) {
+    if (fault) warn(`warning: ${service}/${tool} is left off /mcp, because ${fault}. It stays on ${pathOf(service)}.`);
+  }
   const tools = Object.entries(fresh.services).flatMap(([service, listing]) =>
     listing.tools.map(({ name }) => (service === DEFAULT_SERVICE ? name : `${service}/${name}`)),
   );

@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { join, resolve } from 'node:path';
 import { planOf } from '../../lib/config/plan.ts';
 import { Failure } from '../../lib/core/failure.ts';
-import { mainService, urlOf } from '../../lib/core/service.ts';
+import { ALL_SERVICES, mainService, urlOf } from '../../lib/core/service.ts';
 import { allowedOrigins } from '../../lib/gateway/check-origin.ts';
 import { send } from '../../lib/platform/http/send.ts';
 import { corsFor } from '../deploy/cors.ts';
@@ -132,7 +132,13 @@ export async function prepareOffline(serverless: Serverless, project: Project, o
   const served = Object.fromEntries(services.map(({ name }) => [name, urlOf(name, publicUrl)]));
   const announce = (): void =>
     json
-      ? printJson({ ready: true, url: urlOf(mainService(services), publicUrl), open, services: served })
-      : printNextSteps(served, settings, options.data);
+      ? printJson({
+          ready: true,
+          url: urlOf(mainService(services), publicUrl),
+          all: urlOf(ALL_SERVICES, publicUrl),
+          open,
+          services: served,
+        })
+      : printNextSteps(Object.keys(served), settings, options.data);
   untilReady(urls, publicUrl).then(announce, fail);
 }

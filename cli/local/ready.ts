@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../lib/core/failure.ts';
+import { ALL_SERVICES, DEFAULT_SERVICE, urlOf } from '../../lib/core/service.ts';
 import { OAUTH_PATHS } from '../../lib/identity/own-issuer.ts';
 import { sendSigned } from '../../lib/platform/aws/signed.ts';
 import { send } from '../../lib/platform/http/send.ts';
@@ -45,15 +46,18 @@ function signInAdvice({ environment, gateway, signIn }: LocalSettings): {
   return { line, check: ' --login [--client-id ID]', connect: ' [--client-id ID]' };
 }
 
-export function printNextSteps(urls: Record<string, string>, settings: LocalSettings, folder = DEFAULT_DATA): void {
+export function printNextSteps(services: string[], settings: LocalSettings, folder = DEFAULT_DATA): void {
   const data = folder === DEFAULT_DATA ? '' : ` --data ${shellWord(folder)}`;
   const { line, check, connect } = signInAdvice(settings);
+  const [first = '', ...others] = services.length > 1 ? [ALL_SERVICES, ...services] : services;
+  const url = (endpoint: string): string => urlOf(endpoint, settings.gateway.NOTES_PUBLIC_URL);
+  const which = first === DEFAULT_SERVICE ? '' : ' --all';
   print();
-  for (const [at, url] of Object.values(urls).entries())
-    print(`${at === 0 ? 'notes-mcp is ready:' : ' '.repeat(19)} ${url}`);
+  print(`notes-mcp is ready: ${url(first)}`);
+  for (const [at, name] of others.entries()) print(`${at === 0 ? 'Each service alone:' : ' '.repeat(19)} ${url(name)}`);
   print(line);
   print('Next, in another terminal:');
-  print(`  npx notes-mcp check${data}${check}`);
-  print(`  npx notes-mcp connect cursor${data}${connect}   # or claude-code, vscode, codex, gemini`);
+  print(`  npx notes-mcp check${which}${data}${check}`);
+  print(`  npx notes-mcp connect cursor${which}${data}${connect}   # or claude-code, vscode, codex, gemini`);
   print('Ctrl-C stops it.');
 }

@@ -17,8 +17,8 @@ export interface SharedName {
 }
 
 /** Of two tools that come to one name, neither gets it: a new service must not take over another's calls. */
-export function sharedNames(services: readonly { name: string; tools: readonly { name: string }[] }[]): SharedName[] {
-  const named = services.flatMap(({ name: service, tools }) =>
+export function sharedNames(services: [name: string, { tools: readonly { name: string }[] }][]): SharedName[] {
+  const named = services.flatMap(([service, { tools }]) =>
     tools.map(({ name: tool }) => {
       const isKept = service === DEFAULT_SERVICE && NOTES_TOOL_NAMES.includes(tool);
       // Some assistants refuse a dot.

@@ -49,7 +49,7 @@ export function sharedEndpoint(
   pinsFor: Endpoint['pinsFor'],
   readsNotes: (principal: Principal) => boolean,
 ): Endpoint {
-  const served = sharedNames(services).filter(({ fault }) => !fault);
+  const served = sharedNames(services.map((service) => [service.name, service])).filter(({ fault }) => !fault);
   const byName = new Map(served.map((tool) => [tool.name, tool]));
   return {
     name: ALL_SERVICES,

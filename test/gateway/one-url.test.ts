@@ -65,7 +65,7 @@ test.each([
 });
 
 test('a tool whose name collides or is too long is left off, and stays on its own route', async () => {
-  const left = sharedNames(stack.build.plan.services).filter(({ fault }) => fault);
+  const left = sharedNames(Object.entries(stack.build.lock.services)).filter(({ fault }) => fault);
   expect(left.map(({ fault }) => fault)).toEqual([
     'rota_x_y is also the name of rota_x/y',
     `rota_${LONG} is over 48 characters`,
@@ -77,8 +77,8 @@ test('a tool whose name collides or is too long is left off, and stays on its ow
 
 test("a name has no dot, and none takes the notes' from them", () => {
   const services = [
-    { name: 'get', tools: [{ name: 'note_tool' }, { name: 'a.b' }] },
-    { name: 'notes', tools: [{ name: 'get_note_tool' }] },
+    ['get', { tools: [{ name: 'note_tool' }, { name: 'a.b' }] }],
+    ['notes', { tools: [{ name: 'get_note_tool' }] }],
   ];
   expect(sharedNames(services).flatMap(({ service, name, fault }) => (fault ? [] : `${service} ${name}`))).toEqual([
     'get get_a_b',

@@ -3,12 +3,12 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import * as z from 'zod';
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
 import { type JsonObject, parseJson } from '../../../lib/core/json.ts';
-import { DEFAULT_SERVICE } from '../../../lib/core/service.ts';
+import { ALL_SERVICES, DEFAULT_SERVICE } from '../../../lib/core/service.ts';
+import { NOTES_TOOL_NAMES, sharedNames } from '../../../lib/core/shared-names.ts';
 import { readLock } from '../../project/lock-file.ts';
 import { folderWith } from '../../project/project.ts';
 import { type Finding, fault, ok, type Report, warning } from './report.ts';
 
-const TOOLS = ['list_notes_tool', 'get_note_tool', 'search_notes_tool'];
 const RAW_QUERY = 'title:* OR body:*';
 const MAX_SEARCHES = 6;
 
@@ -28,14 +28,19 @@ async function call(client: Client, name: string, args: JsonObject): Promise<Out
   throw fault(`${name} gave neither notes nor a refusal`, 'Is this a notes-mcp gateway?');
 }
 
-async function listTools(client: Client, service: string): Promise<Finding> {
-  const names = (await client.listTools()).tools.map(({ name }) => name);
-  const missing = (service === DEFAULT_SERVICE ? TOOLS : []).filter((name) => !names.includes(name));
+/** What the working folder's lock would have an endpoint list. */
+function lockedNames(endpoint: string): string[] {
+  const { services } = readLock(folderWith(CONFIG_FILE));
+  if (endpoint !== ALL_SERVICES) return services[endpoint]?.tools.map(({ name }) => name) ?? [];
+  return sharedNames(Object.entries(services)).flatMap(({ name, fault }) => (fault ? [] : name));
+}
+
+function judgeList(names: string[], endpoint: string): Finding {
+  const missing = (endpoint === DEFAULT_SERVICE ? NOTES_TOOL_NAMES : []).filter((name) => !names.includes(name));
   const remedy = 'The gateway\'s log has the reason, under "tool dropped".';
   if (missing.length > 0) throw fault(`${missing.join(', ')} not listed`, remedy);
   // Only a warning: the gateway may have been deployed from another commit.
-  const locked = readLock(folderWith(CONFIG_FILE)).services[service]?.tools ?? [];
-  const added = locked.map(({ name }) => name).filter((name) => !names.includes(name));
+  const added = lockedNames(endpoint).filter((name) => !names.includes(name));
   return added.length > 0
     ? warning(
         `${added.join(', ')} locked here, but not listed. If "allow" names this caller, the gateway's log has the reason.`,
@@ -80,14 +85,20 @@ async function rawQuery(client: Client): Promise<Finding> {
 
 /** Does what an assistant does, with the SDK's own client. */
 export async function playAssistant(url: URL, headers: Record<string, string>, { step }: Report): Promise<void> {
-  const service = url.pathname.split('/').at(-2) ?? '';
+  const endpoint = url.pathname.split('/').at(-2) || ALL_SERVICES;
   const client = new Client({ name: 'notes-mcp-check', version: '1.0.0' });
   const connected = await step('initialize', async () => {
     await client.connect(new StreamableHTTPClientTransport(url, { requestInit: { headers } }));
     return ok(String(client.getServerVersion()?.name));
   });
+  let names: string[] = [];
+  async function list(): Promise<Finding> {
+    names = (await client.listTools()).tools.map(({ name }) => name);
+    return judgeList(names, endpoint);
+  }
+  const listed = connected && (await step('tools/list', list));
   // Only the notes' tools are called: another service's might change something.
-  if (connected && (await step('tools/list', () => listTools(client, service))) && service === DEFAULT_SERVICE) {
+  if (listed && [DEFAULT_SERVICE, ALL_SERVICES].includes(endpoint) && names.includes('search_notes_tool')) {
     if (await step('search', () => goodSearch(client))) await step('raw query', () => rawQuery(client));
   }
   await client.close();

@@ -1,5 +1,6 @@
 import { MCP_PATH } from '../../../lib/config/settings/shared.ts';
 import { Failure } from '../../../lib/core/failure.ts';
+import { ALL_SERVICES } from '../../../lib/core/service.ts';
 import { isLoopback } from '../../../lib/platform/http/loopback.ts';
 import { safeUrl } from '../../../lib/platform/http/safe-url.ts';
 import { clientCredentials } from '../../client-credentials.ts';
@@ -33,7 +34,9 @@ function urlOf(text: string): URL {
 async function stackOf(url: URL | undefined, options: CheckOptions): Promise<Target | undefined> {
   if (url && options.stage === undefined && !(await runningStack(options.data ?? DEFAULT_DATA))) return undefined;
   const target = await findTarget(options);
-  return !url || target.services.some((name) => serviceUrl(target, name) === url.href) ? target : undefined;
+  return !url || [...target.services, ALL_SERVICES].some((name) => serviceUrl(target, name) === url.href)
+    ? target
+    : undefined;
 }
 
 async function jobToken(url: URL, { issuer, scopes }: Discovered, target: Target | undefined): Promise<string> {

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { ASSISTANTS, redirectsOf } from '../../../cli/assistants.ts';
 import { connect } from '../../../cli/commands/connect.ts';
+import { ALL_SERVICES } from '../../../lib/core/service.ts';
+import { rpc } from '../../support/events.ts';
 import { printed } from '../../support/printed.ts';
 import { shared } from '../../support/use.ts';
 import { startWithCommand } from '../../support/with-command.ts';
@@ -43,4 +45,19 @@ test("Codex's redirect is the one that the real Codex sent for this URL", () => 
   expect(redirectsOf('codex', ['http://127.0.0.1:21760/notes/mcp'])).toContain(
     'http://127.0.0.1:8765/callback/xt5UdjGB0hXU',
   );
+});
+
+test('with --all, connect, token and check act on the one URL', async () => {
+  const url = new URL('/mcp', atGateway.url).href;
+  expect((await atGateway.cli('connect', 'claude-code', '--all')).stdout).toBe(
+    `claude mcp add --transport http notes-mcp ${url}\n`,
+  );
+  const token = (await atGateway.cli('token', 'oncall-dev', '--all')).stdout.trim();
+  expect((await atGateway.send(rpc('ping'), { token, service: ALL_SERVICES })).status).toBe(200);
+  expect((await atGateway.send(rpc('ping'), { token })).status).toBe(401);
+  expect(await atGateway.cli('check', '--all')).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^ok +raw query/m),
+  });
+  expect((await atGateway.cli('token', 'oncall-dev', '--all', '--service', 'notes')).code).not.toBe(0);
 });

@@ -6,9 +6,9 @@ import { printed } from '../../support/printed.ts';
 const urls = Object.fromEntries(PARTS.map((part, at) => [part, `http://127.0.0.1:${8090 + at}`]));
 const NOTES_ISSUER = 'https://sso.example';
 
-async function banner(shell) {
+async function banner(shell, services = ['notes']) {
   const settings = localSettings({ urls, open: false, sampleApi: false, services: [], shell });
-  return (await printed(() => printNextSteps({ notes: settings.gateway.NOTES_PUBLIC_URL }, settings))).out;
+  return (await printed(() => printNextSteps(services, settings))).out;
 }
 
 test.each([
@@ -21,4 +21,11 @@ test.each([
 
 test('with the local issuer it names the sample accounts', async () => {
   expect(await banner({})).toContain('choose oncall-dev or platform-dev');
+});
+
+test('with several services it leads with the one URL', async () => {
+  expect(await banner({}, ['notes', 'rota'])).toMatch(
+    /ready: \S+8090\/mcp\n.*\/notes\/mcp\n.*\/rota\/mcp\n[^]*connect cursor --all/,
+  );
+  expect(await banner({})).not.toContain('--all');
 });
