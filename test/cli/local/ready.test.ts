@@ -25,7 +25,7 @@ test('with the local issuer it names the sample accounts', async () => {
 
 test('with several services it leads with the one URL', async () => {
   expect(await banner({}, ['notes', 'rota'])).toMatch(
-    /ready: \S+8090\/mcp\n.*\/notes\/mcp\n.*\/rota\/mcp\n[^]*connect cursor --all/,
+    /ready: \S+8090\/mcp\n.*\/notes\/mcp\n.*\/rota\/mcp\n[\s\S]*connect cursor --all/,
   );
   expect(await banner({})).not.toContain('--all');
 });
