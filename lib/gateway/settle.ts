@@ -14,7 +14,7 @@ function settled(sent: JsonObject, pin: Pin, schemaFaults: FindFaults | undefine
   for (const name of pin.searches ?? []) if (Object.hasOwn(args, name)) args[name] = searchTerms(name, args[name]);
   const hidden = [...Object.keys(pin.fixed ?? {}), ...pin.spellings.values()];
   const hasRoomForHidden = hidden.length > 0 && pin.schema.additionalProperties !== false;
-  if (hasRoomForHidden || pin.policy.rules) refuseLookalikes(args, pin.schema, hidden);
+  if (hasRoomForHidden || pin.policy.rules || pin.policy.approval) refuseLookalikes(args, pin.schema, hidden);
   return args;
 }
 

@@ -1,6 +1,10 @@
+import { ACCOUNT_PATHS } from '../identity/credentials/personal.ts';
 import type { Endpoint } from './options.ts';
 import { type Html, html, page } from './page.ts';
 import { destinationOf } from './redirects.ts';
+
+/** `check` looks for these words. */
+export const NO_DOCUMENT = 'which did not answer';
 
 interface Consent {
   clientId: string;
@@ -16,7 +20,7 @@ function whoNamedIt({ clientId, clientName }: Consent): string {
     return clientName ? 'The assistant chose this name itself.' : `Its client id is ${clientId}.`;
   }
   const { host } = new URL(clientId);
-  return clientName ? `Published by ${host}.` : `It says that it is from ${host}, which did not answer.`;
+  return clientName ? `Published by ${host}.` : `It says that it is from ${host}, ${NO_DOCUMENT}.`;
 }
 
 function serviceRows({ url, services }: Endpoint): Html {
@@ -51,6 +55,6 @@ ${kind === 'unknown site' && html`<p class="warning">Your access will go to <b>$
 <button class="primary" name="decision" value="allow">Allow</button>
 <button name="decision" value="deny">Cancel</button>
 </form>
-<small>Next, you sign in at ${providerHost}.</small>`,
+<small>Next, you sign in at ${providerHost}. You can end this access later, on <a href="${ACCOUNT_PATHS.account}">your account page</a>.</small>`,
   );
 }

@@ -35,6 +35,12 @@ describe.each([
     });
   });
 
+  test('it does so at /mcp too', async () => {
+    const browse = chooseAccount('platform-dev');
+    const client = await signedInClient(new URL('/mcp', stack.url), oauthProvider(), { browse, fetch });
+    expect(await searchWith(client, 'bastion')).toEqual(['n3']);
+  });
+
   test('a job signs in with client credentials, and searches', async () => {
     const provider = new ClientCredentialsProvider({
       clientId: 'nightly-job',

@@ -2,8 +2,10 @@ import { execFileSync } from 'node:child_process';
 import { createServer } from 'node:https';
 import { decodeJwt } from 'jose';
 import { afterAll, expect, test, vi } from 'vitest';
+import { tryMetadataDocument } from '../../cli/commands/check/claude.ts';
 import { listen } from '../../cli/local/listen.ts';
 import { fakeBrowser } from '../support/browser.ts';
+import { command } from '../support/command.ts';
 import { shared } from '../support/use.ts';
 import { assistantWithId } from './assistant.ts';
 import { stackBehind } from './stack.ts';
@@ -86,6 +88,15 @@ test('with no copy, a site that turns us away leaves the assistant unnamed, and 
   const tokens = await assistant.redeem(await browser.follow(page.url));
   stack.handlers.signIn = stack.newSignIn();
   expect(await assistant.refresh(tokens)).toMatchObject({ status: 200 });
+});
+
+test('`check` tells whether an assistant with a document gets in', async () => {
+  const issuer = await (await fetch(new URL('/.well-known/oauth-authorization-server', stack.url))).json();
+  const finding = (id) => tryMetadataDocument({ url: new URL(stack.url), issuer, scopes: [] }, id);
+  expect(await finding(publish().id)).toMatchObject({ status: 'ok' });
+  expect((await finding(publish({}, { status: 403 }).id)).detail).toContain('without a name');
+  const { stdout } = await command('check', stack.url, '--token', 'none');
+  expect(stdout).toMatch(/^warn +Claude +.*claude\.ai, which this server does not trust.*CLIENT_HOSTS/m);
 });
 
 test("such an assistant returns to a known assistant's address alone, and the page names the remedy", async () => {

@@ -23,8 +23,9 @@ export async function launchChromium() {
   const browser = await chromium.launch({ executablePath, args: QUIET });
   return {
     async open(url, options = {}) {
-      const page = await browser.newPage({ viewport: { width: 900, height: 680 }, ...options });
-      onTestFinished(() => page.close());
+      const context = await browser.newContext({ viewport: { width: 900, height: 680 }, ...options });
+      onTestFinished(() => context.close());
+      const page = await context.newPage();
       await page.goto(String(url));
       return page;
     },

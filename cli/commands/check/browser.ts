@@ -24,7 +24,7 @@ function answerTo(url: URL, { status, body }: Probe, gateway: URL): Record<strin
 }
 
 /** Goes as far from an authorization URL as a browser can without its person. */
-export async function walk(start: URL, gateway: URL): Promise<Stop> {
+export async function walk(start: URL, gateway: URL, { answersForms = true } = {}): Promise<Stop> {
   const home = new URL(String(start.searchParams.get('redirect_uri')));
   const cookiesByOrigin = new Map<string, Map<string, string>>();
 
@@ -55,7 +55,7 @@ export async function walk(start: URL, gateway: URL): Promise<Stop> {
       throw fault(`the sign-in leads to ${url.protocol}//${url.host}`, 'Every page of it must be on https.');
     }
     let page = await open(url);
-    const form = answerTo(url, page, gateway);
+    const form = answersForms && answerTo(url, page, gateway);
     if (form) page = await open(url, form);
     if (!page.headers.location) return { url, page };
     url = new URL(page.headers.location, url);

@@ -11,6 +11,8 @@ import { LOOPBACK } from '../../local/listen.ts';
 import { DEFAULT_DATA, runningStack } from '../../local/state.ts';
 import { serviceUrl, type Target, type TargetOptions } from '../../target.ts';
 import { playAssistant } from './assistant.ts';
+import { isAtGateway } from './authorization.ts';
+import { tryMetadataDocument } from './claude.ts';
 import { type Discovered, discover } from './discovery.ts';
 import { logIn, type PersonFinding, trySignIn } from './person.ts';
 import { checkToken, describe, ping } from './probe.ts';
@@ -64,6 +66,9 @@ async function signInAndPlay(
     return person.finding;
   });
   if (options.login && !person) return;
+  if (isAtGateway(way) && found.issuer.client_id_metadata_document_supported) {
+    await report.step('Claude', () => tryMetadataDocument(way));
+  }
 
   // A job may read the notes, but seldom another service.
   const asPerson = options.login || !url.pathname.endsWith(MCP_PATH);

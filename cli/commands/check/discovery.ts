@@ -48,8 +48,10 @@ async function challenge(url: URL, { headers }: Probe, wellKnown: Probe): Promis
   const what = renamed
     ? `WWW-Authenticate was renamed to ${renamed}`
     : 'WWW-Authenticate is missing or names no metadata';
-  const remedy = 'Serve it from an HTTP API, or have a proxy in front restore the header.';
-  if (wellKnown.status !== 200) throw located(url, `${what}, and ${METADATA_PATH} does not answer either`, remedy);
+  const remedy = 'Have a proxy in front, such as CloudFront, restore the header.';
+  if (wellKnown.status !== 200) {
+    throw located(url, `${what}, and ${METADATA_PATH} does not answer either`, 'Route /.well-known/* to the gateway.');
+  }
   return warning(
     `${what}. Discovery still works for clients that try /.well-known, as the TypeScript SDK does; claude.ai connectors are reported to fail, as may any client on MCP 2025-06-18. ${remedy}`,
   );

@@ -61,7 +61,7 @@ test('a renamed challenge is a warning while discovery works, and a fault once i
   inFront(stack, renamed);
   expect(await check(stack)).toMatchObject({ code: 0, challenge: like(/^warn: .*renamed to x-amzn.*claude\.ai/) });
   inFront(stack, (event, next) => (event.rawPath.startsWith('/.well-known') ? NOT_FOUND : next()));
-  expect(await check(stack)).toMatchObject({ code: 1, challenge: like(/^fail: .*renamed.*HTTP API/) });
+  expect(await check(stack)).toMatchObject({ code: 1, challenge: like(/^fail: .*renamed.*Route \/\.well-known/) });
 });
 
 test('a stage prefix is named, with its remedy', async () => {
