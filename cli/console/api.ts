@@ -7,12 +7,12 @@ import * as z from 'zod';
 import { Failure } from '../../lib/core/failure.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { listCallers } from '../../lib/stores/known-callers.ts';
-import { importHistory } from '../../lib/stores/notes/history.ts';
 import { restoreAccess, revokeAccess } from '../access.ts';
 import { SEARCH_TOOL } from '../audit/kinds.ts';
 import { type Period, parsePeriod } from '../audit/period.ts';
 import { type Usage, usageOf } from '../audit/usage.ts';
 import { warn } from '../output.ts';
+import { checkedHistory } from '../sources/checked-history.ts';
 import { disableTools, enableTools } from '../switches.ts';
 import type { Target } from '../target.ts';
 import { csvOf } from './csv.ts';
@@ -105,7 +105,7 @@ export function api(findStack: FindStack, folder: string): Hono<Env> {
     audit: view(auditView),
     'audit.csv': exportCsv,
     callers: view(({ tables }) => listCallers(tables.callers)),
-    sources: view(({ tables, readsApi }) => (readsApi ? null : importHistory(tables.notes))),
+    sources: view(({ tables, readsApi }) => (readsApi ? null : checkedHistory(tables.notes))),
     differences: view(({ tables }, query) => differencesView(tables.notes, parsed(importPair, query))),
     services: view((target) => servicesView(target, folder)),
   };

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { HistoryEntry } from '../../../lib/stores/notes/history.ts';
+import type { CheckedEntry } from '../../sources/checked-history.ts';
 import type { DifferencesView } from '../views/differences.ts';
 import { ChangeCounts, Differences, NoteList } from './differences.tsx';
 import { linkTo } from './parts/ask.ts';
@@ -11,7 +11,7 @@ import { Command } from './parts/stack.tsx';
 import { type Column, Table } from './parts/table.tsx';
 import { Ago, counted, figure } from './parts/words.tsx';
 
-const COLUMNS: Column<HistoryEntry>[] = [
+const COLUMNS: Column<CheckedEntry>[] = [
   {
     title: 'Import',
     kind: 'main',
@@ -46,12 +46,21 @@ function Rollback({ source, to, onClose }: { source: string; to: number; onClose
   );
 }
 
-function Source({ source, imports, reload }: { source: string; imports: HistoryEntry[]; reload(): void }): VNode {
+function LastChecked({ checked, overdue }: CheckedEntry): VNode | null {
+  if (!checked) return null;
+  return (
+    <span>
+      Last checked <Ago time={checked} /> {overdue && <Badge tone="bad">overdue</Badge>}
+    </span>
+  );
+}
+
+function Source({ source, imports, reload }: { source: string; imports: CheckedEntry[]; reload(): void }): VNode {
   const [compared, compare] = useState<{ from: number; to: number }>();
   const [to, chooseRollback] = useState<number>();
   const live = imports.find(({ current }) => current);
 
-  function actions({ number, replaced, current }: HistoryEntry): VNode {
+  function actions({ number, replaced, current }: CheckedEntry): VNode {
     const from = imports.find((kept) => kept.number === replaced)?.number;
     const name = `import ${number} of ${source}`;
     return (
@@ -75,7 +84,11 @@ function Source({ source, imports, reload }: { source: string; imports: HistoryE
   }
 
   return (
-    <Card title={source} about={`Serves ${counted(live?.notes ?? 0, 'note')}`}>
+    <Card
+      title={source}
+      about={`Serves ${counted(live?.notes ?? 0, 'note')}`}
+      action={live && <LastChecked {...live} />}
+    >
       <Table columns={[...COLUMNS, { title: 'Actions', kind: 'actions', cell: actions }]} rows={imports} />
       {compared && (
         <Dialog title={`${source}: from import ${compared.from} to ${compared.to}`} onClose={() => compare(undefined)}>
@@ -87,7 +100,7 @@ function Source({ source, imports, reload }: { source: string; imports: HistoryE
   );
 }
 
-function sources(history: HistoryEntry[] | null, reload: () => void): VNode | VNode[] {
+function sources(history: CheckedEntry[] | null, reload: () => void): VNode | VNode[] {
   if (!history) return <Empty title="The notes come from your API">This stack serves no imported notes.</Empty>;
   if (history.length === 0) {
     return (

@@ -7,6 +7,7 @@ import { startDynamoDb } from '../../../cli/local/dynamodb.ts';
 import { notes, remote } from '../../../lib/index.ts';
 import { publishNotes } from '../../../lib/services/notes/sources/publish.ts';
 import { callerMeter } from '../../../lib/stores/callers.ts';
+import { recordCheck } from '../../../lib/stores/notes/checks.ts';
 import { launchChromium } from '../../support/chromium.ts';
 import { toolCall } from '../../support/events.ts';
 import { oldRecord, storeAll } from '../../support/records.ts';
@@ -210,6 +211,16 @@ describe('in a browser', () => {
     expect(await rowOf(page, 'platform-dev')).toMatch(/(now|ago)\s+notes-mcp-cli/);
     const byOperator = await stack.audit({ principal: `operator:${await stack.target.operator()}` });
     expect(byOperator.slice(0, 2).map(({ tool }) => tool)).toEqual(['restore', 'revoke']);
+  });
+
+  test('a source says when it was last checked, and is marked once that is overdue', async () => {
+    const page = await open('sources', NARROW_DARK);
+    const checked = () => page.getByText('Last checked').innerText();
+    expect(await checked()).not.toContain('overdue');
+    await recordCheck(stack.tables.notes, 'book', { time: updated, overdueHours: 24, fingerprints: [] });
+    await page.reload();
+    expect(await checked()).toMatch(/3 days ago\s+overdue/);
+    await expectSound(page, 'overdue');
   });
 
   test('a rollback shows what it will change, and is audited', async () => {
