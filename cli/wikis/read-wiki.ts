@@ -76,8 +76,9 @@ export async function readWiki(wiki: Wiki, former: Former, options: ReadingOptio
     const header = [`Place: ${[...place, page.title].join(' / ')}`, ...properties].map(inOneLine).join('\n');
     const body = `${header}\n\n${linked}`.trimEnd();
     const { note, remark } = redact.note({ ...details, title: inOneLine(page.title), owner, body }, '', 'page');
-    notes.push(note);
-    files.set(note.id, pathTo(page));
+    // A long id can look like a card's number.
+    notes.push({ ...note, id: page.id });
+    files.set(page.id, pathTo(page));
     if (remark) warnings.push(`${redact.text(pathTo(page))}: ${remark}`);
     if (version) fingerprints.push(fingerprint(page, belowHeader(note.body)));
   }

@@ -70,7 +70,7 @@ function faultsIn({ request, reply }, { document, operation, inPath }) {
 }
 
 const inConfluence = {
-  1: { title: 'Home', labels: ['rota'], body: '<p>Text</p>' },
+  1: { title: 'Home', labels: ['rota'], body: '<ac:link><ri:user ri:account-id="a1" /></ac:link>' },
   2: { title: 'Folder', type: 'folder', parent: 1 },
   3: { title: 'New', parent: 2, unindexed: true, labels: ['new'] },
   4: { title: 'By group', parent: 1, readers: 'group' },

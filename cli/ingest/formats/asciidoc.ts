@@ -14,9 +14,9 @@ const SETTINGS = /^ifn?def::.*\[\]\n(?::.*\n){0,50}endif::.*\n|^ifn?def::[^[\n]*
 const DIRECTIVE = /^(?=(?:ifn?def|include)::[^[\n]+\[.*\]$|endif::\[\]$)/gm;
 /** Such a line is kept as text, so without a gap what follows it would be read as more of its paragraph. */
 const BLOCK_OR_DIRECTIVE =
-  /^(-{4,}|\.{4,})\n[\s\S]*?^\1$|^(?:ifn?def|ifeval|endif|include)::.*\]\n(?==+ \S|\[.*\]$|\.\w|[*.]+ |[A-Z]+: |[-.=]{4}|\|===)/gm;
+  /^(-{4,}|\.{4,})\n[\s\S]*?(?:^\1$|(?![\s\S]))|^(?:ifn?def|ifeval|endif|include)::.*\]\n(?==+ \S|\[.*\]$|\.\w|[*.]+ |[A-Z]+: |[-.=]{4}|\|===)/gm;
 /** A picture in a heading, which is no part of its name. */
-const ICON = /(?<=^=+ .{0,200})\b(?:icon|image):[^\s[]{1,200}\[[^\]\n]{0,200}\] ?/gm;
+const ICON = /\b(?:icon|image):(?<=^=+ .{0,200})[^\s[]{1,200}\[[^\]\n]{0,200}\] ?/gm;
 const INCLUDE = /^([ >]*)include::([^[\n]+)\[.*\]$/gm;
 /** Antora names a page `component:module:family$path`. */
 const ANTORA_PLACE = /(\]\(<?)(?:[\w.@-]*:){0,2}(?:(\w+)\$\/?)?(?=[\w{][^\s:()]*\.adoc)/g;

@@ -45,7 +45,7 @@ function anchorsIn(content: Element): Map<string, string> {
       const earlier = uses.get(text) ?? 0;
       uses.set(text, earlier + 1);
       heading = earlier > 0 ? `${text}-${earlier}` : text;
-      for (const id of sinceText) anchors.set(id, heading);
+      for (const id of sinceText.splice(0)) anchors.set(id, heading);
     }
     const id = node.getAttribute('id') ?? (node.tagName === 'A' ? node.getAttribute('name') : null);
     if (id) anchors.set(id, heading);

@@ -100,9 +100,10 @@ function spellOut(content: Element): void {
   for (const node of STRUCK_TAGS.flatMap((tag) => selectAll(content, `pre ${tag}`))) {
     node.textContent = node.textContent.replace(/\S(?:.*\S)?/g, '~~$&~~');
   }
-  for (const node of selectAll(content, 'ul.inline-task-list > li')) {
-    const words = node.innerHTML.match(/^\s*<p\b[^<>]*>/)?.[0] ?? '';
-    node.innerHTML = words + box(/\bchecked\b/.test(attribute(node, 'class'))) + node.innerHTML.slice(words.length);
+  // From the inside out, since writing a task's HTML replaces the tasks in it.
+  for (const node of selectAll(content, 'ul.inline-task-list > li').reverse()) {
+    const opening = node.innerHTML.match(/^\s*<p\b[^<>]*>/)?.[0] ?? '';
+    node.innerHTML = opening + box(/\bchecked\b/.test(attribute(node, 'class'))) + node.innerHTML.slice(opening.length);
   }
   for (const node of selectAll(content, 'ul.to-do-list .checkbox')) {
     node.replaceWith(box(attribute(node, 'class').includes('checkbox-on')));

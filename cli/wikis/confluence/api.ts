@@ -8,8 +8,8 @@ type Query = Record<string, string>;
 export interface ConfluenceApi {
   /** The site's address, up to `/wiki`. */
   base: string;
-  /** @param ifMissing stands for a 404, which is otherwise a fault */
-  get<Reply>(path: string, query: Query, shape: z.ZodType<Reply>, ifMissing?: Reply): Promise<Reply>;
+  /** @param absent the statuses that are no fault, and reach `shape` as `undefined` */
+  get<Reply>(path: string, query: Query, shape: z.ZodType<Reply>, absent?: number[]): Promise<Reply>;
   list<Result>(path: string, query: Query, shape: z.ZodType<Result>): Promise<Result[]>;
 }
 
@@ -22,13 +22,13 @@ export function confluenceApi({ site, user, token }: ConfluenceOptions): Conflue
   const login = Buffer.from(`${user}:${tokenFromEnvironment(token)}`).toString('base64');
   const headers = { accept: 'application/json', authorization: `Basic ${login}` };
 
-  const get: ConfluenceApi['get'] = async (path, query, shape, ifMissing) => {
+  const get: ConfluenceApi['get'] = async (path, query, shape, absent = []) => {
     const url = new URL(`${base}${path}?${new URLSearchParams(query)}`);
     const { status, text } = await request(url, { headers });
     const what = /restriction|search/.test(path) ? `restrictions (${url.pathname})` : url.pathname;
-    if (status === 404 && ifMissing !== undefined) return ifMissing;
+    if (absent.includes(status)) return shape.parse(undefined);
     if (status !== 200) throw wikiFault(`Confluence answered HTTP ${status} for ${what}`, CHECK_SITE);
-    const { data, error } = shape.safeParse(parseJson(text));
+    const { data, error } = shape.safeParse(parseJson(text) ?? null);
     if (!error) return data;
     const lacking = z.core.toDotPath(error.issues[0]?.path ?? []) || 'JSON';
     throw wikiFault(`Confluence's answer for ${what} has no usable ${lacking}`, CHECK_SITE);

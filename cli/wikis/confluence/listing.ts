@@ -59,15 +59,11 @@ export async function listSpace(api: ConfluenceApi, key: string): Promise<{ page
   async function readStep(id: string): Promise<Step> {
     const [page, read] = [listed.get(id), searched.get(id)?.restrictions?.read];
     if (page && read) return { title: page.title, isRestricted: namesSomeone(read) };
-    const shape = readers.extend({ content: z.object({ title: z.string().optional() }).nullish() }).nullable();
+    const shape = readers.extend({ content: z.object({ title: z.string().optional() }).nullish() }).optional();
     const path = `/rest/api/content/${id}/restriction/byOperation/read`;
     // Confluence answers 404 for an ancestor that this user may not see.
-    const own = await api.get(
-      path,
-      { expand: 'restrictions.user,restrictions.group,content' },
-      shape,
-      page ? undefined : null,
-    );
+    const absent = page ? [] : [404];
+    const own = await api.get(path, { expand: 'restrictions.user,restrictions.group,content' }, shape, absent);
     return { title: page?.title ?? own?.content?.title ?? id, isRestricted: !own || namesSomeone(own) };
   }
 

@@ -9,6 +9,8 @@ interface Origin {
   base: string;
   space: string;
   title: string;
+  /** Of those whom it mentions, by account id. */
+  names: ReadonlyMap<string, string>;
 }
 
 /** Settings and copies, which a reader does not see. */
@@ -79,7 +81,7 @@ export function storageToHtml(storage: string, origin: Origin): string {
       'ri:space-key': space = origin.space,
       ...more
     } = target?.attribs ?? {};
-    if (target?.name === 'ri:user') return text || '@someone';
+    if (target?.name === 'ri:user') return `@${escaped(origin.names.get(more['ri:account-id'] ?? '') ?? 'someone')}`;
     const id = more['ri:content-id'];
     const isPage = !target || target.name === 'ri:page' || id;
     if (!isPage) return text || escaped(more['ri:filename'] ?? (target.name === 'ri:space' ? space : title));

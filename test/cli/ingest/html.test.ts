@@ -49,6 +49,10 @@ it.each([
   ['<del><h2>Old</h2><p>a</p><pre>rm b</pre></del>', '## ~~Old~~\n\n~~a~~\n\n(Struck out:)\n```\nrm b\n```'],
   ['<pre>stop <s>--all</s> web</pre>', '```\nstop ~~--all~~ web\n```'],
   ['<ul class="inline-task-list"><li class="checked">a<li><p>b</ul>', '-   [x] a\n-   [ ] b'],
+  [
+    '<ul class="inline-task-list"><li>a<ul class="inline-task-list"><li class="checked">b</ul></ul>',
+    '-   [ ] a\n    -   [x] b',
+  ],
   ['<ul><li><input type="checkbox" checked>a</ul>', '-   [x] a'],
   ['<ul class="to-do-list"><li><div class="checkbox checkbox-on"></div><span>a</span></ul>', '-   [x] a'],
   [

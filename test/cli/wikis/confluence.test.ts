@@ -46,7 +46,7 @@ it.each([
     '| A | B |\n| --- | --- |\n|  | ~~b~~ |',
   ],
 ])('converts the storage format (%#)', (storage, markdown) => {
-  const origin = { base: 'https://a.example/wiki', space: 'OPS', title: 'Here' };
+  const origin = { base: 'https://a.example/wiki', space: 'OPS', title: 'Here', names: new Map() };
   expect(readHtml(storageToHtml(storage, origin)).markdown).toBe(markdown);
 });
 
@@ -73,6 +73,14 @@ it('links by title to a section, links to an included page, and follows labels w
   expect(notes[0].body).toContain(`[Q&A / pager](${name}/2#Weekend%20cover) (Includes [Later](${name}/3).)`);
   expect(notes.map(({ tags }) => tags)).toEqual([undefined, ['pager', 'rota'], ['new']]);
   expect((await get(`${name}/2#Weekend%20cover`)).section).toBe('Weekend cover');
+});
+
+it('names the people whom a page mentions, if it may', async () => {
+  const mention = (id) => `<ac:link><ri:user ri:account-id="${id}" /></ac:link>`;
+  const body = `<p>Call ${mention('a1')}, then ${mention('b2')}.</p>`;
+  const { publish, published } = await asSource(startConfluence({ 1: { title: 'Rota', body } }));
+  await publish();
+  expect((await published())[0].body).toContain('Call @Ada, then @someone.');
 });
 
 it('leaves out and counts what is restricted or lies under it, and never fetches it', async () => {

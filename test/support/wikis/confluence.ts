@@ -66,6 +66,8 @@ export async function startConfluence(pages, { pageSize = 250 } = {}) {
       find(id) && { ...shown(find(id)), body: { storage: { representation: 'storage', value: find(id).body ?? '' } } },
     'GET /wiki/api/v2/pages/ID/labels': (request, id) => paged(request, labels(find(id)), (label) => label),
     'GET /wiki/api/v2/pages/ID/ancestors': (_, id) => ({ results: ancestors(find(id)) }),
+    'GET /wiki/rest/api/user': ({ url }) =>
+      url.searchParams.get('accountId') === 'a1' ? { type: 'known', displayName: 'Ada' } : 403,
     'GET /wiki/rest/api/content/search': (request) =>
       paged(
         request,
