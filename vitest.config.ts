@@ -19,7 +19,7 @@ export default defineConfig({
     maxWorkers: 2,
     // No test mocks a module, so the files of one worker can share what they import.
     isolate: false,
-    globalSetup: 'test/support/build-once.ts',
+    globalSetup: ['test/support/build-once.ts', 'test/support/tiny-model.ts'],
     // oidc-provider says this on Node 20, once for every test file.
     onConsoleLog: (log) => !log.includes('Unsupported runtime'),
     env: {

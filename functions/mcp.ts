@@ -11,6 +11,7 @@ import { createRedactor } from '../lib/safety/redact/redactor.ts';
 import { createMcpLambda } from '../lib/server/lambda.ts';
 import type { Served } from '../lib/server/served.ts';
 import { hostedTool } from '../lib/services/hosted/run.ts';
+import type { Model } from '../lib/services/notes/meaning/model.ts';
 import { TOO_SLOW } from '../lib/services/notes/run.ts';
 import { TOOLS } from '../lib/services/notes/tools/registry.ts';
 import { openApiTool } from '../lib/services/openapi/run.ts';
@@ -24,10 +25,12 @@ const API_TIMEOUT_MS = 12_000;
 /** What the build compiles in. */
 export interface McpBuild extends Plan {
   config: Config;
+  /** What the notes are searched by meaning with. */
+  model?: Model | undefined;
 }
 
 export function mcpLambda(
-  { config, services, listings, compiled, keep }: McpBuild,
+  { config, services, listings, compiled, keep, model }: McpBuild,
   settings: McpSettings = parseSettings(mcpSettings, process.env),
   telemetry: Telemetry = lambdaTelemetry('notes-mcp-server'),
 ): LambdaHandler {
@@ -44,7 +47,7 @@ export function mcpLambda(
     if (!options || !listing || options.kind === 'remote') return [];
     const served = (code: [string, PrepareCall][]): Served => ({ service, listing, code: new Map(code) });
     if (options.kind === 'notes') {
-      const notesTool = notesFor(options, { settings, channelFor, redact, telemetry });
+      const notesTool = notesFor(options, { model, settings, channelFor, redact, telemetry });
       return [{ ...served(TOOLS.map((tool) => [tool.name, notesTool(tool)])), tooSlow: TOO_SLOW }];
     }
     const target = api && { name, url: api.url, open: channelFor(name, api), timeoutMs: API_TIMEOUT_MS, redact };

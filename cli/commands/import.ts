@@ -1,6 +1,7 @@
 import { contentSettings } from '../../lib/config/settings/shared.ts';
 import { parseSettings } from '../../lib/config/settings/values.ts';
 import { Failure } from '../../lib/core/failure.ts';
+import type { Model } from '../../lib/services/notes/meaning/model.ts';
 import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
 import { SAMPLE_NOTES } from '../../lib/services/notes/sources/sample.ts';
 import type { Size } from '../../lib/stores/notes/format.ts';
@@ -8,7 +9,10 @@ import { knownSource } from '../../lib/stores/notes/history.ts';
 import { checkSize, sizeOf } from '../../lib/stores/notes/limits.ts';
 import { groupByOwner } from '../../lib/stores/notes/owner-notes.ts';
 import { readHead } from '../../lib/stores/notes/read.ts';
+import { projectModel } from '../model/project-model.ts';
 import { count, print, printJson, warn } from '../output.ts';
+import { progressBar } from '../progress-bar.ts';
+import { loadProject } from '../project/project.ts';
 import { auditedAs } from '../sources/audited.ts';
 import { type ReportOptions, reportChange, tableFault } from '../sources/changes.ts';
 import { chooseSources, type SourceFlags } from '../sources/choose.ts';
@@ -22,6 +26,8 @@ import type { ImportTarget } from '../target.ts';
 export interface ImportOptions extends SourceFlags, RemovalOptions, ReportOptions {
   skipBad?: boolean;
   empty?: boolean;
+  /** By default the project's, if it has one. With `null`, the notes are found by their words alone. */
+  model?: Model | null | undefined;
 }
 
 const NO_NOTES: ReadSource = {
@@ -40,10 +46,12 @@ export async function importNotes(
   target: ImportTarget,
 ): Promise<void> {
   if (options.empty) return emptySource(dir, options, target);
+  const project = options.project ?? (await loadProject());
+  const { model = await projectModel(project) } = options;
   const former = (source: string) => formerImport(target.tables.notes, source).catch(tableFault);
   const rules = { allowlist: target.allowlist, redactKinds: target.redactKinds, skipBad: options.skipBad, former };
-  await forEachSource(await chooseSources(dir, options), async (source) =>
-    publish(source, await readSource(source, rules), options, target),
+  await forEachSource(await chooseSources(dir, { ...options, project }), async (source) =>
+    publish(source, await readSource(source, rules), { ...options, model }, target),
   );
 }
 
@@ -115,6 +123,8 @@ async function publish(
     approve: (differences) => approveRemovals(source, differences, options),
     audited: auditedAs('import', by, target),
     progress: warn,
+    model: options.model ?? undefined,
+    embedding: (passages) => progressBar(`Embedding ${count(passages, 'passage')}`, passages),
   }).catch(tableFault);
   reportChange(change, options, { warnings, leftOut, skipped });
   if (samples > 0)

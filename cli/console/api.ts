@@ -101,7 +101,7 @@ export function api(findStack: FindStack, folder: string): Hono<Env> {
   const reads = {
     stack: view(({ url, services }) => ({ url, services })),
     overview: usageView(overview),
-    gaps: usageView(gapsView, SEARCH_TOOL),
+    gaps: usageView((usage, target) => gapsView(usage, target, folder), SEARCH_TOOL),
     audit: view(auditView),
     'audit.csv': exportCsv,
     callers: view(({ tables }) => listCallers(tables.callers)),

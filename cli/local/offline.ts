@@ -5,7 +5,9 @@ import { Failure } from '../../lib/core/failure.ts';
 import { ALL_SERVICES, mainService, urlOf } from '../../lib/core/service.ts';
 import { allowedOrigins } from '../../lib/gateway/check-origin.ts';
 import { send } from '../../lib/platform/http/send.ts';
+import type { Model } from '../../lib/services/notes/meaning/model.ts';
 import { corsFor } from '../deploy/cors.ts';
+import { projectModelIfAny } from '../model/project-model.ts';
 import { fail, printJson, warn } from '../output.ts';
 import { buildBundles } from '../project/bundles.ts';
 import type { Serverless } from '../project/framework.ts';
@@ -82,15 +84,17 @@ function endWithNpm(): void {
 }
 
 /** Publishes the folder of `--notes`, or else the config's sources. A fault in those need not stop the stack. */
-async function publishAtStart(project: Project, options: OfflineOptions, target: Target): Promise<void> {
+async function publishAtStart(project: Project, options: OfflineOptions, target: Target, model?: Model): Promise<void> {
   const { from = '', notes, owner, json, data } = options;
   if (notes === undefined && (target.readsApi || configuredSources(project).length === 0)) return;
   const { importNotes } = await import('../commands/import.ts');
   const dir = notes === undefined ? undefined : resolve(from, notes);
-  await importNotes(dir, { owner, json, data, project }, importTarget(target)).catch((error: unknown) => {
-    if (dir !== undefined || !(error instanceof Failure)) throw error;
-    warn(`warning: ${error.sentence}`);
-  });
+  await importNotes(dir, { owner, json, data, project, model: model ?? null }, importTarget(target)).catch(
+    (error: unknown) => {
+      if (dir !== undefined || !(error instanceof Failure)) throw error;
+      warn(`warning: ${error.sentence}`);
+    },
+  );
 }
 
 /** Builds, starts the stand-ins and sets the local settings. serverless-offline then starts the rest. */
@@ -115,11 +119,12 @@ export async function prepareOffline(serverless: Serverless, project: Project, o
   // Loaded only now, so that a wrong flag or a taken port is named at once.
   const { startStandIns } = await import('./stand-ins.ts');
   const invoke = invokeThroughOffline(urls.invoke, serverless.service.functions.mcp.name);
+  const model = await projectModelIfAny(project);
   await Promise.all([
     startStandIns({ ports, data, settings, services, sampleApi, invoke }),
-    buildBundles(project, plan, lock, join(data, 'dist')),
+    buildBundles(project, plan, lock, join(data, 'dist'), model),
   ]).catch(folderFault(data));
-  await publishAtStart(project, options, localTarget(data, settings.environment));
+  await publishAtStart(project, options, localTarget(data, settings.environment), model);
   announceStack(data, settings.environment, takeInventory(project.config, plan, lock));
   process.once('exit', () => withdrawStack(data));
   started();

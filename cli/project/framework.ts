@@ -18,6 +18,8 @@ export interface Vpc {
 export interface Lambda {
   name: string;
   memorySize: number;
+  architecture?: string;
+  package: { patterns: string[] };
   vpc?: Vpc | false | null;
   environment?: JsonObject;
   tracing?: string;

@@ -54,7 +54,9 @@ export class NotesPlugin {
       (await import('../deploy/stage.ts')).prepareStage(serverless, plan, options.param);
       const lock = currentLock(loaded);
       (await import('../deploy/inventory.ts')).addInventory(serverless, loaded.config, plan, lock);
-      await buildBundles(loaded, plan, lock, join(serverless.serviceDir, 'dist'));
+      const dist = join(serverless.serviceDir, 'dist');
+      const model = await (await import('../model/ship.ts')).shipModel(loaded, serverless.service.functions.mcp, dist);
+      await buildBundles(loaded, plan, lock, dist, model);
     });
     this.asyncInit = oneLine(async () => addFunctions(serverless, Object.keys((await project()).config.services)));
     this.hooks = {

@@ -7,6 +7,7 @@ import { table } from '../../lib/platform/aws/table.ts';
 import type { Redactor } from '../../lib/safety/redact/redactor.ts';
 import { type Api, apiClient } from '../../lib/services/api-client.ts';
 import type { NotesOptions } from '../../lib/services/notes/declaration.ts';
+import type { Model } from '../../lib/services/notes/meaning/model.ts';
 import { notesTools } from '../../lib/services/notes/run.ts';
 import { builtInSource } from '../../lib/services/notes/sources/built-in.ts';
 import { httpSource } from '../../lib/services/notes/sources/http.ts';
@@ -18,6 +19,7 @@ import type { ChannelFor } from './channels.ts';
 const API_TIMEOUT_MS = 5000;
 
 interface Parts {
+  model: Model | undefined;
   settings: McpSettings;
   channelFor: ChannelFor;
   redact: Redactor;
@@ -27,7 +29,7 @@ interface Parts {
 /** The notes service, reading the table or the team's API, as the settings choose. */
 export function notesFor(
   { synonyms }: NotesOptions,
-  { settings, channelFor, redact, telemetry }: Parts,
+  { model, settings, channelFor, redact, telemetry }: Parts,
 ): (tool: NotesTool) => PrepareCall {
   const { NOTES_API_URL: notesUrl, NOTES_API_AUDIENCE: notesAudience } = settings;
   const others = new Map(settings.NOTES_OTHER_APIS);
@@ -36,6 +38,7 @@ export function notesFor(
     fallback: settings.NOTES_SAMPLES ? SAMPLE_NOTES : undefined,
     redactKinds: settings.NOTES_REDACT,
     synonyms,
+    model,
     warn: (message) => telemetry.log('warn', message),
   });
 

@@ -9,6 +9,7 @@ import { startKms } from '../../cli/local/kms.ts';
 import { startSampleApi } from '../../cli/local/sample-api/sample-api.ts';
 import { serve } from '../../cli/local/serve.ts';
 import { localTarget, localToken } from '../../cli/local/target.ts';
+import { projectModel } from '../../cli/model/project-model.ts';
 import { compileConfig } from '../../cli/project/compile-config.ts';
 import { lockOf } from '../../cli/project/lock-file.ts';
 import { askServers } from '../../cli/project/lock-remote.ts';
@@ -87,17 +88,19 @@ export async function startInProcess(options = {}) {
     typeof options.config === 'function' ? await options.config(urls) : (options.config ?? NOTES_ALONE),
   );
   const config = await compileConfig(parsed, data);
+  const { model = await projectModel({ root: data, config }) } = options;
   const plan = planOf(config, { name: 'sandbox', isLocal: true });
   const lock = options.lock
     ? lockToServe(config, parseLock(options.lock))
     : lockOf(config, await askServers(config, LOCAL_STAGE));
   const local = localSettings({ urls, open, sampleApi, services: plan.services, shell });
   apis.push(api.url, local.mcp.NOTES_API_URL, ...plan.services.map((service) => service.api?.url));
-  if (notes) await publishNotes(dynamodb.tables.notes, notes, { redactKinds: local.mcp.NOTES_REDACT });
+  if (notes) await publishNotes(dynamodb.tables.notes, notes, { redactKinds: local.mcp.NOTES_REDACT, model });
 
   const newGateway = (changed = {}) =>
     gatewayLambda({ ...plan, lock, ...optional }, { ...local.gateway, ...changed }, telemetry('gateway'), now);
-  const newMcp = (changed = {}) => mcpLambda({ ...plan, config }, { ...local.mcp, ...changed }, telemetry('mcp'));
+  const newMcp = (changed = {}) =>
+    mcpLambda({ ...plan, config, model }, { ...local.mcp, ...changed }, telemetry('mcp'));
   const newSignIn = (changed = {}) => signInLambda(plan, { ...local.signIn, ...changed }, telemetry('sign-in'));
   Object.assign(handlers, { gateway: newGateway(), mcp: newMcp(), signIn: local.signIn && newSignIn() });
 

@@ -1,8 +1,11 @@
+import { CONFIG_FILE } from '../../../lib/config/config.ts';
 import { ownerName } from '../../../lib/services/notes/owner-name.ts';
 import { answerNow } from '../../../lib/services/notes/search/answer-now.ts';
 import type { Gap } from '../../audit/gaps.ts';
 import type { Usage } from '../../audit/usage.ts';
+import { projectModelIfAny } from '../../model/project-model.ts';
 import { sentenceOf } from '../../output.ts';
+import { folderWith } from '../../project/project.ts';
 import type { Target } from '../../target.ts';
 import { servedNotes } from './served-notes.ts';
 
@@ -17,10 +20,14 @@ export interface GapsView {
   gaps: (Gap & { now: Retried })[];
 }
 
-export async function gapsView({ searches, gaps }: Usage, target: Target): Promise<GapsView> {
+export async function gapsView({ searches, gaps }: Usage, target: Target, folder: string): Promise<GapsView> {
   // Without the stack's synonyms, the searches are still worth trying.
   const inventory = await target.inventory?.().catch(() => undefined);
-  const served = servedNotes(target, inventory?.search.synonyms);
+  const { synonyms, meaning } = inventory?.search ?? {};
+  const root = folderWith(CONFIG_FILE, folder);
+  const config = { services: { notes: { kind: 'notes' as const, meaning } } };
+  const model = gaps.length > 0 ? await projectModelIfAny({ root, config }) : undefined;
+  const served = servedNotes(target, { synonyms, model });
 
   async function retry(gap: Gap): Promise<Retried> {
     if (!served) return { state: 'unknown', detail: 'the notes come from your API' };

@@ -1,5 +1,4 @@
-import type { Synonyms } from '../../../lib/services/notes/search/query.ts';
-import { builtInSource } from '../../../lib/services/notes/sources/built-in.ts';
+import { type BuiltInOptions, builtInSource } from '../../../lib/services/notes/sources/built-in.ts';
 import { SAMPLE_NOTES } from '../../../lib/services/notes/sources/sample.ts';
 import type { NotesSource } from '../../../lib/services/notes/sources/source.ts';
 import type { Target } from '../../target.ts';
@@ -7,9 +6,9 @@ import type { Target } from '../../target.ts';
 /** The notes as the stack serves them now. Those of the team's API can be read only as a caller, so there are none. */
 export function servedNotes(
   { readsApi, stage, tables, redactKinds }: Target,
-  synonyms?: Synonyms,
+  search: Pick<BuiltInOptions, 'synonyms' | 'model'> = {},
 ): NotesSource | undefined {
   if (readsApi) return undefined;
   const fallback = stage.name === 'sandbox' ? SAMPLE_NOTES : undefined;
-  return builtInSource({ table: tables.notes, fallback, redactKinds, synonyms, warn: () => {} });
+  return builtInSource({ table: tables.notes, fallback, redactKinds, ...search, warn: () => {} });
 }

@@ -43,6 +43,7 @@ const sourceName = z.string().regex(SOURCE_NAME, 'must be 1 to 40 lower-case let
 export const notesService = z.strictObject({
   kind: z.literal('notes'),
   sources: z.record(sourceName, source).optional(),
+  meaning: z.union([z.boolean(), z.strictObject({ model: text })], 'must be true or { model }').optional(),
   synonyms: z.array(z.array(text).min(2, 'must hold two words or more')).optional(),
   allow: allow.optional(),
 });

@@ -38,18 +38,19 @@ export function inputSchemaOf(input: z.ZodType = z.object({})): ObjectSchema | u
 
 interface Described {
   instructions?: string | undefined;
-  tools: readonly Omit<HostedTool, 'run'>[];
+  tools: readonly (Omit<HostedTool, 'run'> & { _meta?: object })[];
 }
 
 export function hostedListing({ instructions, tools }: Described): Listing {
   return {
     instructions,
-    tools: tools.map(({ name, title, description, input, fixed, writes = false }) => ({
+    tools: tools.map(({ name, title, description, input, fixed, writes = false, _meta }) => ({
       name,
       title,
       description,
       inputSchema: withoutArguments(inputSchemaOf(input) ?? {}, fixed),
       annotations: annotationsFor(writes),
+      ...(_meta && { _meta }),
     })),
   };
 }

@@ -50,6 +50,8 @@ export interface NotionSource extends NotionOptions {
 
 export interface NotesOptions {
   sources?: Record<string, SourceOptions | ConfluenceSource | NotionSource>;
+  /** Searches by meaning too: with the default model, or one that is named on the Hugging Face hub or in a folder. */
+  meaning?: boolean | { model: string };
   /** Groups of words that mean the same to this team. */
   synonyms?: readonly (readonly string[])[];
   /** Groups and principal ids. Without it, the owners and grants alone decide. */

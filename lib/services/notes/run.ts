@@ -25,16 +25,18 @@ interface Options {
 }
 
 /** The notes stand in both copies, because some assistants show a model only one. */
-function pageResult({ shown, total, summary, quality }: Page, nextCursor: string | undefined): ToolResult {
+function pageResult(page: Page, nextCursor: string | undefined): ToolResult {
+  const { shown, total, summary, quality, partial } = page;
   const more = nextCursor ? ` For more, repeat this call with cursor "${nextCursor}".` : '';
   const notes = Array.isArray(shown) ? { notes: shown } : { note: shown };
-  const hint = notes.notes?.length === 0 ? summary : quality?.hint;
+  const hint = notes.notes?.length === 0 ? summary : page.hint;
   return {
     texts: [JSON.stringify(shown), summary + more],
     structured: {
       ...notes,
       ...(total !== undefined && { total }),
-      ...(quality && { weak: quality.weak, missing: quality.missing }),
+      ...quality,
+      ...(partial && { partial }),
       ...(hint && { hint }),
       ...(nextCursor && { next_cursor: nextCursor }),
     },

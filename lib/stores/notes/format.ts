@@ -4,12 +4,13 @@ import { DEFAULT_SOURCE } from './source-name.ts';
 
 /**
  * The stored format, which docs/develop.md describes. The head lists every source and its last imports. An import's
- * notes are a set: two gzipped texts, each cut into items. Every later release must go on reading formats 1 and 2.
+ * notes are a set: gzipped texts, each cut into items. Every later release must go on reading formats 1 and 2.
  */
 export const FORMAT = 2;
 
-/** `notes` is a JSON array of `OwnerNotes`, and `index` has a line for each of them. */
-export type Blob = 'notes' | 'index';
+/** `notes` is a JSON array of `OwnerNotes`, and `index` and `vectors` have a line for each of them. */
+export const BLOBS = ['notes', 'index', 'vectors'] as const;
+export type Blob = (typeof BLOBS)[number];
 
 export interface Size {
   notes: number;
@@ -23,11 +24,13 @@ export interface StoredImport {
   replaced?: number | undefined;
   set: string;
   /** How many items hold each text. */
-  parts: Record<Blob, number>;
+  parts: { notes: number; index: number; vectors?: number };
   indexVersion: number;
   /** The optional kinds that were redacted before indexing. */
   redactKinds: readonly string[];
   // Format 1 recorded none of the rest.
+  /** The id of the model that made its vectors, if it has any. */
+  model?: string | undefined;
   size?: Size | undefined;
   counts?: { added: number; changed: number; removed: number };
   time?: string;

@@ -12,6 +12,8 @@ export interface OwnerNotes {
   notes: readonly Note[];
   /** Its search index as the import saved it, if this release can open that. */
   savedIndex?: string | undefined;
+  /** Its passages' vectors, if the reader's model made them. */
+  savedVectors?: string | undefined;
 }
 
 export function digestOf(value: unknown): string {

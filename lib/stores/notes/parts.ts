@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { allItems, type Table } from '../../platform/aws/table.ts';
-import { type Blob, type Head, importsOf, partKey, type Source, sourceIn } from './format.ts';
+import { BLOBS, type Blob, type Head, importsOf, partKey, type Source, sourceIn } from './format.ts';
 import type { OwnerNotes } from './owner-notes.ts';
 import { DEFAULT_SOURCE } from './source-name.ts';
 
@@ -9,12 +9,17 @@ const PART_BYTES = 350_000;
 
 export type Parts = Record<Blob, Buffer[]>;
 
-/** @param indexes a line for each owner */
-export function packParts(groups: readonly OwnerNotes[], indexes: readonly string[]): Parts {
-  return { notes: cut(gzipSync(JSON.stringify(groups))), index: cut(gzipSync(indexes.join('\n'))) };
+/** `indexes` and `vectors` have a line for each owner. */
+export function packParts(groups: readonly OwnerNotes[], indexes: string[], vectors: string[] | undefined): Parts {
+  return {
+    notes: pack(JSON.stringify(groups)),
+    index: pack(indexes.join('\n')),
+    vectors: vectors ? pack(vectors.join('\n')) : [],
+  };
 }
 
-function cut(bytes: Buffer): Buffer[] {
+function pack(text: string): Buffer[] {
+  const bytes = gzipSync(text);
   const length = Math.ceil(bytes.length / PART_BYTES);
   return Array.from({ length }, (_, part) => bytes.subarray(part * PART_BYTES, (part + 1) * PART_BYTES));
 }
@@ -22,7 +27,7 @@ function cut(bytes: Buffer): Buffer[] {
 /** Stores the set that is to be live at this revision of its source. */
 export async function writeParts(table: Table, { name, revision, live }: Source, parts: Parts): Promise<void> {
   const label = { set: { S: live.set }, source: { S: name }, sourceRevision: { N: String(revision) } };
-  for (const blob of ['notes', 'index'] as const) {
+  for (const blob of BLOBS) {
     for (const [part, bytes] of parts[blob].entries()) {
       const data = { B: bytes.toString('base64') };
       await table('PutItem', { Item: { ...partKey(live.set, blob, part), ...label, data } });

@@ -8,17 +8,23 @@ import { sizeOf } from './limits.ts';
 import type { Note } from './note.ts';
 import { digestOf, groupByOwner, notesIn } from './owner-notes.ts';
 import { packParts, writeParts } from './parts.ts';
-import { readText } from './read.ts';
+import { readText, readVectors } from './read.ts';
 import { DEFAULT_SOURCE } from './source-name.ts';
 
 export const IMPORTS_KEPT = 5;
 const MAX_NAME_LENGTH = 200;
+const VECTORS_LOST = 'warning: this import has no model, so these notes will now be found by their words alone';
 
-/** The store keeps each owner's search index, and does not look inside it. */
+/** The store keeps each owner's search index and vectors, and does not look inside them. */
 export interface Indexer {
   version: number;
   /** Gives one line. */
   build(notes: readonly Note[]): string;
+  vectors?: {
+    model: string;
+    /** Gives one line for each owner. `earlier` is what the same model gave for the notes that these replace. */
+    build(byOwner: readonly (readonly Note[])[], earlier: readonly string[]): Promise<string[]>;
+  };
 }
 
 export interface PublishOptions extends ChangeOptions {
@@ -47,9 +53,11 @@ export function publishSource(
     const groups = groupByOwner(notes);
     const mismatch = source && redactionMismatch(source.live, redactKinds);
     if (mismatch) progress?.(`warning: ${mismatch}`);
+    const earlier = source && indexer.vectors && (await readVectors(table, source.live, indexer.vectors.model));
     const isPublished =
       source?.live.indexVersion === indexer.version &&
       !mismatch &&
+      (!indexer.vectors || earlier !== undefined) &&
       published !== undefined &&
       digestOf(published) === digestOf(notesIn(groups)) &&
       // Importing again is the remedy for a damaged set.
@@ -57,12 +65,19 @@ export function publishSource(
 
     async function prepare(differences: Differences): Promise<Source> {
       progress?.(`Indexing and publishing ${notes.length} note${notes.length === 1 ? '' : 's'}`);
-      const indexes = groups.map((group) => indexer.build(group.notes));
-      const parts = packParts(groups, indexes);
+      const byOwner = groups.map((group) => group.notes);
+      const vectors = await indexer.vectors?.build(byOwner, earlier ?? []);
+      if (source?.live.model && !vectors && notes.length > 0) progress?.(VECTORS_LOST);
+      const parts = packParts(groups, byOwner.map(indexer.build), vectors);
       const next = withImport(name, source, {
         set: randomUUID(),
-        parts: { notes: parts.notes.length, index: parts.index.length },
+        parts: {
+          notes: parts.notes.length,
+          index: parts.index.length,
+          ...(vectors && { vectors: parts.vectors.length }),
+        },
         indexVersion: indexer.version,
+        model: indexer.vectors?.model,
         redactKinds,
         size: sizeOf(notes),
         counts: countsOf(differences),

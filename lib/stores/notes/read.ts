@@ -28,9 +28,14 @@ export async function readNotes(table: Table, from: StoredImport): Promise<Note[
   return (await readGroups(table, from, false))?.flatMap(({ notes }) => notes);
 }
 
+/** A line for each owner, or `undefined` unless this very model made them and they are whole. */
+export async function readVectors(table: Table, from: StoredImport, model: string): Promise<string[] | undefined> {
+  return from.model === model ? (await readText(table, from, 'vectors'))?.split('\n') : undefined;
+}
+
 export async function readText(table: Table, from: StoredImport, blob: Blob): Promise<string | undefined> {
   const parts = await Promise.all(
-    Array.from({ length: from.parts[blob] }, async (_, part) => {
+    Array.from({ length: from.parts[blob] ?? 0 }, async (_, part) => {
       const { Item } = await table('GetItem', { Key: partKey(from.set, blob, part), ConsistentRead: true });
       return Buffer.from(Item?.data?.B ?? '', 'base64');
     }),

@@ -1,7 +1,7 @@
 import type { Terms } from '../../../safety/query-guard.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import { isStopWord, stemsIn } from '../search/words.ts';
-import type { Found } from '../sources/source.ts';
+import { type Found, PARTIAL } from '../sources/source.ts';
 import { cutPoint } from './cut.ts';
 import type { Page, ShownNote } from './page.ts';
 import { bestPassage, PASSAGE_LENGTH } from './passage.ts';
@@ -64,33 +64,33 @@ function summarise(shown: ShownNote[], total: number | undefined, { offset, term
   return shown.some((note) => note.truncated) ? `${count} A truncated body is only part of its note.` : count;
 }
 
-/** A team's own API does not say how good its hits are, so there only a search that finds nothing is weak. */
-function qualityOf({ match, total }: Rows): NonNullable<Page['quality']> {
-  const { weak, missing } = match ?? { weak: total === 0, missing: [] };
-  const sentences = [
+function advice({ weak, missing }: NonNullable<Page['quality']>, total: number): (string | false)[] {
+  return [
     weak && total > 0 && 'These are weak matches: check that one applies before you rely on it.',
     missing.length > 0 && `No note holds: ${missing.join(', ')}.`,
     weak && 'Try other words, such as the name of the service or the alert; the answer may not be written down.',
   ];
-  return { weak, missing, hint: sentences.filter(Boolean).join(' ') || undefined };
 }
 
 /** A page of a list, or of a search's hits with their matching passages. */
 export function listing(rows: Rows, request: Request): Page {
   const { offset, limit, limitWasSent, terms } = request;
   const stems = terms && (rows.match?.stems ?? stemsIn(terms.filter((it) => !isStopWord(it.toLowerCase())).join(' ')));
-  const quality = terms && qualityOf(rows);
+  // A team's own API does not say how good its hits are, so there only a search that finds nothing is weak.
+  const { weak, missing } = rows.match ?? { weak: rows.total === 0, missing: [] };
+  const quality = terms && { weak, missing };
+  const hint = [rows.partial && PARTIAL, ...(quality ? advice(quality, rows.total) : [])].filter(Boolean).join(' ');
   const taken = rows.notes.slice(0, limit);
   const entries = taken.flatMap((note, row): Entry[] =>
-    note ? [{ row, note, ...(stems ? bestPassage(note, stems) : { start: 0 }) }] : [],
+    note ? [{ row, note, ...(stems ? bestPassage(note, stems, rows.nearest?.[row]) : { start: 0 }) }] : [],
   );
   const { bodies, perNote } = terms ? SIZES.search : SIZES.list;
-  const budget = Math.max(DEFAULT_BUDGET, limitWasSent ? limit * perNote : 0) - JSON.stringify(quality ?? '').length;
+  const budget = Math.max(DEFAULT_BUDGET, limitWasSent ? limit * perNote : 0) - JSON.stringify([quality, hint]).length;
   const shown = fit(entries, bodies, budget);
 
   const end = offset + (entries[shown.length]?.row ?? taken.length);
   const total = rows.notes.includes(undefined) ? undefined : rows.total;
   const next = end > offset && end < rows.total ? end : undefined;
-  const summary = [summarise(shown, total, request), quality?.hint].filter(Boolean).join(' ');
-  return { shown, total, next, version: rows.version, summary, quality };
+  const summary = [summarise(shown, total, request), hint].filter(Boolean).join(' ');
+  return { shown, total, next, version: rows.version, summary, quality, partial: rows.partial, hint };
 }

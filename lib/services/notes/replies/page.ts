@@ -18,6 +18,9 @@ export interface Page {
   next: number | undefined;
   version: string | undefined;
   summary: string;
-  /** Of a search: how well it was answered, and what to try next if that is poorly. */
-  quality?: { weak: boolean; missing: string[]; hint: string | undefined } | undefined;
+  /** Of a search: how well it was answered. */
+  quality?: { weak: boolean; missing: string[] } | undefined;
+  partial?: boolean | undefined;
+  /** What is amiss, and what to try next. The summary ends with it. */
+  hint?: string | undefined;
 }

@@ -38,13 +38,22 @@ const blocksOf = perNote((note): Block[] => {
   });
 });
 
-/** Where the earliest stretch with the most, and rarest, of the query's words begins, and under which heading. */
-export function bestPassage(note: Note, queryWords: readonly string[]): Pick<Block, 'start' | 'section' | 'end'> {
+/**
+ * Where a hit's passage begins, and under which heading. It is the earliest stretch with the most, and rarest, of the
+ * query's words; or, if that has few of them, the passage that is closest in meaning.
+ *
+ * @param nearest where that passage begins
+ */
+export function bestPassage(
+  note: Note,
+  queryWords: readonly string[],
+  nearest?: number,
+): Pick<Block, 'start' | 'section' | 'end'> {
   const blocks = blocksOf(note);
   const holders = queryWords
     .map((word) => new Set(blocks.filter((block) => block.words.includes(` ${word} `))))
     .filter(({ size }) => size > 0);
-  let best = { start: 0, section: blocks[0]?.section, end: blocks[0]?.end, score: 0 };
+  let best = { start: 0, section: blocks[0]?.section, end: blocks[0]?.end, score: 0, found: 0 };
   for (const [index, block] of blocks.entries()) {
     if (!holders.some((holder) => holder.has(block))) continue;
     const run = blocks.slice(index, index + 2).filter(({ section }) => section === block.section);
@@ -52,7 +61,8 @@ export function bestPassage(note: Note, queryWords: readonly string[]): Pick<Blo
     const heading = block.section === blocks[index - 1]?.section ? [] : stemsIn(block.section ?? '');
     const bonus = HEADING_BONUS * queryWords.filter((word) => heading.includes(word)).length;
     const score = found.reduce((sum, holder) => sum + 1 + 1 / holder.size, bonus);
-    if (score > best.score) best = { ...block, score };
+    if (score > best.score) best = { ...block, score, found: found.length };
   }
-  return best;
+  if (nearest === undefined || best.found > queryWords.length / 2) return best;
+  return blocks.findLast(({ start }) => start <= nearest) ?? best;
 }

@@ -1,6 +1,6 @@
 // BM25F (Robertson, Zaragoza and Taylor, 2004): a word's counts in each field are weighted and summed, then saturated.
 import type { Note } from '../../../stores/notes/note.ts';
-import { BODY, HEADINGS, LABELS, NAME, type NoteIndex, OPENING } from './note-index.ts';
+import { BODY, LABELS, NAME, type NoteIndex, OPENING } from './note-index.ts';
 
 const K1 = 2;
 const B = 0.75;
@@ -8,7 +8,6 @@ const B = 0.75;
 const FIELD_WEIGHTS = [
   [NAME, 5],
   [LABELS, 2],
-  [HEADINGS, 1],
   [OPENING, 1],
 ] as const;
 /** Added after saturation, so that a note named for a word beats one that only repeats it. */

@@ -1,16 +1,17 @@
 import { wordsIn } from '../../../safety/query-guard.ts';
 import type { Note } from '../../../stores/notes/note.ts';
-import { headingsIn } from '../headings.ts';
 import { lookUp, writeTable } from './sorted-table.ts';
-import { indexed, stemsIn } from './words.ts';
+import { indexed } from './words.ts';
 
 /** Raise it with any change to what is indexed, or to the libraries that do it: older indexes are then rebuilt. */
 export const INDEX_VERSION = 4;
 
-/** Where a stem stands in a note. An entry is these bits, plus `BODY` for each time that it is in the body. */
+/**
+ * Where a stem stands in a note. An entry is these bits, plus `BODY` for each time that it is in the body.
+ * A stored index may also set 4, which is not read.
+ */
 export const NAME = 1;
 export const LABELS = 2;
-export const HEADINGS = 4;
 export const OPENING = 8;
 export const BODY = 16;
 
@@ -42,7 +43,6 @@ export function buildIndex(notes: readonly Note[]): string {
     const fields = [
       [NAME, stemsOf(note.title, fileName, ...(note.aliases ?? []))],
       [LABELS, stemsOf(note.description ?? '', ...folders, ...(note.tags ?? []))],
-      [HEADINGS, headingsIn(note.body).flatMap(({ text }) => stemsIn(text))],
       [OPENING, body.slice(0, OPENING_STEMS)],
     ] as const;
     const entries = new Map<string, number>();

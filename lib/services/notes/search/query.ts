@@ -12,8 +12,6 @@ export interface Term {
   text: string;
   /** A stop word and a compound add to a note's score, but it is no fault to lack one. */
   kind: 'plain' | 'stop' | 'compound';
-  /** How often the search says it. */
-  count: number;
   /** What else counts as it. A note must hold all the stems of one. */
   alternatives: string[][];
 }
@@ -22,8 +20,7 @@ export interface Term {
 export function termsOf(words: readonly string[], synonyms: Synonyms): Map<string, Term> {
   const terms = new Map<string, Term>();
   function add(word: string, text: string, kind: Term['kind']): Term {
-    const term = terms.get(stemOf(text)) ?? { word, text, kind, count: 0, alternatives: [] };
-    term.count++;
+    const term = terms.get(stemOf(text)) ?? { word, text, kind, alternatives: [] };
     terms.set(stemOf(text), term);
     return term;
   }

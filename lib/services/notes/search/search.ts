@@ -1,8 +1,9 @@
 import type { Note } from '../../../stores/notes/note.ts';
 import { Collection } from './bm25.ts';
+import { fuse } from './fuse.ts';
 import type { NoteIndex } from './note-index.ts';
 import { type Synonyms, type Term, termsOf } from './query.ts';
-import { rank, type Scored } from './rank.ts';
+import { rank, type Scores, type Weighed, wordScores } from './rank.ts';
 import { guessesAt } from './spelling.ts';
 import { stemOf } from './words.ts';
 
@@ -14,7 +15,11 @@ const MAX_GUESSED_WORDS = 8;
 /** Each line is scored by itself, so more than this many are taken as one. */
 const MAX_LINES = 64;
 const MAX_MISSING = 10;
+/** The most of its score that a draft or a deprecated note keeps. Fused scores lie much closer together. */
+const NOT_CURRENT = { words: 0.15, fused: 0.6 };
 const WEAK_BELOW = 1.85;
+/** A note with this similarity is no weak match, whatever words it lacks. */
+const CLOSE_FROM = 0.45;
 
 /** How well the notes answer a search. */
 export interface Match {
@@ -26,22 +31,19 @@ export interface Match {
   stems: string[];
 }
 
-interface Weighed extends Term, Scored {
-  stem: string;
-  /** No note holds it, so its holders are those of a guess. */
-  unknown: boolean;
+interface Options {
+  synonyms?: Synonyms | undefined;
+  /** The same words, by the line that they were pasted on. */
+  lines?: readonly (readonly string[])[] | undefined;
+  /** How close the search is in meaning to each of the indexes' notes that has vectors. */
+  similarities?: Scores;
 }
 
-/**
- * The notes that hold any of the words, best first. Nothing but these indexes bears on the result.
- *
- * @param lines the same words, by the line that they were pasted on
- */
+/** The notes that hold any of the words or are close in meaning, best first. Nothing else bears on the result. */
 export function search(
   words: readonly string[],
   indexes: readonly NoteIndex[],
-  synonyms: Synonyms = [],
-  lines: readonly (readonly string[])[] = [],
+  { synonyms = [], lines = [], similarities = new Map() }: Options = {},
 ): { notes: Note[]; match: Match } {
   const collection = new Collection(indexes);
   let guessed = 0;
@@ -61,10 +63,16 @@ export function search(
   const byLine = (lines.length > MAX_LINES ? [] : lines)
     .map((line) => termsOf(line, []))
     .map((said) => terms.filter(({ stem }) => said.has(stem)));
-  const notes = rank(terms, telling, byLine);
+  const byWords = wordScores(terms, telling, byLine);
+  const notes =
+    similarities.size > 0
+      ? rank(fuse(byWords, similarities, telling, lines.length), telling, NOT_CURRENT.fused)
+      : rank(byWords, telling, NOT_CURRENT.words);
+  const [first] = notes;
+  const isClose = first && (similarities.get(first) ?? 0) >= CLOSE_FROM;
   const missing = telling.filter(({ unknown, kind }) => unknown && kind === 'plain');
   const match = {
-    weak: !notes[0] || isWeak(notes[0], telling, collection.rarity(1)),
+    weak: !first || (!isClose && isWeak(first, telling, collection.rarity(1))),
     missing: [...new Set(missing.toSorted(numberedLast).map(({ word }) => word))].slice(0, MAX_MISSING),
     stems: [...new Set(telling.flatMap(({ alternatives }) => alternatives.flat()))].filter((stem) =>
       collection.holds(stem),
@@ -73,8 +81,8 @@ export function search(
   return { notes, match };
 }
 
-function shareOf({ text, kind, count }: Term): number {
-  return (/^\d+$/.test(text) ? NUMBER_SHARE : KIND_SHARES[kind]) * Math.sqrt(count);
+function shareOf({ text, kind }: Term): number {
+  return /^\d+$/.test(text) ? NUMBER_SHARE : KIND_SHARES[kind];
 }
 
 /**

@@ -1,48 +1,51 @@
-import { Failure } from '../../../core/failure.ts';
-import type { Table } from '../../../platform/aws/table.ts';
-import { redactionMismatch, type Source } from '../../../stores/notes/format.ts';
+import { causeOf, Failure } from '../../../core/failure.ts';
+import type { Source } from '../../../stores/notes/format.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import { compareText, groupByOwner, type OwnerNotes } from '../../../stores/notes/owner-notes.ts';
-import { readGroups, readHead } from '../../../stores/notes/read.ts';
-import { INDEX_VERSION } from '../search/note-index.ts';
+import { readHead } from '../../../stores/notes/read.ts';
+import { prose } from '../meaning/passages.ts';
+import { buildVectors, MAX_TOKENS } from '../meaning/vectors.ts';
 import type { Synonyms } from '../search/query.ts';
+import { loadSource, type Reader } from './load-source.ts';
 import { NoteSet } from './note-set.ts';
-import type { NotesSource } from './source.ts';
+import { type NotesSource, PARTIAL } from './source.ts';
 
 const CHECK_EVERY_MS = 10_000;
 const LOAD_ATTEMPTS = 5;
 
-export interface BuiltInOptions {
-  table: Table;
+export interface BuiltInOptions extends Reader {
   /** Served until the first import. */
   fallback: readonly Note[] | undefined;
-  redactKinds: readonly string[];
   synonyms?: Synonyms | undefined;
-  warn: (message: string) => void;
   now?: () => number;
 }
 
 /** The notes that `notes-mcp import` published, of every source, held in memory between calls. */
 export function builtInSource(options: BuiltInOptions): NotesSource {
-  const { table, fallback, redactKinds, synonyms, warn, now = Date.now } = options;
-  let held = { revision: 0, notes: fallback && new NoteSet(groupByOwner(fallback)) };
+  const { table, fallback, model, synonyms, warn, now = Date.now } = options;
+  let held: { revision: number; notes?: NoteSet; partial?: boolean } = { revision: 0 };
   /** By set, so that importing one source costs no new read of the others. */
   const loaded = new Map<string, OwnerNotes[]>();
   let checkedAt = Number.NEGATIVE_INFINITY;
   let checking: Promise<void> | undefined;
 
-  /** `undefined` if the set is damaged, or was cleared while it loaded. */
-  async function groupsOf({ name, live }: Source): Promise<OwnerNotes[] | undefined> {
-    if (loaded.has(live.set)) return loaded.get(live.set);
-    const isIndexed = live.indexVersion === INDEX_VERSION;
-    const groups = await readGroups(table, live, isIndexed);
-    if (!groups) return void warn(`source ${name}: part of import ${live.number} is missing`);
-    loaded.set(live.set, groups);
-
-    const mismatch = redactionMismatch(live, redactKinds);
-    const stale = !isIndexed && 'the notes were indexed by another release, so each instance indexes them anew';
-    for (const fault of [mismatch, stale]) if (fault) warn(`source ${name}: ${fault}: import them again`);
+  async function load(source: Source): Promise<OwnerNotes[] | undefined> {
+    const groups = loaded.get(source.live.set) ?? (await loadSource(source, options));
+    if (groups) loaded.set(source.live.set, groups);
     return groups;
+  }
+
+  /** The notes are still served if the model fails. */
+  function byWordsAlone(cause: unknown): undefined {
+    warn(`the model failed, so search is by words alone: ${causeOf(cause)}`);
+  }
+
+  /** No import has stored vectors for these few notes. */
+  async function fallbackSet(notes: readonly Note[]): Promise<NoteSet> {
+    const groups = groupByOwner(notes);
+    const byOwner = groups.map((group) => group.notes);
+    const vectors = model && (await buildVectors(byOwner, model).catch(byWordsAlone));
+    return new NoteSet(groups.map((group, position) => ({ ...group, savedVectors: vectors?.[position] })));
   }
 
   async function check(): Promise<void> {
@@ -54,17 +57,18 @@ export function builtInSource(options: BuiltInOptions): NotesSource {
       const sets = sources.map(({ live }) => live.set);
       if (sources.length > 0 && (revision !== held.revision || !sets.every((set) => loaded.has(set)))) {
         // Let go first, so that the old notes and the new need not fit in memory together.
-        held = { revision: 0, notes: undefined };
+        held = { revision: 0 };
         for (const set of loaded.keys()) if (!sets.includes(set)) loaded.delete(set);
-        const groups = await Promise.all(sources.toSorted((a, b) => compareText(a.name, b.name)).map(groupsOf));
+        const groups = await Promise.all(sources.toSorted((a, b) => compareText(a.name, b.name)).map(load));
         const whole = groups.filter((some) => some !== undefined);
         // A set that is still missing under the same head is damaged, which must not cost the other teams their notes.
         if (whole.length < groups.length && (revision !== incomplete || whole.length === 0)) {
           incomplete = revision;
           continue;
         }
-        held = { revision, notes: new NoteSet(whole.flat()) };
+        held = { revision, notes: new NoteSet(whole.flat()), partial: whole.length < groups.length };
       }
+      if (sources.length === 0 && fallback) held.notes ??= await fallbackSet(fallback);
       checkedAt = startedAt;
       return;
     }
@@ -73,23 +77,38 @@ export function builtInSource(options: BuiltInOptions): NotesSource {
     });
   }
 
-  async function current(): Promise<NoteSet> {
+  async function current(): Promise<{ notes: NoteSet; partial: boolean }> {
     if (Math.abs(now() - checkedAt) >= CHECK_EVERY_MS) {
       checking ??= check().finally(() => {
         checking = undefined;
       });
       await checking.catch(unavailable);
     }
-    if (held.notes) return held.notes;
+    if (held.notes) return { notes: held.notes, partial: held.partial === true };
     throw new Failure('unavailable', 'no notes are published yet', {
       hint: 'Ask the operator to publish them with `notes-mcp import DIR --stage NAME`.',
     });
   }
 
   return {
-    list: async (selection) => (await current()).list(selection),
-    get: async (id, owners) => (await current()).get(id, owners),
-    search: async (terms, selection) => (await current()).search(terms, selection, synonyms),
+    async list(selection) {
+      const { notes, partial } = await current();
+      return { ...notes.list(selection), partial };
+    },
+    async get(id, owners) {
+      const { notes, partial } = await current();
+      const note = notes.get(id, owners);
+      if (!note && partial) throw new Failure('not_found', 'not found', { hint: PARTIAL });
+      return note;
+    },
+    async search(terms, selection) {
+      // Together, so that a cold start loads the model while it waits for the table.
+      const [{ notes, partial }, asked] = await Promise.all([
+        current(),
+        model?.embed(prose(terms.words.join(' ')), MAX_TOKENS).catch(byWordsAlone),
+      ]);
+      return { ...notes.search(terms, selection, synonyms, asked), partial };
+    },
   };
 }
 

@@ -1,22 +1,20 @@
+import { remembered } from '../../../core/remember.ts';
 import type { Terms } from '../../../safety/query-guard.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import { digestOf, notesIn, type OwnerNotes } from '../../../stores/notes/owner-notes.ts';
+import { type Nearest, Vectors } from '../meaning/vectors.ts';
 import { INDEX_VERSION, NoteIndex } from '../search/note-index.ts';
 import type { Synonyms } from '../search/query.ts';
 import { search } from '../search/search.ts';
 import { followLink } from './link.ts';
 import type { Found, Selection } from './source.ts';
 
-/** Kept outside the set, so that importing one source leaves the others' indexes open. */
-const indexes = new WeakMap<OwnerNotes, NoteIndex>();
-
-/** An index is opened, or else built, when it is first searched. */
-function indexOf(group: OwnerNotes): NoteIndex {
-  const index = indexes.get(group) ?? new NoteIndex(group.notes, group.savedIndex);
-  indexes.set(group, index);
-  group.savedIndex = undefined;
-  return index;
-}
+/** Opened, or else built, at a group's first search. It outlives the set, so importing one source leaves the others open. */
+const opened = remembered((group: OwnerNotes) => {
+  const { notes, savedIndex, savedVectors } = group;
+  group.savedIndex = group.savedVectors = undefined;
+  return { index: new NoteIndex(notes, savedIndex), vectors: savedVectors ? new Vectors(savedVectors) : undefined };
+});
 
 /** Every source's notes in memory. Each answer is worked out from the selected owners' notes alone. */
 export class NoteSet {
@@ -39,10 +37,15 @@ export class NoteSet {
     return pageOf(notesIn(groups), groups, selection);
   }
 
-  search({ words, lines }: Terms, selection: Selection, synonyms?: Synonyms): Found {
+  /** @param asked the search's own vector, from the model that made the notes' */
+  search({ words, lines }: Terms, selection: Selection, synonyms?: Synonyms, asked?: Float32Array): Found {
     const groups = this.#ownedBy(selection.owners);
-    const { notes, match } = search(words, groups.map(indexOf), synonyms, lines);
-    return { ...pageOf(notes, groups, selection), match };
+    const nearest = asked ? nearestPassages(groups, asked) : new Map<Note, Nearest>();
+    const similarities = new Map([...nearest].map(([note, { similarity }]) => [note, similarity]));
+    const indexes = groups.map((group) => opened(group).index);
+    const { notes, match } = search(words, indexes, { synonyms, lines, similarities });
+    const page = pageOf(notes, groups, selection, nearest.size);
+    return { ...page, match, nearest: page.notes.map((note) => note && nearest.get(note)?.start) };
   }
 
   #ownedBy(owners: readonly string[]): OwnerNotes[] {
@@ -50,7 +53,17 @@ export class NoteSet {
   }
 }
 
-function pageOf(notes: readonly Note[], groups: OwnerNotes[], { offset, limit }: Selection): Found {
-  const version = digestOf([INDEX_VERSION, ...groups.map(({ digest }) => digest)]);
+function nearestPassages(groups: OwnerNotes[], asked: Float32Array): Map<Note, Nearest> {
+  const nearest = new Map<Note, Nearest>();
+  for (const group of groups) {
+    const passages = opened(group).vectors?.nearest(asked) ?? [];
+    for (const [position, passage] of passages.entries()) nearest.set(group.notes[position] as Note, passage);
+  }
+  return nearest;
+}
+
+/** @param compared how many notes were compared by meaning, since the order changes when they gain or lose vectors */
+function pageOf(notes: readonly Note[], groups: OwnerNotes[], { offset, limit }: Selection, compared = 0): Found {
+  const version = digestOf([INDEX_VERSION, ...groups.map(({ digest }) => digest), ...(compared ? [compared] : [])]);
   return { notes: notes.slice(offset, offset + limit), total: notes.length, version };
 }

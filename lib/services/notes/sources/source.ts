@@ -18,7 +18,14 @@ export interface Found {
   version?: string;
   /** Of a search, if the source can tell. */
   match?: Match;
+  /** Of a search by meaning: for each of `notes`, where its closest passage begins. */
+  nearest?: readonly (number | undefined)[];
+  /** Some notes could not be read, and may be among those that were asked for. */
+  partial?: boolean;
 }
+
+export const PARTIAL =
+  'These results are partial: some of the notes cannot be read at present, so the answer may be in one that is missing.';
 
 export interface NotesSource {
   /** In a stable order. */

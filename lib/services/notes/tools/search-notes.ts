@@ -22,6 +22,8 @@ export const searchNotes = defineTool({
   title: 'Search notes',
   description:
     "Search the on-call team's notes and runbooks: alerts, symptoms, who holds the pager. Send a few plain words as query, an alert or log lines as pasted, or both. Best match first, each with its passage and section. weak marks a poor match; missing lists words that no note holds.",
+  // Claude Code may otherwise hold the definition back until a model asks for it.
+  _meta: { 'anthropic/alwaysLoad': true },
   arguments: { query: queryOrPasted, pasted, owner: owner(), limit, cursor },
   run: ({ query, owner, limit }, { notes, offset }) => notes.search(query, { owners: owner, offset, limit }),
 });

@@ -51,11 +51,12 @@ export type Output = Found | { note: Note | undefined; anchor?: string | undefin
 
 /** A hosted tool whose arguments are guarded by the notes' rules, and whose result is notes. */
 export interface NotesTool extends Omit<HostedTool, 'run'> {
+  _meta?: JsonObject;
   guard(sent: JsonObject, rules: Rules): KnownArguments;
   run(guarded: KnownArguments, context: Context): Promise<Output>;
 }
 
-interface Declaration<Values> extends Pick<HostedTool, 'name' | 'title' | 'description'> {
+interface Declaration<Values> extends Pick<NotesTool, 'name' | 'title' | 'description' | '_meta'> {
   arguments: { [Name in keyof Values]: Argument<Values[Name]> };
   run(guarded: Values, context: Context): Promise<Output>;
 }
