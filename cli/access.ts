@@ -4,6 +4,7 @@ import { PRINCIPAL_ID } from '../lib/core/principal.ts';
 import { storeRecord } from '../lib/stores/audit.ts';
 import { restoreCaller, revokeCaller } from '../lib/stores/callers.ts';
 import { noteOperator } from '../lib/stores/known-callers.ts';
+import { sweepAccounts } from './accounts.ts';
 import { operatorRecord, type Target } from './target.ts';
 
 export function isPrincipalId(id: string): boolean {
@@ -33,7 +34,11 @@ export async function recordChange(target: Target, action: string, details: Json
 /** Gives whether that changed anything. What changes nothing leaves no record. */
 export async function revokeAccess(target: Target, id: string): Promise<boolean> {
   const wasActive = await revokeCaller(target.tables.callers, checkedId(id));
-  if (wasActive) await recordChange(target, 'revoke', { principal: id }, `${id} is now revoked`);
+  try {
+    if (wasActive) await recordChange(target, 'revoke', { principal: id }, `${id} is now revoked`);
+  } finally {
+    await sweepAccounts(target, id);
+  }
   return wasActive;
 }
 

@@ -10,7 +10,7 @@ const swept = z.object({ notRevoked: z.array(z.string()) });
 
 /** A revoked person's grants are of no use here already. This has the sign-in Lambda delete them, and revoke them upstream. */
 export async function sweepAccounts({ url, tables, services }: Target, id: string): Promise<void> {
-  if (!(await hasConnections(tables.callers, id, services))) return;
+  if (!(await hasConnections(tables.callers, id, services).catch(() => true))) return;
   const headers = { 'content-type': 'application/json' };
   const request = {
     method: 'POST',

@@ -89,9 +89,9 @@ export function approvalSteps(callers: Table, origin: string): ApprovalSteps {
     return (await useApproval(callers, approval.id, startedAt)) && !isVoid;
   }
 
-  /** A call that was stopped for want of an account sent nothing. A hosted tool's own code may have acted before that. */
-  async function returnIfStopped({ approval, pin }: Approvable, url: unknown): Promise<void> {
-    if (approval && url && pin?.service.kind !== 'hosted')
+  /** A call that was stopped for want of an account sent nothing. But once a hosted tool has begun, its own code may have acted. */
+  async function returnIfStopped({ approval, pin }: Approvable, url: unknown, notBegun?: boolean): Promise<void> {
+    if (approval && url && (notBegun || pin?.service.kind !== 'hosted'))
       await returnApproval(callers, approval.id).catch(() => false);
   }
 
@@ -102,7 +102,7 @@ export function approvalSteps(callers: Table, origin: string): ApprovalSteps {
         // Another call used it first, or its approver has been revoked. Looking again asks anew, and so throws.
         while (call.pin?.policy.approval && !(await spend(call))) await check(call, call.pin);
       },
-      after: (call, { report }) => returnIfStopped(call, report?.url),
+      after: (call, { report }) => returnIfStopped(call, report?.url, report?.notBegun),
       onError: (call, { fields }) => returnIfStopped(call, fields?.url),
     },
   };

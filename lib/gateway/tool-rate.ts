@@ -11,6 +11,10 @@ export type AddToCount = (counter: string, time: number, amount: number) => Prom
 export function toolRate(addToCount: AddToCount): Step<JudgedCall> {
   const add = ({ pin, caller, startedAt }: JudgedCall, amount: number): Promise<Count> =>
     addToCount(`${pin?.service.name}/${pin?.name}#${caller.principal.id}`, startedAt, amount);
+  /** If this fails, the call stays counted. */
+  async function giveBack(call: JudgedCall): Promise<void> {
+    if (call.pin?.policy.rate !== undefined) await add(call, -1).catch(() => undefined);
+  }
   return {
     async before(call) {
       const { pin } = call;
@@ -22,9 +26,8 @@ export function toolRate(addToCount: AddToCount): Step<JudgedCall> {
       const message = `over the rate limit of ${pin.name}, which is ${pin.policy.rate} a minute`;
       throw new Failure('rate_limited', message, retryIn(secondsToReset));
     },
-    // A tool's own code may refuse what its schema cannot. If giving the call back fails, it stays counted.
-    async after(call, { report }) {
-      if (report?.notBegun && call.pin?.policy.rate !== undefined) await add(call, -1).catch(() => undefined);
-    },
+    // A tool's own code may refuse what its schema cannot, and a person may have to connect their account first.
+    after: (call, { report }) => (report?.notBegun ? giveBack(call) : undefined),
+    onError: (call, { fields }) => (fields?.url ? giveBack(call) : undefined),
   };
 }

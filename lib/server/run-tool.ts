@@ -53,7 +53,7 @@ export function toolRunner({
   redact,
   telemetry,
 }: Options): (served: Served, attempt: Attempt) => Promise<CallToolResult> {
-  return async ({ service, listing, code, tooSlow }, { timeoutMs, logFields, ...call }) => {
+  return async ({ service, listing, code, requireAccount, tooSlow }, { timeoutMs, logFields, ...call }) => {
     const isCalled = ({ name }: { name: string }): boolean => name === call.tool;
     const [tool, definition, prepare] = [
       service.tools.find(isCalled),
@@ -77,6 +77,7 @@ export function toolRunner({
       const args = withFixed(chosen, tool.fixed, principal);
       const result = await within(timeoutMs, tooSlow ?? `${call.tool} did not finish in time`, async (signal) => {
         const { input, run } = await prepare({ ...call, arguments: args, signal });
+        await requireAccount?.(call.caller);
         Object.assign(report, { notBegun: false, input });
         return run();
       });

@@ -42,7 +42,7 @@ export async function callTool(call: JudgedCall, peer: Peer, pin: Pin, redact: R
   const headers = { ...Object.fromEntries(argumentHeaders(pin.expected.inputSchema, args)), 'mcp-name': pin.name };
   try {
     const { result } = await ask(
-      peer,
+      { ...peer, onlyReads: !pin.policy.writes },
       // Callers' ids collide outside a session of their own, and some servers then give one caller another's result.
       {
         ...(peer.upstreamId && call.endpoint.upstream && { id }),

@@ -101,7 +101,7 @@ export async function exchange(peer: Peer, message: Message, headers?: Record<st
     (message.method === 'tools/call' ? parseJsonExactly : parseJson)(peer.channel.hide(text));
   const stream: Stream = { request: message, retryMs: 250, declined: 0 };
   const outgoing = { ...posting(message, headers), isComplete: readInto(stream, peer, parse) };
-  const reply = await sendTo(peer, outgoing, message.method !== 'tools/call');
+  const reply = await sendTo(peer, outgoing, message.method !== 'tools/call' || peer.onlyReads);
   const { status } = reply;
   const upstreamId = reply.headers['mcp-session-id']?.toString();
   const isSuccess = status >= 200 && status < 300;

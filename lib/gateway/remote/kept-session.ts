@@ -22,11 +22,12 @@ interface Holder {
 export type KeptSession = (holder: Holder, forgotten?: Session) => Promise<Session>;
 
 async function storedOrNew({ sessions, peer }: Holder, forgotten: Session | undefined): Promise<Session> {
-  const stored = await sessions.find(KEPT_ID).catch(storeFault);
+  const id = KEPT_ID + (peer.channel.account ?? '');
+  const stored = await sessions.find(id).catch(storeFault);
   if (stored && stored.upstreamId !== forgotten?.upstreamId) return stored;
   const session = await connect(peer, LAST_OLD);
   await notify({ ...peer, ...session }, 'notifications/initialized');
-  if (session.upstreamId || stored) await sessions.open(session, KEPT_ID).catch(storeFault);
+  if (session.upstreamId || stored) await sessions.open(session, id).catch(storeFault);
   return session;
 }
 

@@ -15,6 +15,8 @@ export interface Peer extends Partial<Session> {
   /** By `performance.now()`. It holds for all exchanges together. */
   deadline: number;
   traceparent?: string | undefined;
+  /** The tool that is called changes nothing, so its call may be sent again with a renewed token. */
+  onlyReads?: boolean;
 }
 
 /** One HTTP request. No header of the client's is in it, and a refusal of our credential is never the caller's 401. */
@@ -40,8 +42,13 @@ export async function sendTo(
   if (movedTo) throw statusFault(who, status, new Moved(channel.hide(movedTo)));
   if (status === 429) throw statusFault(who, status);
   if (status !== 401 && status !== 403) return received;
+  if (status === 403 && channel.account) {
+    const hint = "Retrying will not help: ask that server's owners for access.";
+    throw new Failure('forbidden', `${who} does not allow your account this (HTTP 403)`, { hint, notDone: true });
+  }
   channel.forget();
   const hint = status === 401 && channel.renews ? RETRY_ONCE : DO_NOT_RETRY;
-  const message = `${who} did not accept the gateway's credential (HTTP ${status})`;
+  const credential = channel.account ? "your account's token" : "the gateway's credential";
+  const message = `${who} did not accept ${credential} (HTTP ${status})`;
   throw new Failure('bad_upstream', message, { hint, notDone: true });
 }

@@ -88,7 +88,7 @@ export function remoteServers({ channelFor, callers, redact, drift }: RemotePart
   async function callInKeptSession(call: JudgedCall, pin: Pin, forgotten?: Session): Promise<Reply> {
     const { service, policy } = pin;
     const bare = await peerFor(call, service);
-    const key = JSON.stringify([service.name, call.caller.principal.id]);
+    const key = JSON.stringify([service.name, call.caller.principal.id, bare.channel.account]);
     const holder = { key, sessions: sessionsFor(call, service), peer: bare };
     const session = await keptSession(holder, forgotten).catch(beforeSending);
     const peer = { ...bare, ...session };

@@ -27,6 +27,8 @@ export interface Channel {
   forget(): void;
   /** Whether a token that meets a 401 is replaced at once. */
   renews: boolean;
+  /** Tells one connection of a person's own account from the next. */
+  account: string | undefined;
 }
 
 export type OpenChannel<Who = Caller> = (caller: Who) => Promise<Channel>;
@@ -123,6 +125,7 @@ export function channelTo<Who extends Caller | undefined>(
       hide: (reply) => hideSecrets(reply, secrets),
       forget,
       renews: proof.renew !== undefined,
+      account: proof.account,
     };
   };
 }

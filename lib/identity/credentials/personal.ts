@@ -33,7 +33,9 @@ export const tokenRequest = z.object({
   refused: z.string().optional(),
 });
 
-const tokenAnswer = z.object({ token: z.string().nullable().optional(), error_description: z.string().optional() });
+const tokenAnswer = z
+  .object({ token: z.string().nullable(), since: z.number(), error_description: z.string() })
+  .partial();
 
 export function fingerprint(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
@@ -82,8 +84,8 @@ export function personalProofs(
     const received = await send(new URL(url), { ...request, timeoutMs: TIMEOUT_MS, maxBytes: 64 * 1024 }).catch(
       (cause: unknown) => Promise.reject(callFault(WHO, cause)),
     );
-    const { token, error_description: why } = tokenAnswer.safeParse(parseJson(received.body)).data ?? {};
-    if (token) return { ...bearerProof(token), renew: () => prove(caller, fingerprint(token)) };
+    const { token, since, error_description: why } = tokenAnswer.safeParse(parseJson(received.body)).data ?? {};
+    if (token) return { ...bearerProof(token), account: String(since), renew: () => prove(caller, fingerprint(token)) };
     if (token === null) throw notConnected(origin, service, caller);
     if (!why) throw statusFault(WHO, received.status);
     if (received.status < 500) throw new Failure('forbidden', why, { hint: 'Sign in again.', forModel: true });

@@ -15,6 +15,8 @@ export interface Proof {
   headers: Record<string, string>;
   /** What no reply may show. */
   secrets: string[];
+  /** For a person's own token: it changes when they connect anew, perhaps as someone else. */
+  account?: string;
   /** For a proof that covers the request itself. */
   send?: typeof send;
   /** For when the API refuses it: the next call gets a new one. */

@@ -21,7 +21,7 @@ export interface OAuthClient {
 
 export interface OAuthAnswer {
   status: number;
-  /** Empty unless the server sent a JSON object. */
+  /** Empty unless the server sent a JSON object or a form. */
   body: JsonObject;
   /** OAuth's error code. GitHub sends it under HTTP 200. */
   error: string | undefined;
@@ -51,7 +51,10 @@ export function requestOptions(
 }
 
 export async function readAnswer(response: Response, authMethod = 'none'): Promise<OAuthAnswer> {
-  const json = parseJson(await response.text());
+  const text = await response.text();
+  // GitHub answers with a form unless the request's Accept header gets through.
+  const isForm = response.headers.get('content-type')?.includes('x-www-form-urlencoded');
+  const json = isForm ? Object.fromEntries(new URLSearchParams(text)) : parseJson(text);
   const body = isObject(json) ? json : {};
   const error = typeof body.error === 'string' ? body.error.replace(/[^\w.-]/g, ' ').slice(0, 64) : undefined;
   return { status: response.status, body, error, authMethod };

@@ -31,8 +31,8 @@ export interface Accounts {
   disconnect(party: ThirdParty, personId: string): Promise<boolean>;
   /** Ends the account only if its person has been revoked since, and gives whether the third party still holds a grant. */
   sweep(party: ThirdParty, personId: string): Promise<boolean>;
-  /** `undefined` if the person must connect. `refused` is the fingerprint of a token that met a 401. */
-  accessToken(party: ThirdParty, personId: string, refused?: string): Promise<string | undefined>;
+  /** With a good access token, or `undefined` if the person must connect. `refused` is the fingerprint of a token that met a 401. */
+  usable(party: ThirdParty, personId: string, refused?: string): Promise<Account | undefined>;
 }
 
 function termsFor({ url, config: { tokenUrl, clientId, scopes } }: ThirdParty): string {
@@ -128,17 +128,17 @@ export function storedAccounts({ store, options: { callers, telemetry, recordAct
       await records.put(key, account, expires);
     },
 
-    async accessToken(party, personId, refused) {
+    async usable(party, personId, refused) {
       const account = await find(party, personId);
       if (!account) return undefined;
       const { access, refresh, renewAt = Number.POSITIVE_INFINITY, expiresAt = renewAt } = account.tokens;
       const isRefused = refused === fingerprint(access);
-      if (!isRefused && Date.now() < (refresh ? renewAt : expiresAt)) return access;
+      if (!isRefused && Date.now() < (refresh ? renewAt : expiresAt)) return account;
       try {
-        return (await renew(party, account))?.tokens.access;
+        return await renew(party, account);
       } catch (error) {
         if (isRefused || Date.now() >= expiresAt) throw error;
-        return access;
+        return account;
       }
     },
   };

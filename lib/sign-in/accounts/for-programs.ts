@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { Failure } from '../../core/failure.ts';
 import { parseJson } from '../../core/json.ts';
 import { isNamedBy } from '../../core/principal.ts';
+import { ALL_SERVICES } from '../../core/service.ts';
 import { ACCOUNT_PATHS, tokenRequest } from '../../identity/credentials/personal.ts';
 import type { Verify } from '../../identity/verify.ts';
 import type { Middleware } from '../respond.ts';
@@ -27,14 +28,15 @@ export function accountRoutes({ options, signIns }: Site, accounts: Accounts, ve
     const { payload } = await jwtVerify(asked.assertion, await assertionKey(), expected).catch(() =>
       Promise.reject(refusal),
     );
-    const { principal } = await verify(asked.token, party.service);
+    const { principal } = await verify(asked.token, ALL_SERVICES).catch(() => verify(asked.token, party.service));
     if (payload.sub !== principal.id || !party.allow.some((holder) => isNamedBy(principal, holder))) throw refusal;
     // An assistant's token outlasts its sign-in by some minutes.
     const { iss, sid } = decodeJwt(asked.token);
     if (iss === origin && !(await signIns.current(String(sid)))) {
       throw new Failure('forbidden', "this assistant's sign-in has ended");
     }
-    return { token: (await accounts.accessToken(party, principal.id, asked.refused)) ?? null };
+    const account = await accounts.usable(party, principal.id, asked.refused);
+    return { token: account?.tokens.access ?? null, since: account?.since };
   }
 
   /** It needs no sign-in, since it only finishes what a revocation has already decided. */

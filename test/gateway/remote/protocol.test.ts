@@ -3,7 +3,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { remote } from '../../../lib/index.ts';
-import { listCallers } from '../../../lib/stores/callers.ts';
+import { listCallers } from '../../../lib/stores/known-callers.ts';
 import { rpc, toolCall } from '../../support/events.ts';
 import { startInProcess } from '../../support/in-process.ts';
 import { remoteOptions, startRemoteServer } from '../../support/remote-server.ts';

@@ -1,4 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { restoreAccess, revokeAccess } from '../../../cli/access.ts';
+import { ALL_SERVICES } from '../../../lib/core/service.ts';
 import { allItems } from '../../../lib/platform/aws/table.ts';
 import { listConnections } from '../../../lib/stores/connections.ts';
 import { rpc } from '../../support/events.ts';
@@ -22,6 +24,21 @@ describe('connecting', () => {
     expect((await stack.ask('me', { service })).user).toBe('kim');
     expect(await lastAction('connect')).toMatchObject({ principal: 'person:platform-dev', arguments: { service } });
     expect(await listConnections(stack.tables.callers)).toMatchObject([{ principal: 'person:platform-dev', service }]);
+  });
+
+  test('takes tokens that come as a form', async () => {
+    stack.party.grants.push({ user: 'octo', access: 'from-a-form', issued: [] });
+    const headers = { 'content-type': 'application/x-www-form-urlencoded' };
+    const answer = { status: 200, headers, body: 'access_token=from-a-form&scope=&token_type=bearer' };
+    stack.party.state.instead = (path) => (path === '/token' ? answer : undefined);
+    await stack.connect();
+    expect((await stack.ask()).user).toBe('octo');
+  });
+
+  test('works at /mcp too', async () => {
+    const ask = () => stack.ask('tickets_me', { service: ALL_SERVICES });
+    await stack.browser().connect((await ask()).url);
+    expect((await ask()).user).toBe('kim');
   });
 
   test('gives each person their own account, and no token reaches a reply, log, record or table', async () => {
@@ -177,5 +194,18 @@ describe('ending', () => {
     await stack.browser().press(page, 'sign-out');
     expect((await stack.ask('me', { token: tokens.access_token })).error).toMatch(/sign-in has ended/);
     expect((await assistant.refresh(tokens)).error).toBe('invalid_grant');
+  });
+
+  test("a person's access ends their grants here and there, and restoring it brings none back", async () => {
+    await stack.connect();
+    const sweep = { method: 'POST', body: '{"principal":"person:platform-dev"}' };
+    await fetch(new URL('/oauth/sweep', stack.url), sweep);
+    expect((await stack.ask()).user).toBe('kim');
+
+    await revokeAccess(stack.target, 'person:platform-dev');
+    expect(stack.party.grants.at(-1).ended).toBe(true);
+    await restoreAccess(stack.target, 'person:platform-dev');
+    expect(await stack.ask()).toMatchObject(NOT_CONNECTED);
+    expect(await listConnections(stack.tables.callers)).toEqual([]);
   });
 });

@@ -3,9 +3,42 @@ import { askServers } from '../../../cli/project/lock-remote.ts';
 import { LOCAL_STAGE } from '../../../lib/config/plan.ts';
 import { checkedUrl } from '../../../lib/sign-in/accounts/metadata.ts';
 import { knownClient } from '../../../lib/sign-in/accounts/register.ts';
+import { rpc, toolCall } from '../../support/events.ts';
 import { personalStack } from './stack.ts';
 
 const stack = personalStack();
+const send = async (message, as) => (await stack.send(message, { service: 'pager', as })).json.result;
+const say = async (name, as) => (await send(toolCall(name, name === 'echo' ? { text: 'hi' } : {}), as)).content[0].text;
+
+test('a remote server is listed before anyone connects, and then works from its URL alone', async () => {
+  const hello = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
+  expect((await send(rpc('initialize', hello))).protocolVersion).toBe('2025-11-25');
+  expect((await send(rpc('tools/list'))).tools.map(({ name }) => name)).toEqual(['echo', 'count']);
+  expect(stack.party.received('/mcp')).toEqual([]);
+
+  await stack.browser().connect(JSON.parse(await say('echo')).url);
+  const resource = `${stack.party.url}/mcp`;
+  expect(stack.party.received('/authorize')[0].form).toMatchObject({ resource, scope: 'tools' });
+  expect([await say('echo'), await say('count')]).toEqual(['hi', '1']);
+
+  await stack.connect('pager', 'oncall-dev');
+  expect(await say('count', 'oncall-dev')).toBe('1');
+  expect(stack.party.received('/register')).toHaveLength(1);
+
+  stack.party.grants.at(-1).ended = true;
+  expect(JSON.parse(await say('count', 'oncall-dev')).error).toBe('account not connected');
+  expect(stack.party.received('/token').at(-1).form).toMatchObject({ grant_type: 'refresh_token', resource });
+});
+
+test('with a refused token a remote read goes on, and a new connection gets a new session', async () => {
+  await stack.connect('pager');
+  expect([await say('count'), await say('echo')]).toEqual(['1', 'hi']);
+  stack.party.grants.at(-1).access = 'another';
+  expect(await say('echo')).toBe('hi');
+  await stack.browser().press(await stack.browser().open(new URL('/oauth/account', stack.url)), 'disconnect');
+  await stack.connect('pager');
+  expect(await say('count')).toBe('1');
+});
 
 test('a server that has forgotten our registration is registered with again at the second try', async () => {
   await stack.connect('pager', 'oncall-dev');
