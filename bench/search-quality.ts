@@ -1,14 +1,15 @@
-// npm run eval:search -- NOTES QUERIES: judges labelled searches through the real tool, beside two baselines.
+// npm run eval:search -- NOTES QUERIES: judges labelled searches through the real tool, beside textbook BM25.
+// It searches by meaning too if the config of the working folder does.
 import { readFolder } from '../cli/ingest/folder.ts';
 import { fail, print, printTable, warn } from '../cli/output.ts';
 import { Failure } from '../lib/core/failure.ts';
-import { wordsIn } from '../lib/safety/query-guard.ts';
+import { projectModel } from '../cli/model/project-model.ts';
+import { loadProject } from '../cli/project/project.ts';
 import { OPTIONAL_KINDS } from '../lib/safety/redact/redactor.ts';
-import { NoteIndex } from '../lib/services/notes/search/note-index.ts';
-import { search } from '../lib/services/notes/search/search.ts';
+import type { Model } from '../lib/services/notes/meaning/model.ts';
 import type { Note } from '../lib/stores/notes/note.ts';
 import { startInProcess } from '../test/support/in-process.ts';
-import { plainMiniSearch, type Ranker, textbookBm25 } from './search-quality/baselines.ts';
+import { embeddingOnce, meaningAlone, type Ranker, textbookBm25 } from './search-quality/rankers.ts';
 import { type Labelled, readLabels } from './search-quality/labels.ts';
 
 const MAX_REPLY_LENGTH = 8000;
@@ -35,12 +36,12 @@ const TARGETS = [
 ];
 
 /** As an assistant would: what is refused as `query` is sent again as `pasted`. */
-async function askTheTool(notes: Note[], searches: Labelled[]): Promise<Outcome[]> {
+async function askTheTool(notes: Note[], searches: Labelled[], model?: Model): Promise<Outcome[]> {
   const settings = {
     NOTES_OWNER_ALLOWLIST: [...new Set(notes.map(({ owner }) => owner))].join(','),
     NOTES_RATE_LIMIT: String(2 * searches.length),
   };
-  const stack = await startInProcess({ open: true, notes, settings });
+  const stack = await startInProcess({ open: true, notes, settings, model });
   const ask = (args: object) => stack.call('search_notes_tool', args, { as: null });
   try {
     const outcomes: Outcome[] = [];
@@ -69,29 +70,24 @@ function printMisses(outcomes: Outcome[]): void {
   print();
 }
 
-function printComparison(notes: Note[], outcomes: Outcome[]): void {
-  function timed(rank: Ranker): { ranked: Ranked[]; ms: number } {
-    const run = () => outcomes.map((it) => ({ ...it, found: rank(it.query) }));
-    run();
-    const before = process.cpuUsage();
-    const ranked = run();
-    const { user, system } = process.cpuUsage(before);
-    return { ranked, ms: (user + system) / 1000 / ranked.length };
-  }
-  const indexes = [new NoteIndex(notes)];
-  const runs = {
-    'notes-mcp': { ...timed((text) => search(wordsIn(text), indexes).notes.map(({ id }) => id)), ranked: outcomes },
-    'textbook BM25': timed(textbookBm25(notes)),
-    'plain MiniSearch': timed(plainMiniSearch(notes)),
-  };
-  const rows = Object.entries(runs).map(([name, { ranked, ms }]) => [
+/** How often each way to rank puts the right note first, in the top five, and first for each kind of search. */
+function printComparison(notes: Note[], runs: Record<string, Ranked[]>): void {
+  const answerable = Object.values(runs)[0]?.filter(hasAnswer) ?? [];
+  const kinds = [...new Set(answerable.map(({ kind }) => kind))];
+  const rows = Object.entries(runs).map(([name, ranked]) => [
     name,
     ...[1, 5].map((places) => String(ranked.filter(within(places)).length)),
-    ms.toFixed(2),
+    ...kinds.map((kind) => String(ranked.filter((it) => it.kind === kind && within(1)(it)).length)),
   ]);
-  const heading = `${outcomes.filter(hasAnswer).length} searches of ${notes.length} notes`;
-  printTable([heading, 'first', 'top five', 'ms of CPU to rank'], rows);
+  const byKind = kinds.map((kind) => `${kind} (${answerable.filter((it) => it.kind === kind).length})`);
+  printTable([`${answerable.length} searches of ${notes.length} notes`, 'first', 'top five', ...byKind], rows);
   print();
+}
+
+async function rankAll(searches: Labelled[], rank: Ranker): Promise<Ranked[]> {
+  const ranked: Ranked[] = [];
+  for (const it of searches.filter(hasAnswer)) ranked.push({ ...it, found: await rank(it.query) });
+  return ranked;
 }
 
 /** Prints the targets, and says whether they all hold. */
@@ -123,9 +119,19 @@ try {
   const { notes, files, errors } = await readFolder(dir, { owner: 'team', redactKinds: OPTIONAL_KINDS });
   for (const { message } of errors) warn(message);
   if (notes.length === 0) throw new Failure('invalid_input', `${dir} holds no notes`);
-  const outcomes = await askTheTool(notes, readLabels(file, files));
+  const searches = readLabels(file, files);
+  const configured = await projectModel(await loadProject());
+  const model = configured && embeddingOnce(configured);
+  if (model) warn(`Embedding ${notes.length} notes`);
+  const byMeaning = model && (await rankAll(searches, await meaningAlone(notes, model)));
+  const byWords = await askTheTool(notes, searches);
+  const outcomes = model ? await askTheTool(notes, searches, model) : byWords;
   printMisses(outcomes);
-  printComparison(notes, outcomes);
+  printComparison(notes, {
+    ...(byMeaning && { both: outcomes, 'meaning alone': byMeaning }),
+    'words alone': byWords,
+    'textbook BM25': await rankAll(searches, textbookBm25(notes)),
+  });
   process.exitCode = judge(outcomes) ? 0 : 1;
 } catch (error) {
   fail(error);

@@ -19,6 +19,7 @@ it.each([
   const run = spawnSync(process.execPath, script, { encoding: 'utf8' });
   expect(run.stdout).toMatch(figure);
   expect(run.stdout).toMatch(/weak when no note answers +1 of 1/);
-  for (const baseline of ['BM25', 'MiniSearch']) expect(run.stdout).toMatch(new RegExp(`${baseline} +${1 - status} `));
+  expect(run.stdout).toMatch(/meaning alone +\d/);
+  for (const baseline of ['both', 'words alone', 'BM25']) expect(run.stdout).toMatch(new RegExp(`${baseline} +${1 - status} `));
   expect(run.status).toBe(status);
 });
