@@ -2,6 +2,7 @@ import type { Config } from '../lib/config/config.ts';
 import type { Plan } from '../lib/config/plan.ts';
 import { type McpSettings, mcpSettings } from '../lib/config/settings/mcp.ts';
 import { parseSettings } from '../lib/config/settings/values.ts';
+import { personalClient } from '../lib/core/api.ts';
 import type { PrepareCall, Service } from '../lib/core/service.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
 import { grantedOwners } from '../lib/identity/owners.ts';
@@ -51,10 +52,12 @@ export function mcpLambda(
       return [{ ...served(TOOLS.map((tool) => [tool.name, notesTool(tool)])), tooSlow: TOO_SLOW }];
     }
     const target = api && { name, url: api.url, open: channelFor(name, api), timeoutMs: API_TIMEOUT_MS, redact };
-    if (options.kind === 'hosted')
-      return [served(options.tools.map((tool) => [tool.name, hostedTool(tool, { target, redact })]))];
-    const tools = compiled[name] ?? [];
-    return target ? [served(tools.map((tool) => [tool.definition.name, openApiTool(tool, target)]))] : [];
+    const requireAccount = personalClient(api) && target?.open;
+    const code: [string, PrepareCall][] =
+      options.kind === 'hosted'
+        ? options.tools.map((tool) => [tool.name, hostedTool(tool, { target, redact })])
+        : (compiled[name] ?? []).flatMap((tool) => (target ? [[tool.definition.name, openApiTool(tool, target)]] : []));
+    return [{ ...served(code), requireAccount }];
   }
 
   return createMcpLambda({

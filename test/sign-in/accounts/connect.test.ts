@@ -3,6 +3,7 @@ import { restoreAccess, revokeAccess } from '../../../cli/access.ts';
 import { ALL_SERVICES } from '../../../lib/core/service.ts';
 import { allItems } from '../../../lib/platform/aws/table.ts';
 import { listConnections } from '../../../lib/stores/connections.ts';
+import { decideAt } from '../../approval/approver.ts';
 import { rpc } from '../../support/events.ts';
 import { THEIR_CLIENT } from '../../support/third-party.ts';
 import { newAssistant, skipSeconds } from '../assistant.ts';
@@ -24,6 +25,13 @@ describe('connecting', () => {
     expect((await stack.ask('me', { service })).user).toBe('kim');
     expect(await lastAction('connect')).toMatchObject({ principal: 'person:platform-dev', arguments: { service } });
     expect(await listConnections(stack.tables.callers)).toMatchObject([{ principal: 'person:platform-dev', service }]);
+  });
+
+  test("comes before a tool's code, and costs neither its approval nor its rate", async () => {
+    await decideAt((await stack.ask('guarded')).url, { account: 'platform-dev' });
+    expect(await stack.ask('guarded')).toMatchObject(NOT_CONNECTED);
+    await stack.connect();
+    expect(await stack.ask('guarded')).toBe('ran');
   });
 
   test('takes tokens that come as a form', async () => {
