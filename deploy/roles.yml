@@ -26,6 +26,12 @@ Resources:
                 Resource: { Fn::GetAtt: [CallersTable, Arn] }
                 Condition:
                   ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["revoked#*", "off#*"] }
+              # For an approver's revocation. An upgrade changes the role first, and release 0.2 needs this for every call.
+              - Effect: Allow
+                Action: dynamodb:GetItem
+                Resource: { Fn::GetAtt: [CallersTable, Arn] }
+                Condition:
+                  ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["revoked#*"] }
               - Effect: Allow
                 Action: dynamodb:UpdateItem
                 Resource: { Fn::GetAtt: [CallersTable, Arn] }

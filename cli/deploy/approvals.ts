@@ -16,7 +16,7 @@ export function allowApprovals(resources: Resources): void {
   grant(resources, ROLES.gateway, {
     PolicyName: 'ask-for-approval',
     PolicyDocument: allowing(
-      onKeys('GetItem', 'pending', 'asked', 'verdict', 'revoked'),
+      onKeys('GetItem', 'pending', 'asked', 'verdict'),
       onKeys('PutItem', 'pending', 'asked'),
       onKeys('UpdateItem', 'asked'),
     ),

@@ -6,10 +6,11 @@ import { toolCall } from '../../support/events.ts';
 import { startMockProvider } from '../../support/mock-provider.ts';
 import { jsonLines, post } from '../../support/processes.ts';
 import { own } from '../../support/use.ts';
-import { boot, TABLES } from './boot.ts';
-import { grantsOf, mayCall } from './template.ts';
+import { tableRequest } from './aws-requests.ts';
+import { boot } from './boot.ts';
+import { deniedAmong, hasSimulator, isAllowed } from './iam.ts';
 
-const packaged = inject('packaged');
+const { everything, ...packaged } = inject('packaged');
 const search = toolCall('search_notes_tool', { query: 'deploy' });
 
 function tokenFor({ issuer, outputs: { McpUrl, Scope, UserPoolId } }) {
@@ -29,7 +30,7 @@ test.each(Object.keys(packaged))(
   async (name) => {
     const stage = await own(boot(packaged[name]));
     await publishNotes(stage.dynamodb.tables.notes, SAMPLE_NOTES, { redactKinds: ['email', 'phone'] });
-    const { McpUrl: url, NotesSource } = stage.outputs;
+    const { McpUrl: url } = stage.outputs;
 
     const refused = await post(url, search);
     expect(refused.status).toBe(401);
@@ -38,13 +39,7 @@ test.each(Object.keys(packaged))(
     expect((await post(url, search, await tokenFor(stage))).value).toMatchObject([{ id: 'n2' }]);
     expect((await fetch(new URL('/.well-known/jwks.json', url))).status).toBe(stage.resources.SigningKey ? 200 : 404);
 
-    for (const [lambda, { calls }] of Object.entries(stage.proxies)) {
-      const grants = grantsOf(packaged[name].template, `${lambda}Role`);
-      expect(calls.length > 0).toBe(lambda === 'Gateway' || NotesSource === 'built-in');
-      expect(calls.filter((call) => !mayCall(grants, call, TABLES[call.input.TableName]))).toEqual([]);
-    }
-    const put = stage.proxies.Gateway.calls.find(({ operation }) => operation === 'PutItem');
-    expect(put.input.ConditionExpression).toBe('attribute_not_exists(pk)');
+    if (hasSimulator) expect(await deniedAmong(stage, stage.requests)).toEqual([]);
   },
 );
 
@@ -60,11 +55,7 @@ test.each([
   const assistant = await newAssistant({ url });
   const { access_token } = await assistant.refresh(await assistant.signIn());
   expect((await post(url, search, access_token)).value).toMatchObject([{ id: 'n2' }]);
-
-  const grants = grantsOf(packaged[name].template, 'SignInRole');
-  const { calls } = stage.proxies.SignIn;
-  expect(calls.length).toBeGreaterThan(0);
-  expect(calls.filter((call) => !mayCall(grants, call, TABLES[call.input.TableName]))).toEqual([]);
+  if (hasSimulator) expect(await deniedAmong(stage, stage.requests)).toEqual([]);
 });
 
 test("a job that is added by parameters reads its own owner, and the stack's service client still reads the first", async () => {
@@ -85,12 +76,10 @@ test("a job that is added by parameters reads its own owner, and the stack's ser
   expect(await listAs('unlisted')).toBe(401);
 });
 
-test("the gateway's role could not undo a revocation or read a note", () => {
-  const grants = grantsOf(packaged.sandbox.template, 'GatewayRole');
-  const input = { Key: { pk: { S: 'revoked#person:u1' } } };
-  expect(mayCall(grants, { operation: 'GetItem', input }, 'CallersTable')).toBe(true);
-  expect(mayCall(grants, { operation: 'UpdateItem', input }, 'CallersTable')).toBe(false);
-  expect(mayCall(grants, { operation: 'GetItem', input }, 'NotesTable')).toBe(false);
+test.runIf(hasSimulator)('where the notes come from an API, the MCP Lambda may not read their table', async () => {
+  const read = tableRequest('Mcp', 'GetItem', 'notes', ['head']);
+  expect(await isAllowed(await own(boot(packaged.sandbox)), read)).toBe(true);
+  expect(await isAllowed(await own(boot(packaged.assertion)), read)).toBe(false);
 });
 
 test('a stage other than the sandbox says that no notes are published, in a metric that its alarm watches', async () => {

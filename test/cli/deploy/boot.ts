@@ -20,15 +20,17 @@ import { startMockIssuer } from '../../support/mock-issuer.ts';
 import { SIGN_IN_CLIENT } from '../../support/mock-provider.ts';
 import { tempFolder } from '../../support/processes.ts';
 import { startTableProxy } from '../../support/table-proxy.ts';
-import { resolve } from './template.ts';
+import { arnsFor, functionUrlRequests, requestsForCall, runtimeRequests } from './aws-requests.ts';
+import { ofType, resolve } from './template.ts';
 
-export const TABLES = { notes: 'NotesTable', callers: 'CallersTable', audit: 'AuditTable', 'sign-in': 'SignInTable' };
+const TABLES = { NotesTable: 'notes', CallersTable: 'callers', AuditTable: 'audit', SignInTable: 'sign-in' };
+const KEYS = { SigningKey: LOCAL_SIGNING_KEY, SignInKey: LOCAL_SIGN_IN_KEY };
 
 /** One function, from its zip alone, with the template's environment and what Lambda itself adds. */
-function bootFunction(zip, cwd, { Handler, FunctionName, Environment }, endpoints) {
+function bootFunction(zip, cwd, { Handler, FunctionName, Environment }, endpoints, localize) {
   for (const [name, bytes] of Object.entries(unzipSync(readFileSync(zip)))) {
     mkdirSync(dirname(join(cwd, name)), { recursive: true });
-    writeFileSync(join(cwd, name), bytes);
+    writeFileSync(join(cwd, name), name.endsWith('.mjs') ? localize(Buffer.from(bytes).toString()) : bytes);
   }
   const env = {
     ...Environment.Variables,
@@ -39,12 +41,8 @@ function bootFunction(zip, cwd, { Handler, FunctionName, Environment }, endpoint
     AWS_SECRET_ACCESS_KEY: LOCAL_AWS.credentials.secretAccessKey,
     AWS_SESSION_TOKEN: LOCAL_AWS.credentials.sessionToken,
   };
-  const child = fork(join(import.meta.dirname, 'lambda-runtime.mjs'), [Handler], {
-    cwd,
-    env,
-    execArgv: [],
-    silent: true,
-  });
+  const runtime = join(import.meta.dirname, 'lambda-runtime.mjs');
+  const child = fork(runtime, [Handler], { cwd, env, execArgv: [], silent: true });
   const booted = { log: '', stop: () => child.kill() };
   for (const stream of [child.stdout, child.stderr])
     stream.on('data', (text) => Object.assign(booted, { log: booted.log + text }));
@@ -59,39 +57,57 @@ function bootFunction(zip, cwd, { Handler, FunctionName, Environment }, endpoint
   return booted;
 }
 
+/** The name of the function to which the template's own routes send a request. */
+function routedTo(template, { method, target }) {
+  const path = target.replace(/\?.*/, '');
+  const matches = ([, { Properties }]) => {
+    const [verb, pattern] = Properties.RouteKey.split(' ');
+    const form = new RegExp(`^${pattern.replace(/\{\w+\+\}/, '.+').replaceAll(/\{\w+\}/g, '[^/]+')}$`);
+    return [method, 'ANY'].includes(verb) && form.test(path);
+  };
+  const [, route] = ofType(template, 'ApiGatewayV2::Route').find(matches) ?? [];
+  return route && resolve(route.Properties.Target).replace('integrations/HttpApiIntegration', '');
+}
+
 /**
- * A packaged variant, running. Each resource and outside address of its template is a local stand-in.
- * The sign-in Lambda runs only if there is a `provider` for it.
+ * A packaged variant, running. Each resource and outside address of its template is a local stand-in: `addresses` maps
+ * more of them, and `secrets` are the config's. The sign-in Lambda runs only if there is a `provider` for it.
  */
-export async function boot({ folder, template }, provider?) {
+export async function boot({ folder, template }, provider?, { addresses = {}, secrets = {} } = {}) {
   const home = tempFolder();
   const functions = {};
   const issuer = provider ?? (await startMockIssuer());
-  const names = ['Gateway', 'Mcp', ...(provider ? ['SignIn'] : [])];
   issuer.onToken = () => ({ status: 200, body: { access_token: 'exchanged', token_type: 'Bearer', expires_in: 60 } });
   const dynamodb = await startDynamoDb(0);
-  const proxies = {};
-  for (const name of names) proxies[name] = await startTableProxy(dynamodb.url);
-  const kms = await startKms(0, home.path, { SIGN_IN: SIGN_IN_CLIENT.secret });
-  const api = await serve(0, () => ({
-    status: 200,
-    body: { notes: [{ ...SAMPLE_NOTES[1], owner: 'sre' }, SAMPLE_NOTES[1]], total: 2 },
-  }));
-  const front = await serve(0, (request) =>
-    answerWith(
-      (event) => asHttpApi({ gateway: functions.Gateway.invoke, signIn: functions.SignIn?.invoke }, event),
-      request,
-    ),
-  );
-  const functionUrl = await startFunctionUrl(0, (event) => functions.Mcp.invoke(event));
+  const kms = await startKms(0, home.path, { SIGN_IN: SIGN_IN_CLIENT.secret, ...secrets });
+  const notes = [{ ...SAMPLE_NOTES[1], owner: 'sre' }, SAMPLE_NOTES[1]];
+  const api = await serve(0, () => ({ status: 200, body: { notes, total: 2 } }));
+  const front = await serve(0, (request) => {
+    const invoke = functions[routedTo(template, request)]?.invoke;
+    return invoke ? answerWith((event) => asHttpApi({ gateway: invoke }, event), request) : { status: 404 };
+  });
+  const seen = [];
+  const functionUrl = await startFunctionUrl(0, (event) => {
+    seen.push(...functionUrlRequests('Gateway', resources.McpLambdaFunction.Properties));
+    return functions.Mcp.invoke(event);
+  });
+  const parts = [issuer, dynamodb, kms, api, front, functionUrl, home];
+
+  /** Endpoints that note what `by` asks of AWS. */
+  async function endpointsFor(by) {
+    const note = (call) => void seen.push(...requestsForCall(by, call));
+    const [tables, others] = [await startTableProxy(dynamodb.url, note), await startTableProxy(kms.url, note)];
+    parts.push(tables, others);
+    return { AWS_ENDPOINT_URL: others.url, AWS_ENDPOINT_URL_DYNAMODB: tables.url };
+  }
 
   const known = {
-    ...Object.fromEntries(Object.entries(TABLES).map(([name, resource]) => [resource, name])),
+    ...TABLES,
+    ...KEYS,
+    ...arnsFor(template, { ...TABLES, ...KEYS }),
     'HttpApi.ApiEndpoint': front.url,
     'McpLambdaFunctionUrl.FunctionUrl': `${functionUrl.url}/`,
     'UserPool.ProviderURL': issuer.url,
-    SigningKey: LOCAL_SIGNING_KEY,
-    SignInKey: LOCAL_SIGN_IN_KEY,
     SignInClient: SIGN_IN_CLIENT.id,
   };
   const outside = [
@@ -100,34 +116,32 @@ export async function boot({ folder, template }, provider?) {
     ['https://notes.example', front.url],
     ['/notes-mcp/sign-in', `${LOCAL_SECRETS_PATH}/SIGN_IN`],
     ['/notes-mcp/secret', LOCAL_SECRET_PARAMETER],
-    [/https:\/\/[^"]+\.amazoncognito\.com\/oauth2/g, issuer.url],
+    ['/notes-mcp/prod', LOCAL_SECRETS_PATH],
+    [/https:\/\/notes-uuid[^"]+\.amazoncognito\.com\/oauth2/g, issuer.url],
+    ...Object.entries(addresses),
   ];
-  const text = outside.reduce((all, [from, to]) => all.replaceAll(from, to), JSON.stringify(resolve(template, known)));
-  const { Resources, Outputs } = JSON.parse(text);
+  const localize = (text) => outside.reduce((all, [from, to]) => all.replaceAll(from, to), text);
+  const { Resources: resources, Outputs } = JSON.parse(localize(JSON.stringify(resolve(template, known))));
 
-  for (const name of names) {
-    const { Properties } = Resources[`${name}LambdaFunction`];
-    const endpoints = { AWS_ENDPOINT_URL: kms.url, AWS_ENDPOINT_URL_DYNAMODB: proxies[name].url };
-    functions[name] = bootFunction(
-      join(folder, basename(Properties.Code.S3Key)),
-      join(home.path, name),
-      Properties,
-      endpoints,
-    );
+  for (const name of ['Gateway', 'Mcp', ...(provider ? ['SignIn'] : [])]) {
+    const { Properties } = resources[`${name}LambdaFunction`];
+    const zip = join(folder, basename(Properties.Code.S3Key));
+    functions[name] = bootFunction(zip, join(home.path, name), Properties, await endpointsFor(name), localize);
+    seen.push(...runtimeRequests(name, Properties));
   }
 
   const outputs = Object.fromEntries(Object.entries(Outputs).map(([name, { Value }]) => [name, Value]));
-  const parts = [
-    ...Object.values(functions),
-    ...Object.values(proxies),
+  const stop = () => Promise.all([...Object.values(functions), ...parts].map((part) => part.stop()));
+  return {
+    outputs,
+    resources,
+    metadata: template.Metadata,
+    keys: KEYS,
+    functions,
+    requests: seen,
+    endpointsFor,
     issuer,
     dynamodb,
-    kms,
-    api,
-    front,
-    functionUrl,
-    home,
-  ];
-  const stop = () => Promise.all(parts.map((part) => part.stop()));
-  return { outputs, resources: Resources, functions, proxies, issuer, dynamodb, stop };
+    stop,
+  };
 }

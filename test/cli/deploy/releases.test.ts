@@ -31,6 +31,12 @@ test.each(Object.keys(released))("a deploy over release 1's %s stack replaces no
   expectToKeep(released[name], packaged[name].template);
 });
 
+test('a project that sets no memory keeps the sizes that release 2 gave it', () => {
+  const { Resources } = packaged.sandbox.template;
+  const sizes = ['Gateway', 'Mcp', 'SignIn'].map((name) => Resources[`${name}LambdaFunction`].Properties.MemorySize);
+  expect(sizes).toEqual([512, 1024, 1024]);
+});
+
 test("a checkout that kept release 1's serverless.yml packages today's stack", async () => {
   const { path } = await own(projectCopy());
   copyFileSync(packagePath('test/fixtures/release-1/serverless.yml'), join(path, 'serverless.yml'));

@@ -1,38 +1,15 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { serve } from '../../../cli/local/serve.ts';
 import { startMockIssuer } from '../../support/mock-issuer.ts';
 import { jsonLines, NOTES_MCP, run, startConsoleCommand, tempFolder } from '../../support/processes.ts';
 import { own, shared } from '../../support/use.ts';
 import { boot } from './boot.ts';
+import { OPERATOR, startControlPlane } from './control-plane.ts';
 
-const OPERATOR = 'arn:aws:iam::111122223333:user/operator';
 const stage = shared(async () => boot(inject('packaged').sandbox, await startMockIssuer()));
 
-const xml = (status, body) => ({ status, headers: { 'content-type': 'text/xml' }, body });
-const result = (action, inner) =>
-  xml(200, `<${action}Response><${action}Result>${inner}</${action}Result></${action}Response>`);
-const error = (code, message) =>
-  xml(400, `<ErrorResponse><Error><Code>${code}</Code><Message>${message}</Message></Error></ErrorResponse>`);
-
-/** CloudFormation, STS and Cognito, as far as the subcommands use them. */
-const signers = [];
-const aws = shared(() =>
-  serve(0, ({ headers, body }) => {
-    signers.push(/Credential=(\w+)\/\d+\/([\w-]+)/.exec(headers.authorization).slice(1).join(' '));
-    if (signers.at(-1).startsWith('expired')) return error('ExpiredToken', 'The security token is expired');
-    if (headers['x-amz-target'])
-      return { status: 200, body: { UserPoolClient: { ClientSecret: 'of-the-service-client' } } };
-    const asked = new URLSearchParams(body.toString());
-    if (asked.get('Action') === 'GetCallerIdentity') return result('GetCallerIdentity', `<Arn>${OPERATOR}</Arn>`);
-    if (asked.get('StackName') !== 'notes-mcp-sandbox') return error('ValidationError', 'Stack does not exist');
-    const outputs = Object.entries(stage.outputs).map(
-      ([key, value]) => `<member><OutputKey>${key}</OutputKey><OutputValue>${value}</OutputValue></member>`,
-    );
-    return result('DescribeStacks', `<Stacks><member><Outputs>${outputs.join('')}</Outputs></member></Stacks>`);
-  }),
-);
+const aws = shared(() => startControlPlane('notes-mcp-sandbox', stage));
 
 const endpoints = () => ({ AWS_ENDPOINT_URL: aws.url, AWS_ENDPOINT_URL_DYNAMODB: stage.dynamodb.url });
 
@@ -96,7 +73,7 @@ test("the region and credentials follow AWS's conventions", async () => {
     '[profile team]\nregion=eu-north-1\naws_access_key_id=team\naws_secret_access_key=dummy\n',
   );
   const signer = async (flags, env) =>
-    (await cli(['connect', 'codex', ...flags], { AWS_CONFIG_FILE, ...env })).code || signers.at(-1);
+    (await cli(['connect', 'codex', ...flags], { AWS_CONFIG_FILE, ...env })).code || aws.signers.at(-1);
   expect(await signer([])).toBe('dummy us-east-1');
   expect(await signer(['--profile', 'team'])).toBe('team eu-north-1');
   expect(await signer([], { ...NO_KEYS, AWS_PROFILE: 'team', AWS_REGION: 'eu-west-1' })).toBe('team eu-west-1');

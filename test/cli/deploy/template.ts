@@ -15,34 +15,14 @@ export function resolve(value, known = {}) {
   return inner['Fn::Select'] ? inner['Fn::Select'][1][inner['Fn::Select'][0]] : inner;
 }
 
-/** Everything that a role may do, one action an entry. */
-export function grantsOf(template, role) {
-  const attached = ofType(template, 'IAM::Policy')
-    .map(([, { Properties }]) => resolve(Properties))
-    .filter(({ Roles }) => Roles.includes(role));
-  return [...resolve(template.Resources[role].Properties.Policies), ...attached]
-    .flatMap(({ PolicyDocument }) => PolicyDocument.Statement)
-    .flatMap(({ Action, Resource, Condition }) =>
-      [Action].flat().map((action) => ({ action, on: Resource, when: Condition })),
-    );
-}
-
-/** Whether a role may make a DynamoDB call, to a table that is named for its resource. */
-export function mayCall(grants, { operation, input }, tableResource) {
-  const key = (input.Key ?? input.Item)?.pk.S;
-  return grants.some(({ action, on, when }) => {
-    if (action !== `dynamodb:${operation}` || on !== `${tableResource}.Arn` || input.IndexName) return false;
-    const prefixes = when?.['ForAllValues:StringLike']['dynamodb:LeadingKeys'].map((pattern) =>
-      pattern.replace(/\*$/, ''),
-    );
-    return !prefixes || prefixes.some((prefix) => key.startsWith(prefix));
-  });
-}
-
 /** cfn-lint is not on npm. CFN_LINT_PYTHON names a Python that has it, as .ci/run does. */
-export function lintFaults(file) {
-  const lint = 'import sys, cfnlint.api as api; print(*api.lint(open(sys.argv[1]).read()), sep="\\n")';
-  const printed = execFileSync(process.env.CFN_LINT_PYTHON, ['-W', 'ignore', '-c', lint, file], { encoding: 'utf8' });
+export function lintFaults(files) {
+  const lint = `import sys, cfnlint.api as api
+for file in sys.argv[1:]:
+    for fault in api.lint(open(file).read()): print(fault, "in", file)`;
+  const printed = execFileSync(process.env.CFN_LINT_PYTHON, ['-W', 'ignore', '-c', lint, ...files], {
+    encoding: 'utf8',
+  });
   // W3005 is about the framework's own output.
   return printed.split('\n').filter((line) => line && !line.startsWith('[W3005'));
 }

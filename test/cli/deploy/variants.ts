@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { projectCopy, run, SERVERLESS } from '../../support/processes.ts';
+import { EVERYTHING, projectWithEverything, SECRETS } from './everything.ts';
 
 const ISSUER = { NOTES_ISSUER: 'https://issuer.example', NOTES_PROVIDER: 'okta' };
 
@@ -45,6 +46,7 @@ export const VARIANTS = {
 
 /** What a developer's shell might hold. None of it may reach a template. */
 const SHELL = {
+  ...SECRETS,
   NOTES_OPEN: 'true',
   NOTES_PUBLIC_URL: 'http://127.0.0.1:8090/notes/mcp',
   NOTES_CONTACT: 'from-the-shell',
@@ -55,14 +57,11 @@ export function slsPackage(cwd, { stage, params }, flags = []) {
   return run([...SERVERLESS, 'package', '--stage', stage, ...given, ...flags], { cwd, env: SHELL });
 }
 
-async function packageIn(project, names) {
-  const yml = join(project.path, 'serverless.yml');
-  const { stage, inFile } = VARIANTS.job;
-  writeFileSync(yml, readFileSync(yml, 'utf8').replace('\nparams:\n', `$&  ${stage}: ${JSON.stringify(inFile)}\n`));
+async function packageIn(project, variants) {
   const packaged = {};
-  for (const name of names) {
+  for (const [name, variant] of variants) {
     const folder = join(project.path, `packaged-${name}`);
-    const { code, stdout, stderr } = await slsPackage(project.path, VARIANTS[name], ['--package', folder]);
+    const { code, stdout, stderr } = await slsPackage(project.path, variant, ['--package', folder]);
     if (code !== 0 || /warning/i.test(stdout + stderr)) throw new Error(`${name}: ${stdout}${stderr}`);
     const file = join(folder, 'cloudformation-template-update-stack.json');
     packaged[name] = { folder, file, template: JSON.parse(readFileSync(file, 'utf8')) };
@@ -70,10 +69,19 @@ async function packageIn(project, names) {
   return packaged;
 }
 
-/** Runs `sls package` for every variant. Two copies of the project take half each, since a run writes into its folder. */
+function checkout() {
+  const copy = projectCopy();
+  const yml = join(copy.path, 'serverless.yml');
+  const { stage, inFile } = VARIANTS.job;
+  writeFileSync(yml, readFileSync(yml, 'utf8').replace('\nparams:\n', `$&  ${stage}: ${JSON.stringify(inFile)}\n`));
+  return copy;
+}
+
+/** Runs `sls package` for every variant, and for the project with everything. A run writes into its project's folder. */
 export async function packageVariants() {
-  const names = Object.keys(VARIANTS);
-  const copies = [projectCopy(), projectCopy()];
-  const halves = await Promise.all([packageIn(copies[0], names.slice(0, 3)), packageIn(copies[1], names.slice(3))]);
-  return { packaged: Object.assign({}, ...halves), stop: () => copies.map((copy) => copy.stop()) };
+  const variants = Object.entries(VARIANTS);
+  const projects = [checkout(), checkout(), await projectWithEverything()];
+  const shares = [variants.slice(0, 3), variants.slice(3), [['everything', EVERYTHING]]];
+  const packaged = await Promise.all(projects.map((project, at) => packageIn(project, shares[at])));
+  return { packaged: Object.assign({}, ...packaged), stop: () => projects.map((project) => project.stop()) };
 }
