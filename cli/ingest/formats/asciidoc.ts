@@ -14,9 +14,11 @@ const SETTINGS = /^ifn?def::.*\[\]\n(?::.*\n){0,50}endif::.*\n|^ifn?def::[^[\n]*
 const DIRECTIVE = /^(?=(?:ifn?def|include)::[^[\n]+\[.*\]$|endif::\[\]$)/gm;
 /** Such a line is kept as text, so without a gap what follows it would be read as more of its paragraph. */
 const BLOCK_OR_DIRECTIVE =
-  /^(-{4,}|\.{4,})\n[\s\S]*?(?:^\1$|(?![\s\S]))|^(?:ifn?def|ifeval|endif|include)::.*\]\n(?==+ \S|\[.*\]$|\.\w|[*.]+ |[A-Z]+: |[-.=]{4}|\|===)/gm;
+  /^(-{4,}|\.{4,})\n[\s\S]*?(?:^\1$|(?![\s\S]))|^(?:ifn?def|ifeval|endif|include)::.*\]\n(?==+ \S|\/\/|:[\w-]+:|\[.*\]$|\.\w|[*.]+ |[A-Z]+: |[-.=]{4}|\|===)/gm;
 /** A picture in a heading, which is no part of its name. */
 const ICON = /\b(?:icon|image):(?<=^=+ .{0,200})[^\s[]{1,200}\[[^\]\n]{0,200}\] ?/gm;
+/** downdoc knows only one of the ways to write it. */
+const STRUCK = /\[\.?line-through\](##?|\*\*?|__?)(.{1,2000}?)\1/g;
 const INCLUDE = /^([ >]*)include::([^[\n]+)\[.*\]$/gm;
 /** Antora names a page `component:module:family$path`. */
 const ANTORA_PLACE = /(\]\(<?)(?:[\w.@-]*:){0,2}(?:(\w+)\$\/?)?(?=[\w{][^\s:()]*\.adoc)/g;
@@ -63,6 +65,7 @@ function convert(text: string): string {
     .replace(SETTINGS, '')
     .replace(BLOCK_OR_DIRECTIVE, (found, delimiter) => (delimiter ? found : `${found}\n`))
     .replace(ICON, '')
+    .replace(STRUCK, '[.line-through]#$2#')
     // It drops includes, and text whose condition another file sets, unless they are escaped.
     .replace(DIRECTIVE, '\\')
     .replace(ADMONITION, (block, kind) => `${block.slice(kind.length + 3)}${kind}: `)

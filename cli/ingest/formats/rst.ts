@@ -104,6 +104,8 @@ export function readRst(text: string): Page {
 function inline(whole: string, role: string | undefined, text: string | undefined, reference: string): string {
   if (text === undefined) return whole;
   if (role === 'doc' || role === 'ref' || (reference && text.endsWith('>'))) return link(text);
+  // reStructuredText has no such role, but these are the names that Sphinx's extensions and themes give theirs.
+  if (role && /^(?:strike(?:through)?|del)$/.test(role)) return `~~${text}~~`;
   return reference ? `[${text}]` : `\`${text}\``;
 }
 

@@ -65,6 +65,9 @@ it.each([
   ['a.md', '{{< code >}}\n```\nls\n```\n{{< /code >}}', '```\nls\n```'],
   ['a.yaml', '---\n# Rules\ntitle: a\n', '```\n---\n# Rules\ntitle: a\n```'],
   ['a.adoc', '---- \n# as root\n---- ', '```\n# as root\n```'],
+  ['a.adoc', 'Stop [.line-through]#all# one.', 'Stop ~~all~~ one.'],
+  ['a.adoc', 'Stop [line-through]#all# one.', 'Stop ~~all~~ one.'],
+  ['a.rst', 'Stop :strike:`all` one.', 'Stop ~~all~~ one.'],
   ['a.adoc', 'include::steps.adoc[]', '(Includes [steps.adoc](steps.adoc).)'],
   ['a.adoc', "Run `rm *.a *b* #c# d'e` on <host>.", "Run `rm *.a *b* #c# d'e` on <host>."],
   ['a.adoc', '[WARNING]\nIt deletes.', '**⚠️ WARNING**\nIt deletes.'],
@@ -140,7 +143,7 @@ it.each([
 });
 
 it.each([
-  '== icon:bug[] Steps\n\nifndef::short[]\n=== Check\nText\nendif::short[]\n=== Fix',
+  '== icon:bug[] Steps\n\nifndef::short[]\n=== Check\nText\nendif::short[]\n// Why\n=== Fix',
   '== image:a.png[Bug,16] Steps\n\nifeval::[{a} > 1]\n[[check]]\n=== Check\nendif::[]\n\ninclude::a.adoc[]\n=== Fix',
 ])('finds the sections of AsciiDoc beside icons and conditions (%#)', async (text) => {
   const { body } = await noteIn(text, 'x/a.adoc');

@@ -47,7 +47,8 @@ function notesByPath(address: string, notes: readonly Note[]): Note[] {
  */
 export function followLink(link: string, notes: readonly Note[]): Note | undefined {
   const { address } = partsOf(link);
-  const named = notes.find(({ id, url }) => id === address || url === address);
+  // Several notes may have their addresses on one web page.
+  const named = notes.find(({ url }) => url === link) ?? notes.find(({ id, url }) => id === address || url === address);
   if (named || pathIn(address) === link) return named;
 
   const fitting = notesAt(address, notes) ?? notesByPath(address, notes);
