@@ -1,16 +1,16 @@
 // npm run eval:search -- NOTES QUERIES: judges labelled searches through the real tool, beside textbook BM25.
 // It searches by meaning too if the config of the working folder does.
 import { readFolder } from '../cli/ingest/folder.ts';
-import { fail, print, printTable, warn } from '../cli/output.ts';
-import { Failure } from '../lib/core/failure.ts';
 import { projectModel } from '../cli/model/project-model.ts';
+import { fail, print, printTable, warn } from '../cli/output.ts';
 import { loadProject } from '../cli/project/project.ts';
+import { Failure } from '../lib/core/failure.ts';
 import { OPTIONAL_KINDS } from '../lib/safety/redact/redactor.ts';
 import type { Model } from '../lib/services/notes/meaning/model.ts';
 import type { Note } from '../lib/stores/notes/note.ts';
 import { startInProcess } from '../test/support/in-process.ts';
-import { embeddingOnce, meaningAlone, type Ranker, textbookBm25 } from './search-quality/rankers.ts';
 import { type Labelled, readLabels } from './search-quality/labels.ts';
+import { embeddingOnce, meaningAlone, type Ranker, textbookBm25 } from './search-quality/rankers.ts';
 
 const MAX_REPLY_LENGTH = 8000;
 

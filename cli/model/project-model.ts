@@ -11,6 +11,9 @@ import { DEFAULT_MODEL, hubFolder, MAX_MODEL_MB, TOO_LARGE } from './hub.ts';
 import { neededFiles } from './layout.ts';
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
+const IF_NO_DOWNLOAD =
+  'Try again where the Hugging Face hub can be reached, name a folder that holds it in meaning.model';
+const IF_IT_FAILS = 'Name an ONNX sentence model in meaning.model and run it on macOS, Windows or Linux with glibc';
 
 /** A model that is on this machine, and has been seen to run. */
 export interface ProjectModel extends Model, ModelFiles {}
@@ -28,16 +31,13 @@ export async function projectModel({
   if (!meaning) return undefined;
   const name = meaning === true ? DEFAULT_MODEL : meaning.model;
   const isOnHub = HUB_NAME.test(name) && !existsSync(resolve(root, name));
-  try {
-    return await openFolder(isOnHub ? await hubFolder(name) : resolve(root, name));
-  } catch (cause) {
-    const remedy = isOnHub
-      ? 'Try again where the Hugging Face hub can be reached, name a folder that holds the model in meaning.model'
-      : 'Name a folder that holds an ONNX sentence model in meaning.model';
-    throw new Failure('unavailable', `the model ${name} cannot be used: ${reason(cause)}`, {
+  const unusable = (remedy: string) => (cause: unknown) => {
+    throw new Failure('unavailable', `the model ${name} cannot be used: ${reason(cause).replace(/\.$/, '')}`, {
       hint: `${remedy}, or take meaning out of ${CONFIG_FILE}.`,
     });
-  }
+  };
+  const folder = isOnHub ? await hubFolder(name).catch(unusable(IF_NO_DOWNLOAD)) : resolve(root, name);
+  return openFolder(folder).catch(unusable(IF_IT_FAILS));
 }
 
 /** For what can do without the model: says in one line that it cannot be had. */

@@ -11,7 +11,7 @@ const SESSION_OPTIONS = { intraOpNumThreads: 1, interOpNumThreads: 1 };
 export function onnxModel({ id, folder, weights }: ModelFiles): Model {
   const load = remember(async () => {
     // Held at 1.17.0: see "Search by meaning" in docs/architecture.md before you raise it.
-    const { InferenceSession, Tensor } = (await import('onnxruntime-node')).default;
+    const { InferenceSession, Tensor } = await import('onnxruntime-node');
     const [rules, config] = TOKENIZER_FILES.map((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')));
     const session = await InferenceSession.create(join(folder, weights), SESSION_OPTIONS);
     return { tokenizer: new Tokenizer(rules, config), session, Tensor };

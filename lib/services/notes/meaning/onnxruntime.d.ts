@@ -1,5 +1,4 @@
 /** This version's package lacks its declarations, which only pass on those of its dependency. */
 declare module 'onnxruntime-node' {
-  const runtime: typeof import('onnxruntime-common');
-  export default runtime;
+  export * from 'onnxruntime-common';
 }
