@@ -1,13 +1,15 @@
-// npm run bench:notes [-- KIND…]: what importing and searching cost, by kind of text. Exits 1 if a target is missed.
+// npm run bench:notes [-- --words KIND…]: what importing and searching cost, by kind of text. Exits 1 if a target is
+// missed. With --words there is no model.
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { parseArgs, promisify } from 'node:util';
 import { build } from 'esbuild';
 
 import { LOCAL_AWS } from '../cli/local/credentials.ts';
 import { startDynamoDb } from '../cli/local/dynamodb.ts';
+import { projectModel } from '../cli/model/project-model.ts';
 import { print, printTable, warn } from '../cli/output.ts';
 import { packagePath } from '../cli/package-root.ts';
 import { BUNDLING, buildBundles } from '../cli/project/bundles.ts';
@@ -16,21 +18,32 @@ import { loadProject } from '../cli/project/project.ts';
 import { planOf } from '../lib/config/plan.ts';
 import { importHistory } from '../lib/stores/notes/history.ts';
 import { MAX_NOTES } from '../lib/stores/notes/limits.ts';
-import type { Imported } from './notes-scale/import.ts';
+import type { Imported, VectorKind } from './notes-scale/import.ts';
 import type { Measured } from './notes-scale/instance.ts';
 import { type Runbooks, writeRunbooks } from './notes-scale/runbooks.ts';
 
 type Figures = Record<string, number>;
 
+const { values: flags, positionals: kinds } = parseArgs({
+  options: { words: { type: 'boolean' } },
+  allowPositionals: true,
+});
+
 // Both limits at once: as many notes, and nearly as much text, as an import accepts.
-const AT_THE_LIMIT = { notes: MAX_NOTES, meanBytes: 4000, targets: { 'import MB': 1500, 'peak MB': 700 } };
+const AT_THE_LIMIT = {
+  notes: MAX_NOTES,
+  meanBytes: 4000,
+  targets: { 'import MB': 1500, 'peak MB': flags.words ? 700 : 1024 },
+};
 const SETS: (Runbooks & { targets: Figures })[] = [
   { kind: 'english', notes: 200, meanBytes: 2800, targets: {} },
   {
     kind: 'english',
     notes: 2000,
     meanBytes: 2800,
-    targets: { 'import s': 30, 'cold ms': 1000, 'cold MB': 300, 'warm ms': 15 },
+    targets: flags.words
+      ? { 'import s': 30, 'cold ms': 1000, 'cold MB': 300, 'warm ms': 15 }
+      : { 'import s': 180, 'again s': 10, 'cold ms': 1500, 'peak MB': 450, 'warm ms': 50 },
   },
   { kind: 'english', ...AT_THE_LIMIT },
   { kind: 'chinese', ...AT_THE_LIMIT },
@@ -46,13 +59,20 @@ function percentile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length * share)] ?? Number.NaN;
 }
 
-function megabytesIn(dir: string): number {
-  const files = readdirSync(dir, { recursive: true, encoding: 'utf8' }).filter((path) => path.endsWith('.md'));
-  return files.reduce((sum, path) => sum + statSync(join(dir, path)).size, 0) / 2 ** 20;
+function filesIn(dir: string): string[] {
+  const paths = readdirSync(dir, { recursive: true, encoding: 'utf8' });
+  return paths.filter((path) => path.endsWith('.md')).map((path) => join(dir, path));
+}
+
+/** Embedding a set at the limit would take a quarter of an hour or more. */
+function vectorsFor({ notes }: Runbooks): VectorKind {
+  if (flags.words) return 'none';
+  return notes < MAX_NOTES ? 'real' : 'random';
 }
 
 async function runNode<Result>(dynamodbUrl: string, args: string[]): Promise<Result> {
   const env = {
+    XDG_CACHE_HOME: process.env.XDG_CACHE_HOME,
     AWS_REGION: LOCAL_AWS.region,
     AWS_ACCESS_KEY_ID: LOCAL_AWS.credentials.accessKeyId,
     AWS_SECRET_ACCESS_KEY: LOCAL_AWS.credentials.secretAccessKey,
@@ -65,6 +85,7 @@ async function runNode<Result>(dynamodbUrl: string, args: string[]): Promise<Res
     NOTES_ISSUER: 'http://127.0.0.1:9',
   };
   const { stdout } = await promisify(execFile)(process.execPath, args, { env, maxBuffer: 2 ** 26 });
+  if (stdout.includes('by words alone')) throw new Error(`the model was not used: ${stdout.slice(0, 500)}`);
   return JSON.parse(stdout.trim().split('\n').at(-1) ?? '');
 }
 
@@ -74,7 +95,9 @@ async function measure(set: Runbooks): Promise<Figures> {
   const dynamodb = await startDynamoDb(0);
   try {
     const importer = ['--import', import.meta.resolve('tsx'), packagePath('bench/notes-scale/import.ts')];
-    const imported = await runNode<Imported>(dynamodb.url, [...importer, dir]);
+    const imported = await runNode<Imported>(dynamodb.url, [...importer, dir, vectorsFor(set)]);
+    appendFileSync(filesIn(dir)[0] ?? '', '\nThen tell the owner.\n');
+    const again = await runNode<Imported>(dynamodb.url, [...importer, dir, vectorsFor(set)]);
     const [stored] = await importHistory(dynamodb.tables.notes);
 
     const runs: Measured[] = [];
@@ -82,9 +105,10 @@ async function measure(set: Runbooks): Promise<Figures> {
     const [cold, warm] = [runs.map(({ coldMs }) => coldMs), runs.flatMap(({ warmMs }) => warmMs)];
     return {
       notes: Number(stored?.notes),
-      'files MB': megabytesIn(dir),
+      'files MB': filesIn(dir).reduce((sum, path) => sum + statSync(path).size, 0) / 2 ** 20,
       'text MB': Number(stored?.bytes) / 2 ** 20,
       'import s': imported.cpuSeconds,
+      'again s': again.cpuSeconds,
       'import MB': imported.peakMb,
       'cold ms': percentile(cold, 0.5),
       'cold MB': Math.max(...runs.map(({ coldMb }) => coldMb)),
@@ -98,21 +122,25 @@ async function measure(set: Runbooks): Promise<Figures> {
 }
 
 try {
-  const kinds = process.argv.slice(2);
   const chosen = SETS.filter(({ kind }) => kinds.length === 0 || kinds.includes(kind));
   if (chosen.length === 0) throw new Error('the kinds are english, chinese, logs and images');
   await build({ ...BUNDLING, entryPoints: [packagePath('bench/notes-scale/instance.ts')], outfile: instance });
   const project = await loadProject(packagePath());
   const plan = planOf(project.config, { name: 'sandbox', isLocal: true });
-  await buildBundles(project, plan, readLock(project.root), scratch);
+  const model = flags.words ? undefined : await projectModel(project);
+  await buildBundles(project, plan, readLock(project.root), scratch, model);
 
   const rows: string[][] = [];
   let heading: string[] = [];
   for (const { targets, ...set } of chosen) {
     warn(`Measuring ${set.notes} notes of ${set.kind}`);
     const figures = await measure(set);
-    heading = ['kind', ...Object.keys(figures)];
-    rows.push([set.kind, ...Object.values(figures).map((value) => value.toFixed(value < 100 ? 1 : 0))]);
+    heading = ['kind', 'vectors', ...Object.keys(figures)];
+    rows.push([
+      set.kind,
+      vectorsFor(set),
+      ...Object.values(figures).map((value) => value.toFixed(value < 100 ? 1 : 0)),
+    ]);
     for (const [figure, target] of Object.entries(targets)) {
       if (Number(figures[figure]) < target) continue;
       warn(`  missed the target: ${figure} under ${target}`);

@@ -1,6 +1,10 @@
 // One import, in a process of its own. Its last line is what it measured.
+import { createHash } from 'node:crypto';
 import { importNotes } from '../../cli/commands/import.ts';
 import { localTables } from '../../cli/local/dynamodb.ts';
+import { projectModel } from '../../cli/model/project-model.ts';
+import { loadProject } from '../../cli/project/project.ts';
+import type { Model } from '../../lib/services/notes/meaning/model.ts';
 import { OWNERS } from './runbooks.ts';
 import { cpuMs, peakMegabytes } from './usage.ts';
 
@@ -9,11 +13,23 @@ export interface Imported {
   peakMb: number;
 }
 
+/** `random` ones cost the Lambda what real ones do, and spare the import its embedding. */
+export type VectorKind = 'none' | 'real' | 'random';
+
+async function withRandomVectors({ id, embed }: Model): Promise<Model> {
+  const { length } = await embed('How long is a vector?', 16);
+  const noise = (text: string) => createHash('shake256', { outputLength: length }).update(text).digest();
+  return { id, embed: async (text) => Float32Array.from(noise(text), (byte) => (byte - 127.5) / 74 / length ** 0.5) };
+}
+
+const [dir, vectors] = process.argv.slice(2) as [string, VectorKind];
+const real = vectors === 'none' ? undefined : await projectModel(await loadProject());
+const model = real && vectors === 'random' ? await withRandomVectors(real) : (real ?? null);
 const stack = {
   tables: localTables(String(process.env.AWS_ENDPOINT_URL)),
   auditDays: 1,
   operator: async () => 'bench',
 };
-await importNotes(process.argv[2], {}, { ...stack, allowlist: OWNERS, redactKinds: ['email', 'phone'] });
+await importNotes(dir, { model }, { ...stack, allowlist: OWNERS, redactKinds: ['email', 'phone'] });
 
 console.log(JSON.stringify({ cpuSeconds: cpuMs() / 1000, peakMb: peakMegabytes() } satisfies Imported));
