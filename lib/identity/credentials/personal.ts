@@ -37,8 +37,9 @@ const tokenAnswer = z
   .object({ token: z.string().nullable(), since: z.number(), error_description: z.string() })
   .partial();
 
+/** It begins with a letter, so that redaction never takes one in a link for a card's number. */
 export function fingerprint(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+  return `f${createHash('sha256').update(text).digest('hex').slice(0, 15)}`;
 }
 
 /** The link lets nobody in. It says whom it is for only so that another person, or another account, is stopped. */
@@ -89,7 +90,7 @@ export function personalProofs(
     if (token === null) throw notConnected(origin, service, caller);
     if (!why) throw statusFault(WHO, received.status);
     if (received.status < 500) throw new Failure('forbidden', why, { hint: 'Sign in again.', forModel: true });
-    const hint = `Your account stays connected. ${RETRY} If this lasts, tell the operator.`;
+    const hint = `Your account stays connected. ${RETRY} If this lasts, the user can disconnect it and connect again at ${origin}${ACCOUNT_PATHS.account}`;
     throw new Failure('unavailable', why, { hint, forModel: true });
   }
 

@@ -15,8 +15,8 @@ import { type Authority, authorityName, type Registration, type ThirdParty } fro
 
 /** A token is renewed this long before it expires, or a tenth of its life if that is less. */
 const MARGIN_MS = 30_000;
-/** OAuth's word, and GitHub's and Slack's, which come under HTTP 200. */
-const GRANT_ENDED = ['invalid_grant', 'bad_refresh_token', 'invalid_refresh_token'];
+/** OAuth's word, and others' for the same. GitHub's and Slack's come under HTTP 200. */
+const GRANT_ENDED = ['invalid_grant', 'invalid_token', 'bad_refresh_token', 'invalid_refresh_token'];
 /** Gitea and Auth0 say these of a refresh token that has expired, and with a 401 of a wrong secret. */
 const GRANT_ENDED_UNLESS_401 = ['unauthorized_client', 'access_denied'];
 

@@ -47,8 +47,9 @@ function mayCall({ url: own, plaintext }: ThirdParty, text: string): boolean {
   if (!URL.canParse(text)) return false;
   const { protocol, hostname, username, password } = new URL(text);
   if (username || password || !/^https?:$/.test(protocol)) return false;
-  if (isLoopback(text) || /^(?:127\.[\d.]+|0\.0\.0\.0|\[::.*\])$/.test(hostname)) return isLoopback(own);
-  return protocol === 'https:' || (plaintext && hostname === new URL(own).hostname);
+  if (plaintext && hostname === new URL(own).hostname) return true;
+  const isHere = isLoopback(text) || /^(?:127\.[\d.]+|0\.0\.0\.0|\[::.*\])$/.test(hostname);
+  return isHere ? isLoopback(own) : protocol === 'https:';
 }
 
 export function checkedUrl(party: ThirdParty, url: string): string {

@@ -74,6 +74,9 @@ test('a server elsewhere may name only https addresses, and none on this machine
   const party = { service: 'pager', url: 'https://pager.example/mcp', plaintext: false };
   for (const url of ['http://sso.example', 'https://localhost', 'https://127.1', 'https://a:b@sso.example', 'x'])
     expect(() => checkedUrl(party, url)).toThrow('not an https URL');
+  const internal = { ...party, url: 'http://pager.internal/mcp', plaintext: true };
+  expect(checkedUrl(internal, 'http://pager.internal:81/token')).toBe('http://pager.internal:81/token');
+  expect(() => checkedUrl(internal, 'http://sso.internal')).toThrow('not an https URL');
   expect(checkedUrl(party, 'https://sso.example/token')).toBe('https://sso.example/token');
 });
 
