@@ -4,9 +4,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
 import { tempFolder } from '../support/processes.ts';
+import { setup as useTinyModel } from '../support/tiny-model.ts';
 import { startEmulator } from './emulator/aws.ts';
 
 const [python, lastRelease = ''] = process.argv.slice(2).map((path) => resolve(path));
+useTinyModel();
 const folder = tempFolder();
 const emulator = await startEmulator(python, folder.path);
 // A process of its own, because Node reads NODE_EXTRA_CA_CERTS only as it starts.

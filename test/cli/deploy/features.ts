@@ -3,6 +3,7 @@
 import { expect } from 'vitest';
 import { restoreAccess, revokeAccess } from '../../../cli/access.ts';
 import { importNotes } from '../../../cli/commands/import.ts';
+import { projectModel } from '../../../cli/model/project-model.ts';
 import { disableTools, enableTools } from '../../../cli/switches.ts';
 import { decideAt } from '../../approval/approver.ts';
 import { rpc, toolCall } from '../../support/events.ts';
@@ -17,16 +18,19 @@ const INITIALIZE = rpc('initialize', {
 });
 
 export const FEATURES = {
-  async 'a workflow imports notes'({ asImport }) {
+  async 'a workflow imports notes, with their vectors'({ asImport }) {
+    const model = await projectModel({ root: '.', config: { services: { notes: { kind: 'notes', meaning: true } } } });
     // The sixth clears the first.
     for (const last of 'abcdef') {
-      await printed(() => importNotes(folderOf({ 'oncall/a.md': `# Failover\n\nPromote ${last}.` }), {}, asImport));
+      await printed(() =>
+        importNotes(folderOf({ 'oncall/a.md': `# Failover\n\nPage physician ${last}.` }), { model }, asImport),
+      );
     }
   },
 
-  async 'a person signs in, renews the token and searches'({ signIn }) {
+  async 'a person signs in, renews the token and searches by meaning'({ signIn }) {
     const { call } = await signIn('notes');
-    expect(await call('search_notes_tool', { query: 'failover' })).toContain('Promote f.');
+    expect(await call('search_notes_tool', { query: 'medic' })).toContain('Page physician f.');
   },
 
   async "hosted tools call APIs with a key, as the caller and with the gateway's own token"({ signIn, url }) {

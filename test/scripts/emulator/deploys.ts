@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { copyFileSync, mkdirSync, symlinkSync } from 'node:fs';
+import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { print } from '../../../cli/output.ts';
 import { packagePath } from '../../../cli/package-root.ts';
@@ -19,13 +19,9 @@ async function inProject(use) {
   await use(path).finally(stop);
 }
 
-async function assertFinds({ McpUrl }, { access_token }) {
-  const { value, json } = await post(
-    McpUrl,
-    toolCall('search_notes_tool', { query: 'deploy on Friday' }),
-    access_token,
-  );
-  assert.equal(value?.[0]?.title, 'Deploy window', JSON.stringify(json));
+async function assertFinds({ McpUrl }, { access_token }, query = 'deploy on Friday', title = 'Deploy window') {
+  const { value, json } = await post(McpUrl, toolCall('search_notes_tool', { query }), access_token);
+  assert.equal(value?.[0]?.title, title, JSON.stringify(json));
 }
 
 async function firstDeploy(cwd) {
@@ -36,16 +32,19 @@ async function firstDeploy(cwd) {
   assert.deepEqual(await memorySizes('sandbox'), { gateway: 512, mcp: 512, signIn: 512 });
   print('ok  a new project deploys, with no Lambda over 512 MB');
 
-  assert.match(await cli('import'), /Published 3 notes/);
-  assert.match(await cli('check'), /finds \S*deploy-window[\s\S]*refuses a direct call\ne2e: passed/);
+  writeFileSync(join(cwd, 'notes/first-aid.md'), '# First aid\n\nCall a physician.\n');
+  assert.match(await cli('import'), /Published 4 notes/);
+  assert.match(await cli('check'), /ok +search[\s\S]*refuses a direct call\ne2e: passed/);
   await addPerson(stack, 'first-user');
-  await assertFinds(stack, (await signIn(stack, 'first-user')).tokens);
-  print('ok  import and check work, and a person of its pool signs in and searches');
+  const { tokens } = await signIn(stack, 'first-user');
+  await assertFinds(stack, tokens);
+  await assertFinds(stack, tokens, 'medic', 'First aid');
+  print('ok  import and check work, and a person of its pool signs in and searches, by words and by meaning');
 
   const { link, stop } = await startConsoleCommand(['--stage', 'sandbox'], { cwd, env: EMULATED_AWS });
   const read = async (view) => (await fetch(`${link}api/${view}`)).text();
   const views = await Promise.all(['callers', 'audit', 'sources', 'services'].map(read)).finally(stop);
-  for (const [at, shows] of [/first-user/, /deploy on Friday/, /"notes":3/, /search_notes_tool/].entries()) {
+  for (const [at, shows] of [/first-user/, /deploy on Friday/, /"notes":4/, /search_notes_tool/].entries()) {
     assert.match(views[at], shows);
   }
   print('ok  the console shows its callers, audit trail, sources and services');
