@@ -3,7 +3,6 @@ import { type GatewaySettings, gatewaySettings } from '../lib/config/settings/ga
 import { parseSettings } from '../lib/config/settings/values.ts';
 import type { Lock } from '../lib/core/lock.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
-import { approvalSteps } from '../lib/gateway/approval.ts';
 import { watchDrift } from '../lib/gateway/drift.ts';
 import { forward } from '../lib/gateway/forward.ts';
 import { createGateway } from '../lib/gateway/gateway.ts';
@@ -26,7 +25,7 @@ export interface GatewayBuild extends Pick<Plan, 'services' | 'keep'>, Partial<O
 }
 
 export function gatewayLambda(
-  { services, keep, lock, remoteFor, schemaFaults, findBrokenRule }: GatewayBuild,
+  { services, keep, lock, remoteFor, schemaFaults, findBrokenRule, approvalSteps }: GatewayBuild,
   settings: GatewaySettings = parseSettings(gatewaySettings, process.env),
   telemetry: Telemetry = lambdaTelemetry('notes-gateway', process.env.AWS_LAMBDA_FUNCTION_NAME),
   now: () => number = Date.now,
@@ -49,7 +48,7 @@ export function gatewayLambda(
       grantedOwners(principal, settings.NOTES_OWNER_ALLOWLIST, settings.NOTES_GRANTS).length > 0,
     meter: callerMeter(callers, now),
     addToCount: (counter, time, amount) => countRequest(callers, counter, time, amount),
-    approvals: approvalSteps(callers, new URL(settings.NOTES_PUBLIC_URL).origin),
+    approvals: approvalSteps?.(callers, new URL(settings.NOTES_PUBLIC_URL).origin),
     drift,
     rateLimit: settings.NOTES_RATE_LIMIT,
     maxDescription: settings.NOTES_MAX_DESCRIPTION,

@@ -30,6 +30,7 @@ import { findEndpoint } from './find-endpoint.ts';
 import { findTool } from './find-tool.ts';
 import { keepRules } from './keep-rules.ts';
 import { knownMethodsOnly } from './known-methods.ts';
+import { NO_APPROVALS } from './no-approvals.ts';
 import { ownReply } from './own-reply.ts';
 import { parseOnce } from './parse-once.ts';
 import { judgePins } from './pins.ts';
@@ -53,7 +54,8 @@ export interface GatewayParts {
   readsNotes(principal: Principal): boolean;
   meter: Meter;
   addToCount: AddToCount;
-  approvals: ApprovalSteps;
+  /** Absent if no tool has `approval`. */
+  approvals: ApprovalSteps | undefined;
   drift: Drift;
   rateLimit: number;
   maxDescription: number;
@@ -81,6 +83,7 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
   });
   const endpoints = services.map((service) => serviceEndpoint(service, pinsFor));
   endpoints.push(sharedEndpoint(services, pinsFor, parts.readsNotes));
+  const { requireApproval, spendApproval } = parts.approvals ?? NO_APPROVALS;
   const { auditCalls, auditIntent } = auditSteps({ newRecord: parts.newRecord, redact, telemetry, now });
 
   const forward = async (call: JudgedCall): Promise<Reply> => {
@@ -110,9 +113,9 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
     .use(switchedOnOnly(contact))
     .use(settle(parts.schemaFaults))
     .use(keepRules(parts.findBrokenRule))
-    .use(parts.approvals.requireApproval)
+    .use(requireApproval)
     .use(toolRate(parts.addToCount))
-    .use(parts.approvals.spendApproval)
+    .use(spendApproval)
     .use(auditIntent)
     .use(cutResults())
     .use(cleanResults(redact))

@@ -1,7 +1,7 @@
 import { ACCOUNT_PATHS } from '../identity/credentials/personal.ts';
 import type { Endpoint } from './options.ts';
 import { type Html, html, page } from './page.ts';
-import { destinationOf } from './redirects.ts';
+import { describeDestination } from './redirects.ts';
 
 /** `check` looks for these words. */
 export const NO_DOCUMENT = 'which did not answer';
@@ -41,7 +41,7 @@ function serviceRows({ url, services }: Endpoint): Html {
 
 export function consentPage(consent: Consent): string {
   const { clientName, redirect, endpoint, providerHost, action } = consent;
-  const { place, kind } = destinationOf(redirect);
+  const { place, kind } = describeDestination(redirect);
   return page(
     `Allow ${clientName ?? 'this assistant'} to use ${endpoint.name}?`,
     html`<dl>

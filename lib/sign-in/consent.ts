@@ -7,7 +7,7 @@ import { noticeForFault } from './faults.ts';
 import { CLOSE, EXPIRED, link, type Notice, SIGNED_IN } from './notice.ts';
 import type { Endpoint, SignInOptions } from './options.ts';
 import type { Html } from './page.ts';
-import { destinationOf, isTrusted } from './redirects.ts';
+import { describeDestination, isTrusted } from './redirects.ts';
 import { type Context, type Middleware, postedForm, seeOther, showNotice, showPage } from './respond.ts';
 import { idAfter } from './routes.ts';
 import type { Site } from './site.ts';
@@ -33,7 +33,7 @@ export function decisionNotice(interaction: Interaction, { error, error_descript
   return {
     status: 200,
     title: error_description === CANCELLED.error_description ? 'You cancelled the sign-in' : 'You were not signed in',
-    cause: `${destinationOf(String(interaction.params.redirect_uri)).place} was given no access.`,
+    cause: `${describeDestination(String(interaction.params.redirect_uri)).place} was given no access.`,
     remedy: CLOSE,
     actions: [returnLink(interaction)],
   };

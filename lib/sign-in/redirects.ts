@@ -58,7 +58,7 @@ export interface Destination {
 }
 
 /** Where a code that is sent to this address ends up. */
-export function destinationOf(redirect: string): Destination {
+export function describeDestination(redirect: string): Destination {
   const url = new URL(redirect);
   if (url.protocol === 'https:') {
     return { place: url.host, kind: KNOWN_REDIRECTS.includes(redirect) ? 'known site' : 'unknown site' };

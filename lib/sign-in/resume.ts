@@ -1,7 +1,7 @@
 import { OAUTH_PATHS } from '../identity/own-issuer.ts';
 import { decide, isRedeemed, REFUSED } from './decisions.ts';
 import { CLOSE, EXPIRED, link, SIGNED_IN } from './notice.ts';
-import { destinationOf, isApp } from './redirects.ts';
+import { describeDestination, isApp } from './redirects.ts';
 import { type Context, type Middleware, showNotice } from './respond.ts';
 import { idAfter } from './routes.ts';
 import type { Site } from './site.ts';
@@ -28,7 +28,7 @@ export function openAppFromPage(context: Context): void {
   showNotice(context, {
     status: 200,
     title: isRefused ? 'You were not signed in' : SIGNED_IN.title,
-    cause: `${destinationOf(target).place} is being opened. If nothing happens, use the button.`,
+    cause: `${describeDestination(target).place} is being opened. If nothing happens, use the button.`,
     remedy: CLOSE,
     actions: [link(target, 'Return to the assistant')],
   });

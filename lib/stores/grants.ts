@@ -55,8 +55,8 @@ function decrypt(key: Buffer, place: string, stored: string): unknown {
  */
 export function grantStore(table: Table, key: Buffer): GrantStore {
   return <Value>(kind: string): Records<Value> => {
-    const placeOf = (id: string): string => `${kind}#${createHash('sha256').update(id).digest('base64url')}`;
-    const keyOf = (id: string): Item => ({ pk: { S: placeOf(id) } });
+    const hashedKey = (id: string): string => `${kind}#${createHash('sha256').update(id).digest('base64url')}`;
+    const itemKey = (id: string): Item => ({ pk: { S: hashedKey(id) } });
 
     /** `undefined` if the condition did not hold. */
     function run(operation: Parameters<Table>[0], input: JsonObject): Promise<{ Item?: Item } | undefined> {
@@ -68,7 +68,7 @@ export function grantStore(table: Table, key: Buffer): GrantStore {
 
     async function setTime(id: string, name: string, time: number, condition: string, values = {}): Promise<boolean> {
       const output = await run('UpdateItem', {
-        Key: keyOf(id),
+        Key: itemKey(id),
         UpdateExpression: `SET ${name} = :time`,
         ConditionExpression: `attribute_exists(pk) AND (${condition})`,
         ExpressionAttributeValues: { ':time': { N: String(time) }, ...values },
@@ -77,7 +77,7 @@ export function grantStore(table: Table, key: Buffer): GrantStore {
     }
 
     function toItem(id: string, value: Value, expires: number): Item {
-      return { ...keyOf(id), encrypted: { B: encrypt(key, placeOf(id), value) }, expires: { N: String(expires) } };
+      return { ...itemKey(id), encrypted: { B: encrypt(key, hashedKey(id), value) }, expires: { N: String(expires) } };
     }
 
     return {
@@ -92,25 +92,25 @@ export function grantStore(table: Table, key: Buffer): GrantStore {
       },
       async replace(id, value, lockSeconds) {
         const output = await run('UpdateItem', {
-          Key: keyOf(id),
+          Key: itemKey(id),
           UpdateExpression: 'SET encrypted = :value, lockedUntil = :time',
           ConditionExpression: 'attribute_exists(pk)',
           ExpressionAttributeValues: {
-            ':value': { B: encrypt(key, placeOf(id), value) },
+            ':value': { B: encrypt(key, hashedKey(id), value) },
             ':time': { N: String(lockSeconds ? epochSeconds() + lockSeconds : 0) },
           },
         });
         return output !== undefined;
       },
       async get(id) {
-        const item = (await run('GetItem', { Key: keyOf(id), ConsistentRead: true }))?.Item;
+        const item = (await run('GetItem', { Key: itemKey(id), ConsistentRead: true }))?.Item;
         const expires = Number(item?.expires?.N ?? 0);
         // DynamoDB may keep an expired item for days.
         if (expires <= epochSeconds()) return undefined;
-        const value = decrypt(key, placeOf(id), item?.encrypted?.B ?? '') as Value | undefined;
+        const value = decrypt(key, hashedKey(id), item?.encrypted?.B ?? '') as Value | undefined;
         return value === undefined ? undefined : { value, expires, usedAt: item?.usedAt && Number(item.usedAt.N) };
       },
-      remove: async (id) => void (await run('DeleteItem', { Key: keyOf(id) })),
+      remove: async (id) => void (await run('DeleteItem', { Key: itemKey(id) })),
       extend: async (id, expires) => void (await setTime(id, 'expires', expires, 'expires < :time')),
       use: (id) => setTime(id, 'usedAt', epochSeconds(), 'attribute_not_exists(usedAt)'),
       lock(id, seconds) {

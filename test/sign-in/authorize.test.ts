@@ -156,6 +156,16 @@ describe('consent', () => {
     );
   });
 
+  test('leads back to the assistant if the provider cannot be reached', async () => {
+    const [assistant, browser] = [await newAssistant(stack), fakeBrowser()];
+    stack.handlers.signIn = stack.newSignIn();
+    await stack.provider.stop();
+    const page = await browser.follow(assistant.authorizationUrl()).finally(stack.provider.resume);
+    stack.handlers.signIn = stack.newSignIn();
+    expect(page).toMatchObject({ status: 503, text: expect.not.stringMatching(/fetch|ECONN/) });
+    expect((await browser.follow(firstLink(page))).url.searchParams.get('error')).toBe('access_denied');
+  });
+
   test('can be given to two assistants at once in one browser', async () => {
     const browser = fakeBrowser();
     const assistants = [await newAssistant(stack), await newAssistant(stack)];

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { redirectUris } from '../../cli/assistants.ts';
-import { destinationOf, isAllowedRedirect } from '../../lib/sign-in/redirects.ts';
+import { describeDestination, isAllowedRedirect } from '../../lib/sign-in/redirects.ts';
 import { fakeBrowser } from '../support/browser.ts';
 import { SEEDED } from '../support/use.ts';
 import { assistantWithId, newAssistant, REDIRECT, register, skipSeconds } from './assistant.ts';
@@ -139,7 +139,8 @@ describe('redirects', () => {
       allowed++;
       const url = new URL(text);
       expect(url.username + url.password + url.hash).toBe('');
-      if (url.protocol === 'https:') expect(destinationOf(text)).toEqual({ place: url.host, kind: 'unknown site' });
+      if (url.protocol === 'https:')
+        expect(describeDestination(text)).toEqual({ place: url.host, kind: 'unknown site' });
       else expect(url.href).toMatch(/^(cursor:|http:\/\/(localhost|127\.0\.0\.1)[:/])/);
     });
     fc.assert(property, { ...SEEDED, numRuns: 3000 });

@@ -64,7 +64,7 @@ export async function walk(start: URL, gateway: URL, { answersForms = true } = {
 }
 
 /** The start of each heading and paragraph, which is enough to quote an error page. */
-function wordsOf(page: Probe): string {
+function quotePage(page: Probe): string {
   const parts = page.body.toString().matchAll(/<(?:h1|p)\b[^<>]*>([^<]+)/g);
   const text = Array.from(parts, ([, words]) => words).join(' ');
   return text.trim() ? `HTTP ${page.status}: ${text}` : describe(page);
@@ -75,6 +75,6 @@ export function refusalAt({ url, page }: Stop): string | undefined {
   const said = ['error', 'error_description'].flatMap((name) => url.searchParams.get(name) ?? []).join(': ');
   // Cognito and Google redirect to an error page whose status is 200. A 401 asks for Kerberos or a password.
   const isError = page && (url.pathname.endsWith('/error') || (page.status >= 400 && page.status !== 401));
-  const words = said || (isError ? wordsOf(page) : '');
+  const words = said || (isError ? quotePage(page) : '');
   return words ? clip(words.replace(/\s+/g, ' ').trim(), 300) : undefined;
 }

@@ -15,6 +15,8 @@ const tools = [
   tool({ name: 'guarded', description: 'Runs.', writes: true, rate: 1, approval: 'caller', run: () => 'ran' }),
 ];
 
+const described = { me: { operation: 'me' }, me_approved: { operation: 'me', approval: 'caller' } };
+
 function servicesAt({ url }, mcp, folder) {
   const endpoints = { authorizeUrl: `${url}/authorize?audience=api`, tokenUrl: `${url}/token` };
   const personal = { ...endpoints, clientId: THEIR_CLIENT.id, secret: secret('APP_SECRET'), scopes: ['issues'] };
@@ -23,7 +25,7 @@ function servicesAt({ url }, mcp, folder) {
   return {
     notes: notes(),
     tickets: hosted({ ...service, tools }),
-    described: openapi({ ...service, allow: ['platform'], spec, tools: { me: { operation: 'me' } } }),
+    described: openapi({ ...service, allow: ['platform'], spec, tools: described }),
     pager: remote({ ...remoteOptions(mcp), api: { url: `${url}/mcp`, credential: { personal: {} } } }),
   };
 }
