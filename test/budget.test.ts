@@ -42,7 +42,7 @@ test('only a project with a remote service has the code for one in its gateway',
     const { inputs } = (await buildBundles(project, plan, lockOf(project.config), path)).gateway;
     return { files: Object.keys(inputs).join(' '), kilobytes: statSync(join(path, 'gateway.mjs')).size / 1024 };
   }
-  expect((await gatewayOf({ notes: notes() })).files).not.toMatch(/gateway\/remote|@cfworker/);
+  expect((await gatewayOf({ notes: notes() })).files).not.toMatch(/stores\/approval|gateway\/remote|@cfworker/);
   const { files, kilobytes } = await gatewayOf({ db: remote(remoteOptions({ url: 'https://db.example/mcp' })) });
   expect(files).toContain('@cfworker');
   expect(files).not.toContain('lib/services');

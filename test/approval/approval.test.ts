@@ -112,7 +112,9 @@ test('a request waits ten minutes, and an approval holds for ten', async () => {
 });
 
 test('a principal may have twenty pending, even if they race, and a verdict makes room', async () => {
-  const answers = await Promise.all(Array.from({ length: 22 }, (_, at) => ask('silence', { comment: `${at}` })));
+  const answers = [];
+  for (let at = 0; at < 17; at++) answers.push(await ask('silence', { comment: `${at}` }));
+  answers.push(...(await Promise.all([...'abcde'].map((comment) => ask('silence', { comment })))));
   const urls = answers.flatMap(({ url }) => url ?? []);
   expect(urls).toHaveLength(20);
   expect(answers.find(({ url }) => !url).error).toBe('too many approvals are pending');
