@@ -13,7 +13,7 @@ import type { FileError, Reading, ReadingOptions } from './reading.ts';
 import { noteRedactor } from './redact.ts';
 import { distinctTitles } from './title.ts';
 import { urlTemplate } from './url-template.ts';
-import { isFolder, type Listing, walk } from './walk.ts';
+import { type FoundFiles, isFolder, walk } from './walk.ts';
 
 export interface FolderOptions extends ReadingOptions {
   /** Globs of files to read beside those read by default. */
@@ -97,7 +97,7 @@ function asOneSet(
   }));
 }
 
-function list(root: string, { include = [], exclude = [] }: FolderOptions): Listing {
+function list(root: string, { include = [], exclude = [] }: FolderOptions): FoundFiles {
   if (!isFolder(root)) {
     throw new Failure('not_found', `${root} is not a folder`, { hint: 'Name the folder that holds the notes.' });
   }

@@ -3,7 +3,7 @@ import { extname, join } from 'node:path';
 import { formatOf } from './formats/formats.ts';
 import { matcher } from './globs.ts';
 
-export interface Listing {
+export interface FoundFiles {
   /** The files to read, from the folder down, with `/` between names. */
   files: string[];
   /** Links that would have led to notes. None is followed: what lies inside the folder is read under its own name. */
@@ -15,8 +15,8 @@ export interface Listing {
 }
 
 /** What a folder holds, in a fixed order, apart from dot-files, dot-folders, installed packages and `exclude`. */
-export function walk(root: string, include: readonly string[], exclude: readonly string[]): Listing {
-  const { files, links, leftOut, excluded }: Listing = { files: [], links: [], leftOut: {}, excluded: [] };
+export function walk(root: string, include: readonly string[], exclude: readonly string[]): FoundFiles {
+  const { files, links, leftOut, excluded }: FoundFiles = { files: [], links: [], leftOut: {}, excluded: [] };
   const [included, isExcluded] = [matcher(include), matcher(exclude)];
 
   function visit(folder: string): void {

@@ -6,6 +6,9 @@ import type { Pinned } from './call.ts';
 import { isMedia } from './clean-results.ts';
 import type { Step } from './steps.ts';
 
+/** What an image or a sound may say of itself, beside its data, and still not count as text. */
+const MEDIA_LABEL = 500;
+
 interface Cut {
   shown: unknown;
   notice?: string | undefined;
@@ -45,7 +48,8 @@ function cutContent(blocks: JsonObject[]): unknown[] {
   const notices: string[] = [];
   let [room, dropped] = [MAX_RESULT_LENGTH, 0];
   for (const block of blocks) {
-    const length = isMedia(block) ? 0 : JSON.stringify(block).length;
+    const length =
+      isMedia(block) && JSON.stringify({ ...block, data: '' }).length < MEDIA_LABEL ? 0 : JSON.stringify(block).length;
     if (length <= room) kept.push(block);
     else if (room === 0) dropped++;
     else {
@@ -63,8 +67,13 @@ function cutContent(blocks: JsonObject[]): unknown[] {
 export function cutResults(): Step<Pinned> {
   return {
     after({ pin }, { body }) {
-      const result = body?.result;
-      if (!result || pin?.service.kind !== 'remote') return;
+      if (pin?.service.kind !== 'remote' || !body) return;
+      const { result, error } = body;
+      if (error) {
+        error.message = clip(String(error.message), MAX_RESULT_LENGTH);
+        error.data &&= cutOrDrop(error.data, MAX_RESULT_LENGTH).shown;
+      }
+      if (!result) return;
       result.content = cutContent(result.content as JsonObject[]);
       if (result.structuredContent === undefined) return;
       const { shown = {}, notice } = cutOrDrop(result.structuredContent, MAX_RESULT_LENGTH);

@@ -11,7 +11,9 @@ import type { Step } from './steps.ts';
 function unknownTool({ endpoint, caller }: Routed & SignedIn, audit?: JsonObject): Failure {
   const names = offeredTools(endpoint, caller.principal).map(([name]) => name);
   const hint = `The tools are: ${names.join(', ') || 'none'}.`;
-  return new Failure('unknown_tool', '"params.name" is not an approved tool', { hint, audit });
+  // On `/mcp` the model reads it, and would take "approved" for a call that a person must approve.
+  const message = endpoint.name === ALL_SERVICES ? 'there is no such tool' : '"params.name" is not an approved tool';
+  return new Failure('unknown_tool', message, { hint, audit });
 }
 
 /** Refuses a call to a tool that is not pinned, that has left its pin, or that this principal may not call. */

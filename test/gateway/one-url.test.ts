@@ -71,7 +71,7 @@ test('a tool whose name collides or is too long is left off, and stays on its ow
     `rota_${LONG} is over 48 characters`,
     'rota_x_y is also the name of rota/x_y',
   ]);
-  expect((await call('rota_x_y')).value.error).toContain('not an approved tool');
+  expect((await call('rota_x_y')).value.error).toBe('there is no such tool');
   expect((await call('x_y', {}, { service: 'rota' })).value).toBe('x_y');
 });
 

@@ -208,6 +208,14 @@ describe('the server', () => {
     expect(result.structuredContent._truncated).toMatch(/rows shows \d+ of 9000 items/);
   });
 
+  test('has a long error cut, and text that rides on an image', async () => {
+    const long = 'word '.repeat(20_000);
+    onCall(answers({ error: { code: -32603, message: long, data: { long } } }));
+    expect((await echo()).text.length).toBeLessThan(33_000);
+    onCall(answers({ result: { content: [{ type: 'image', data: 'A'.repeat(64), caption: long }] } }));
+    expect((await echo()).text.length).toBeLessThan(17_000);
+  });
+
   test('has its images passed whole', async () => {
     const image = {
       type: 'image',
