@@ -85,7 +85,7 @@ test("an API gets a secret from the environment, or the caller's name, and a rem
 });
 
 test("the notes are those of the config's folders", async () => {
-  const services = { notes: notes({ sources: { handbook: { path: './notes', owner: 'oncall' } } }) };
+  const services = { notes: notes({ meaning: true, sources: { handbook: { path: './notes', owner: 'oncall' } } }) };
   const { call } = testClient({ services }, { root: packagePath('template') });
   await printed(async () => {
     const [first] = value(await call('notes', 'search_notes_tool', { query: 'deploy on Friday' }));

@@ -1,10 +1,11 @@
-// The fixture holds what release 1's own `sls package` wrote for each variant, of the resources that hold data or
+// The fixtures hold what each release's own `sls package` wrote, of the resources that hold data or
 // whose address people have saved.
-import { copyFileSync, readFileSync } from 'node:fs';
+import { copyFileSync, cpSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { packagePath } from '../../../cli/package-root.ts';
 import released from '../../fixtures/release-1/stateful-resources.json' with { type: 'json' };
+import second from '../../fixtures/release-2/stateful-resources.json' with { type: 'json' };
 import { projectCopy } from '../../support/processes.ts';
 import { own } from '../../support/use.ts';
 import { slsPackage, VARIANTS } from './variants.ts';
@@ -49,4 +50,13 @@ test("a checkout that kept release 1's serverless.yml packages today's stack", a
     read,
   );
   expect(kept).toEqual(todays);
+});
+
+test("release 2's project is packaged with the lock that it has, and its stack keeps all that holds data", async () => {
+  const { path } = await own(projectCopy());
+  cpSync(packagePath('test/fixtures/release-2/project'), path, { recursive: true });
+  const { code, stdout, stderr } = await slsPackage(path, { stage: 'prod', params: {} });
+  expect(code, stdout + stderr).toBe(0);
+  expect(stderr).toMatch(/new wording for .*logs\/tail, calls\/list, calls\/place, pager\/echo, pager\/page/);
+  expectToKeep(second, JSON.parse(readFileSync(join(path, '.serverless/cloudformation-template-update-stack.json'))));
 });
