@@ -2,6 +2,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { describe, expect, test } from 'vitest';
 import { writesWithNoApproval } from '../../lib/config/approval.ts';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
+import { ALL_SERVICES } from '../../lib/core/service.ts';
 import { hosted, tool } from '../../lib/index.ts';
 import { listPendingApprovals } from '../../lib/stores/approvals.ts';
 import { revokeCaller } from '../../lib/stores/callers.ts';
@@ -63,6 +64,21 @@ test('an approval is for one principal, one tool and those very arguments', asyn
   expect(await ask('expire', { ...ARGS, matchers: [1] })).toMatchObject(NEEDED);
   expect(await ask('silence', { ...ARGS, matchers: [1] }, { as: 'platform-dev' })).toMatchObject(NEEDED);
   expect(stack.ran).toEqual([]);
+});
+
+test('the page shows a fixed argument, and the rules are judged again when the call runs', async () => {
+  const args = { matchers: new Date(Date.now() + 300_000).toISOString() };
+  const { text } = await decideAt((await ask('sign', args)).url, ASKER);
+  expect(text).toMatch(/Approved.*<dt>comment<\/dt><dd><pre>&#34;oncall-dev/s);
+  skipSeconds(301);
+  expect((await ask('sign', args)).error).toBe('It is too late.');
+});
+
+test('one approval serves either endpoint, once', async () => {
+  const shared = () => ask('alerts_silence', ARGS, { service: ALL_SERVICES });
+  await approved('silence');
+  expect(await shared()).toEqual({ id: 1 });
+  expect(await ask('silence', ARGS)).toMatchObject(NEEDED);
 });
 
 test('a long number is shown and compared with all its digits', async () => {

@@ -1,10 +1,12 @@
 import { beforeEach } from 'vitest';
 import * as z from 'zod';
-import { hosted, remote, tool } from '../../lib/index.ts';
+import { caller, hosted, remote, tool } from '../../lib/index.ts';
 import { allItems } from '../../lib/platform/aws/table.ts';
 import { startInProcess } from '../support/in-process.ts';
 import { startRemoteServer } from '../support/remote-server.ts';
 import { shared } from '../support/use.ts';
+
+const beforeDeadline = { require: 'now < timestamp(args.matchers)', message: 'It is too late.' };
 
 /** A stack with tools that need approval. `ran` has the arguments of each call that was carried out. */
 export function approvalStack() {
@@ -17,6 +19,7 @@ export function approvalStack() {
       tool({ ...write, name: 'silence', approval: 'caller' }),
       tool({ ...write, name: 'expire', approval: 'caller', rate: 1 }),
       tool({ ...write, name: 'page', approval: { by: ['platform'] } }),
+      tool({ ...write, name: 'sign', approval: 'caller', fixed: { comment: caller('name') }, rules: [beforeDeadline] }),
       tool({ ...write, name: 'note', approval: 'none' }),
     ];
     const api = { url: server.url, credential: 'none' };
