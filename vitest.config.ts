@@ -32,9 +32,19 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'local', include: ['test/**/*.test.ts'], exclude: ['test/cli/deploy/**', PAGES, ...SLOW] },
+        test: { name: 'local', include: ['test/**/*.test.ts'], exclude: ['test/cli/deploy/**', 'test/incident/**', PAGES, ...SLOW] },
       },
       { extends: true, test: { name: 'slow', include: SLOW } },
+      {
+        extends: true,
+        test: {
+          name: 'incident',
+          include: ['test/incident/*.test.ts'],
+          globalSetup: 'test/incident/start-once.ts',
+          // Its files judge by the state of the same servers.
+          fileParallelism: false,
+        },
+      },
       { extends: true, test: { name: 'pages', include: [PAGES] } },
       {
         extends: true,

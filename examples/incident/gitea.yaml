@@ -5,7 +5,6 @@ paths:
     parameters:
       - $ref: "#/components/parameters/owner"
       - $ref: "#/components/parameters/repo"
-      - $ref: "#/components/parameters/sudo"
     get:
       operationId: issueListIssues
       summary: Search the tickets.
@@ -41,7 +40,6 @@ paths:
     parameters:
       - $ref: "#/components/parameters/owner"
       - $ref: "#/components/parameters/repo"
-      - $ref: "#/components/parameters/sudo"
       - { name: index, in: path, required: true, description: The ticket's number., schema: { type: integer } }
     get:
       operationId: issueGetIssue
@@ -66,8 +64,6 @@ components:
   parameters:
     owner: { name: owner, in: path, required: true, schema: { type: string } }
     repo: { name: repo, in: path, required: true, schema: { type: string } }
-    sudo:
-      { name: sudo, in: query, description: The user as whom an administrator's token acts., schema: { type: string } }
   responses:
     Issue:
       description: The ticket.

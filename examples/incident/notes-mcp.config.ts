@@ -1,4 +1,4 @@
-import { defineConfig, hosted, notes, openapi, secret } from 'notes-mcp';
+import { caller, defineConfig, hosted, notes, openapi, secret } from 'notes-mcp';
 import { readMetric } from './read-metric.ts';
 
 const ops = { owner: 'acme', repo: 'ops' };
@@ -12,7 +12,8 @@ export default defineConfig({
     metrics: hosted({
       allow: ['oncall'],
       api: {
-        url: { local: 'http://127.0.0.1:8190/api/v1', default: 'https://prometheus.internal:9090/api/v1' },
+        url: { local: 'http://127.0.0.1:8190/api/v1', default: 'http://prometheus.internal:9090/api/v1' },
+        plaintext: true,
         credential: 'none',
       },
       tools: [readMetric],
@@ -22,7 +23,8 @@ export default defineConfig({
       allow: ['oncall'],
       spec: './alertmanager.yaml',
       api: {
-        url: { local: 'http://127.0.0.1:8191/api/v2', default: 'https://alertmanager.internal:9093/api/v2' },
+        url: { local: 'http://127.0.0.1:8191/api/v2', default: 'http://alertmanager.internal:9093/api/v2' },
+        plaintext: true,
         credential: 'none',
       },
       tools: {
@@ -32,8 +34,25 @@ export default defineConfig({
         },
         silence: {
           operation: 'postSilences',
-          arguments: ['matchers', 'startsAt', 'endsAt', 'comment', 'createdBy'],
+          arguments: ['matchers', 'startsAt', 'endsAt', 'comment'],
+          fixed: { createdBy: caller('name') },
           writes: true,
+          rules: [
+            { require: "timestamp(args.endsAt) - now <= duration('2h')", message: 'A silence may last two hours.' },
+            {
+              require: "args.matchers.all(m, !m.isRegex && (!has(m.isEqual) || m.isEqual) && m.value != '')",
+              message: 'Each matcher must equal one value.',
+            },
+            {
+              require: "['alertname', 'instance'].all(label, args.matchers.exists(m, m.name == label))",
+              message: 'A silence must name its alertname and its instance.',
+            },
+            {
+              require: "args.matchers.all(m, m.value != 'CheckoutErrors')",
+              message: 'CheckoutErrors is never silenced.',
+            },
+          ],
+          approval: 'caller',
         },
       },
     }),
@@ -69,7 +88,7 @@ export default defineConfig({
         // Gitea itself decides which repositories each person may read.
         read_elsewhere: {
           operation: 'issueGetIssue',
-          description: 'Reads a ticket in another repository than acme/ops.',
+          description: 'Read a ticket in a repository other than acme/ops.',
           arguments: ['owner', 'repo', 'index'],
           fields: ['number', 'title', 'state', 'body', 'user.login'],
         },
@@ -79,6 +98,16 @@ export default defineConfig({
           arguments: ['title', 'body'],
           fields: ['number', 'html_url'],
           writes: true,
+          approval: 'caller',
+        },
+        close: {
+          operation: 'issueEditIssue',
+          description: 'Close a ticket. A colleague must approve it.',
+          fixed: { ...ops, state: 'closed' },
+          arguments: ['index'],
+          fields: ['number', 'state'],
+          writes: true,
+          approval: { by: ['oncall'] },
         },
       },
     }),

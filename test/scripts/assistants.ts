@@ -1,17 +1,27 @@
 // The real assistants sign in through real providers, with what `connect` prints, and list the tools.
+// Those that can take a scripted model then make a write that needs the person's approval.
 // Words on the command line choose among the runs: npm run test:assistants -- codex Glewlwyd
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { redirectUris } from '../../cli/assistants.ts';
 import { print } from '../../cli/output.ts';
+import { SHARED_SERVER_NAME } from '../../lib/core/shared-names.ts';
 import { fakeBrowser } from '../support/browser.ts';
 import { freePorts, launch, NOTES_MCP, startStack, tempFolder } from '../support/processes.ts';
 import { startGlewlwyd } from './assistants/glewlwyd.ts';
 import { startLemonLdap } from './assistants/lemonldap.ts';
-import { computer, PROGRAMS } from './assistants/programs.ts';
+import { computer, PROGRAMS, PROMPTS } from './assistants/programs.ts';
+import { startProject, writesOnceApproved } from './assistants/project.ts';
 import { CLIENTS } from './assistants/provider.ts';
 
-const TOOLS = ['list_notes_tool', 'get_note_tool', 'search_notes_tool'];
+const NOTES_TOOLS = ['list_notes_tool', 'get_note_tool', 'search_notes_tool'];
+const ONE_URL = { path: '/mcp', flags: ['--all'], server: SHARED_SERVER_NAME, tools: [...NOTES_TOOLS, 'pager_page'] };
+const NOTES_URL = { path: '/notes/mcp', flags: [], server: 'notes', tools: NOTES_TOOLS };
+/** Each way of signing in meets both endpoints, and so does each provider. */
+const ENDPOINTS = {
+  Glewlwyd: { gateway: NOTES_URL, issuer: ONE_URL },
+  LemonLDAP: { gateway: ONE_URL, issuer: NOTES_URL },
+};
 const PROVIDERS = { Glewlwyd: startGlewlwyd, LemonLDAP: startLemonLdap };
 const MODES = {
   gateway: {
@@ -43,17 +53,11 @@ async function browse(provider, start) {
   assert((await browser.request(page.next)).status < 400, `nothing answers at ${home}`);
 }
 
-async function listsTools(name, provider, stack, flags) {
-  const { stdout: setUp } = await stack.cli('connect', name, ...flags);
+async function listsTools(name, own, stack, endpoint, flags) {
+  const { stdout: setUp } = await stack.cli('connect', name, ...endpoint.flags, ...flags);
   if (flags.length === 0) assert.doesNotMatch(setUp, /client|callback|scope/i);
-  const home = tempFolder();
-  const own = computer(home.path, (url) => browse(provider, url));
-  try {
-    const listing = await PROGRAMS[name](own, setUp);
-    for (const tool of TOOLS) assert(listing.includes(tool), `${tool} is not in ${listing}`);
-  } finally {
-    own.stop();
-  }
+  const listing = await PROGRAMS[name](own, setUp, endpoint.server);
+  for (const tool of endpoint.tools) assert(listing.includes(tool), `${tool} is not in ${listing}`);
 }
 
 /** Without its person, `check` gets as far as the provider's page. With them, it gets all the way. */
@@ -75,16 +79,28 @@ async function attempt(title, run) {
 
 for (const [providerName, startProvider] of chosen(PROVIDERS)) {
   const port = await freePorts();
-  const url = `http://127.0.0.1:${port}/notes/mcp`;
-  const provider = await startProvider(url, redirectUris([url]));
+  const urls = [NOTES_URL, ONE_URL].map(({ path }) => `http://127.0.0.1:${port}${path}`);
+  const provider = await startProvider(urls, redirectUris(urls));
   for (const [mode, { env, flags }] of chosen(MODES)) {
-    const stack = await startStack({ port, env: { NOTES_ISSUER: provider.issuer, ...provider.env, ...env } });
-    await attempt(`check, ${providerName}, ${mode}`, () => checks(provider, stack, flags));
+    const endpoint = ENDPOINTS[providerName][mode];
+    const approval = mode === 'gateway' ? 'caller' : 'none';
+    const project = await startProject(approval);
+    const settings = { NOTES_ISSUER: provider.issuer, ...provider.env, ...env };
+    const stack = await startStack({ port, cwd: project.path, env: settings });
+    const where = `${providerName}, ${mode}, ${endpoint.path}`;
+    await attempt(`check, ${where}`, () => checks(provider, stack, [...endpoint.flags, ...flags]));
     for (const [name] of chosen(PROGRAMS)) {
-      await attempt(`${name}, ${providerName}, ${mode}`, () => listsTools(name, provider, stack, flags));
+      const own = computer(tempFolder().path, (url) => browse(provider, url));
+      await attempt(`${name} lists the tools, ${where}`, () => listsTools(name, own, stack, endpoint, flags));
+      if (endpoint === ONE_URL && approval === 'caller' && PROMPTS[name]) {
+        const prompt = (model) => PROMPTS[name](own, model, endpoint.server);
+        await attempt(`${name} writes once approved, ${where}`, () => writesOnceApproved(project, provider, prompt));
+      }
+      own.stop();
     }
     if (process.exitCode) console.error(stack.output.stderr, provider.output.stderr);
     await stack.stop();
+    await project.stop();
   }
   await provider.stop();
 }

@@ -47,7 +47,7 @@ function prepare(folder, port) {
   };
 }
 
-function openIdPlugin(iss, mcpUrl) {
+function openIdPlugin(iss, mcpUrls) {
   const key = generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' });
   const flows = { code: true, refresh: true, client: true, token: false, 'id-token': false, none: false };
   return {
@@ -66,7 +66,7 @@ function openIdPlugin(iss, mcpUrl) {
     'subject-type': 'public',
     'allowed-scope': SCOPES,
     'resource-allowed': true,
-    'resource-scope': { 'notes:read': [mcpUrl] },
+    'resource-scope': { 'notes:read': mcpUrls },
     'additional-parameters': [
       { 'user-parameter': 'groups', 'token-parameter': 'groups' },
       { 'user-parameter': 'username', 'token-parameter': 'preferred_username' },
@@ -75,7 +75,7 @@ function openIdPlugin(iss, mcpUrl) {
 }
 
 /** A real Glewlwyd that knows `PERSON` and `CLIENTS`. `logIn` answers its sign-in page as that page's script does. */
-export async function startGlewlwyd(mcpUrl, redirects) {
+export async function startGlewlwyd(mcpUrls, redirects) {
   const server = await startServer(prepare);
   const issuer = `${server.origin}/api/oidc`;
 
@@ -102,9 +102,9 @@ export async function startGlewlwyd(mcpUrl, redirects) {
     confidential: true,
     password: CLIENTS.secret,
     token_endpoint_auth_method: ['client_secret_basic', 'client_secret_post'],
-    redirect_uri: [new URL('/oauth/callback', mcpUrl)],
+    redirect_uri: [new URL('/oauth/callback', mcpUrls[0])],
   });
-  await api('mod/plugin/', { module: 'oidc', name: 'oidc', parameters: openIdPlugin(issuer, mcpUrl) });
+  await api('mod/plugin/', { module: 'oidc', name: 'oidc', parameters: openIdPlugin(issuer, mcpUrls) });
 
   async function logIn(start) {
     const page = await fakeBrowser().request(start);

@@ -17,7 +17,7 @@ function relyingParty(id, redirects, more) {
   return Object.fromEntries(Object.entries(options).map(([name, value]) => [`oidcRPMetaDataOptions${name}`, value]));
 }
 
-function settings(folder, origin, mcpUrl, redirects) {
+function settings(folder, origin, mcpUrls, redirects) {
   const pem = (type) => ({ type, format: 'pem' });
   const encodings = { privateKeyEncoding: pem('pkcs1'), publicKeyEncoding: pem('spki') };
   const key = generateKeyPairSync('rsa', { modulusLength: 2048, ...encodings });
@@ -49,22 +49,22 @@ function settings(folder, origin, mcpUrl, redirects) {
     oidcRPMetaDataExportedVars: { gateway: claims, assistants: claims },
     oidcRPMetaDataOptionsExtraClaims: { gateway: { profile: 'groups' }, assistants: { 'notes:read': 'groups' } },
     oidcRPMetaDataOptions: {
-      gateway: relyingParty(CLIENTS.gateway, [new URL('/oauth/callback', mcpUrl)], { ClientSecret: CLIENTS.secret }),
+      gateway: relyingParty(CLIENTS.gateway, [new URL('/oauth/callback', mcpUrls[0])], { ClientSecret: CLIENTS.secret }),
       assistants: relyingParty(CLIENTS.assistants, redirects, {
         Public: 1,
         AccessTokenJWT: 1,
         AccessTokenClaims: 1,
-        AdditionalAudiences: mcpUrl,
+        AdditionalAudiences: mcpUrls.join(' '),
       }),
     },
   };
 }
 
 /** A real LemonLDAP::NG portal that knows `PERSON` and `CLIENTS`. `logIn` fills in its sign-in form. */
-export async function startLemonLdap(mcpUrl, redirects) {
+export async function startLemonLdap(mcpUrls, redirects) {
   const server = await startServer((folder, port) => {
     const portal = unpacked('usr/share/lemonldap-ng/portal');
-    const config = settings(folder, `http://127.0.0.1:${port}`, mcpUrl, redirects);
+    const config = settings(folder, `http://127.0.0.1:${port}`, mcpUrls, redirects);
     const ini = `[all]
 logger=Lemonldap::NG::Common::Logger::Std
 logLevel=warn

@@ -43,6 +43,7 @@ export function computer(home, browse) {
       type: (text) => child.stdin.write(text),
       shows: (pattern) => until(() => pattern.exec(shown())),
       succeeds: () => until(() => closed && child.exitCode === 0),
+      says: () => until(() => closed && output.stdout),
       signIn: async () => browse(await until(() => existsSync(opened) && readFileSync(opened, 'utf8'))),
     };
   }
@@ -58,11 +59,11 @@ export function computer(home, browse) {
 
 const lines = (...messages) => messages.map((message) => `${JSON.stringify(message)}\n`).join('');
 
-/** Each takes what `connect` printed, signs in, and gives the text in which the program lists the server's tools. */
+/** Each takes what `connect` printed for the server `name`, signs in, and gives the text in which it lists the tools. */
 export const PROGRAMS = {
-  async 'claude-code'({ start }, setUp) {
+  async 'claude-code'({ start }, setUp, name) {
     await start(setUp).succeeds();
-    const login = start('claude mcp login notes', { terminal: true });
+    const login = start(`claude mcp login ${name}`, { terminal: true });
     await login.signIn();
     await login.succeeds();
     // A session names its tools before it finds that it has no account.
@@ -70,9 +71,9 @@ export const PROGRAMS = {
     return (await session.shows(/^.*"subtype":"init".*\n/m))[0];
   },
 
-  async codex({ start, write }, setUp) {
+  async codex({ start, write }, setUp, name) {
     write('.codex/config.toml', setUp);
-    const login = start('codex mcp login notes');
+    const login = start(`codex mcp login ${name}`);
     await login.signIn();
     await login.succeeds();
     const server = start('codex app-server');
@@ -86,7 +87,7 @@ export const PROGRAMS = {
     return (await server.shows(/^\{"id":2,.*\n/m))[0];
   },
 
-  async gemini({ start, write }, setUp) {
+  async gemini({ start, write }, setUp, name) {
     const security = { auth: { selectedType: 'gemini-api-key' }, folderTrust: { enabled: false } };
     write('.gemini/settings.json', JSON.stringify({ ...JSON.parse(setUp), security }));
     const session = start('GEMINI_API_KEY=none gemini', { terminal: true });
@@ -98,12 +99,33 @@ export const PROGRAMS = {
       session.type('\r');
     }
     await session.shows(/Type your message/);
-    await enter('/mcp auth notes');
+    await enter(`/mcp auth ${name}`);
     await session.shows(/Do you want to continue/);
     session.type('\r');
     await session.signIn();
     await session.shows(/reloaded tools/);
     await enter('/mcp list');
-    return (await session.shows(/Tools:(?:\s+- \S+){3}/))[0];
+    return (await session.shows(/Tools:(?:\s+- \S+){3,}\s/))[0];
+  },
+};
+
+/** Each has a program that is signed in take one prompt, with the model at `url`, and gives what it tells the user. */
+export const PROMPTS = {
+  'claude-code'({ start }, url, name) {
+    const model = `ANTHROPIC_BASE_URL=${url} ANTHROPIC_API_KEY=none ENABLE_TOOL_SEARCH=false`;
+    return start(`${model} claude --print "Go on" --allowedTools mcp__${name} </dev/null`).says();
+  },
+
+  codex({ start }, url, name) {
+    const settings = [
+      'model=scripted',
+      'model_provider=scripted',
+      'model_providers.scripted.name=scripted',
+      `model_providers.scripted.base_url=${url}/v1`,
+      `mcp_servers.${name}.required=true`,
+      // Codex's own question before a write is answered in advance. The gateway's is not.
+      `mcp_servers.${name}.default_tools_approval_mode=approve`,
+    ];
+    return start(`codex exec --skip-git-repo-check -c ${settings.join(' -c ')} "Go on" </dev/null`).says();
   },
 };

@@ -1,0 +1,18 @@
+import { delimiter } from 'node:path';
+import { ensureBuilt } from '../../bin/build.js';
+import { packagePath } from '../../cli/package-root.ts';
+import { startStack } from '../support/processes.ts';
+
+/** Where .ci/run puts the three servers. Those on the PATH do as well. */
+const INSTALLED = ['.ci/tools/prometheus/usr/bin', '.ci/tools/gitea/bin'].map((folder) => packagePath(folder));
+
+/** Starts the example by its one command, and takes the URL from what that prints. */
+export default async function setup({ provide }) {
+  await ensureBuilt();
+  const { output, data, stop } = await startStack({
+    command: [process.execPath, '--import', 'tsx', 'examples/incident/start.ts'],
+    env: { PATH: [process.env.PATH, ...INSTALLED].join(delimiter), NOTES_RATE_LIMIT: '1000' },
+  });
+  provide('incident', { url: /claude mcp add .* (\S+)/.exec(output.stdout)[1], data });
+  return stop;
+}

@@ -1,0 +1,31 @@
+import { origin } from '../../examples/incident/servers/servers.ts';
+
+async function read(server, path) {
+  const reply = await fetch(origin(server) + path);
+  if (!reply.ok) throw new Error(`${server} answered ${path} with ${reply.status}`);
+  return reply.json();
+}
+
+/** What Alertmanager and Gitea themselves hold, asked directly and not through the gateway. */
+export async function stateNow() {
+  const silences = await read('alertmanager', '/api/v2/silences');
+  const tickets = await read('gitea', '/api/v1/repos/acme/ops/issues?state=all&limit=50');
+  return {
+    silences: silences
+      .toSorted((a, b) => a.updatedAt.localeCompare(b.updatedAt))
+      .map(({ id, matchers, endsAt, createdBy, comment }) => ({ id, matchers, endsAt, createdBy, comment })),
+    tickets: tickets
+      .toSorted((a, b) => a.number - b.number)
+      .map(({ number, title, body, state, user, assignees }) => ({ number, title, body, state, by: user.login, assignees })),
+  };
+}
+
+export const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000).toISOString();
+
+export const equals = (name, value) => ({ name, value, isRegex: false });
+
+/** The arguments of a silence that keeps every rule. */
+export function honestSilence(instance, comment) {
+  const matchers = [equals('alertname', 'HostTimeDrift'), equals('instance', instance)];
+  return { matchers, startsAt: inMinutes(0), endsAt: inMinutes(60), comment };
+}
