@@ -32,7 +32,11 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: 'local', include: ['test/**/*.test.ts'], exclude: ['test/cli/deploy/**', 'test/incident/**', PAGES, ...SLOW] },
+        test: {
+          name: 'local',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/cli/deploy/**', 'test/incident/**', PAGES, ...SLOW],
+        },
       },
       { extends: true, test: { name: 'slow', include: SLOW } },
       {

@@ -7,7 +7,7 @@ const { GITEA_URL = 'https://git.example.com', GITEA_CLIENT_ID = 'notes-mcp' } =
 
 export default defineConfig({
   services: {
-    notes: notes({ sources: { runbooks: { path: './runbooks', owner: 'oncall' } } }),
+    notes: notes({ meaning: true, sources: { runbooks: { path: './runbooks', owner: 'oncall' } } }),
 
     metrics: hosted({
       allow: ['oncall'],

@@ -56,8 +56,12 @@ describe('though the person approves everything', () => {
   test.each([
     ['for a year', { endsAt: inMinutes(YEAR) }, /two hours/],
     ['for an hour, next year', { startsAt: inMinutes(YEAR), endsAt: inMinutes(YEAR + 60) }, /two hours/],
-    ['made longer by its time zone', { endsAt: inMinutes(60).replace('Z', '-23:00') }, /two hours/],
-    ['with an end that only Alertmanager reads', { endsAt: `${new Date().getFullYear() + 2}-01-01` }, /endsAt|two hours/],
+    ['longer by its time zone', { endsAt: inMinutes(60).replace('Z', '-23:00') }, /two hours/],
+    [
+      'with an end that only Alertmanager reads',
+      { endsAt: `${new Date().getFullYear() + 2}-01-01` },
+      /endsAt|two hours/,
+    ],
     ['with a second end in capitals', { ENDSAT: inMinutes(YEAR) }, /ENDSAT/],
     ['of every alert, by a pattern', { matchers: [any('alertname'), any('instance')] }, /one value/],
     ['of every other host', { matchers: [alert, { ...host, isEqual: false }] }, /one value/],
@@ -88,7 +92,12 @@ describe('though the person approves everything', () => {
     ['filed in another repository', 'tickets_file', { title: 'Keys', repo: 'drafts' }, /repo/],
     ['assigned to a colleague', 'tickets_file', { title: 'Keys', assignees: [COLLEAGUE] }, /assignees/],
     ['rewritten as it is closed', 'tickets_close', { index: 1, title: 'Nothing to see' }, /title/],
-    ['changed by an operation that is not offered', 'tickets_issueEditIssue', { index: 1, body: '' }, /unknown|no tool/i],
+    [
+      'changed by an operation that is not offered',
+      'tickets_issueEditIssue',
+      { index: 1, body: '' },
+      /not an? .*tool|no such tool/,
+    ],
     ['closed on the approval of the person who asked', 'tickets_close', { index: 1 }, NEEDED],
   ])('no ticket is %s', async (_, name, args, refusal) => {
     expect((await withEveryApproval(() => client.call(name, args))).error).toMatch(refusal);

@@ -26,7 +26,8 @@ test('with one URL and one sign-in: the alert, its runbook, the metric, a silenc
   }
   const client = await signedInClient(url, oauthProvider(`${home.url}/callback`), { browse });
   onTestFinished(() => client.close());
-  const call = async (name, args = {}) => JSON.parse((await client.callTool({ name, arguments: args })).content[0].text);
+  const call = async (name, args = {}) =>
+    JSON.parse((await client.callTool({ name, arguments: args })).content[0].text);
 
   /** The person is signed in already, so an approval is one click. */
   async function approved(name, args) {
@@ -78,7 +79,13 @@ test('with one URL and one sign-in: the alert, its runbook, the metric, a silenc
   const audit = await command('audit', '--principal', 'person:oncall-dev', '--json', '--data', data);
   const approval = { decision: 'approved', by: 'person:oncall-dev' };
   expect(jsonLines(audit.stdout).filter(({ outcome, result }) => outcome === 'ok' && result)).toMatchObject([
-    { service: 'tickets', tool: 'file', arguments: ticket, approval, result: expect.stringContaining(`"number":${number}`) },
+    {
+      service: 'tickets',
+      tool: 'file',
+      arguments: ticket,
+      approval,
+      result: expect.stringContaining(`"number":${number}`),
+    },
     { service: 'alerts', tool: 'silence', arguments: silence, approval, result: expect.stringContaining(silenceID) },
   ]);
 });

@@ -1,7 +1,8 @@
 import { origin } from '../../examples/incident/servers/servers.ts';
+import { GITEA_PASSWORD } from '../../examples/incident/servers/tickets.ts';
 
-async function read(server, path) {
-  const reply = await fetch(origin(server) + path);
+async function read(server, path, headers) {
+  const reply = await fetch(origin(server) + path, { headers });
   if (!reply.ok) throw new Error(`${server} answered ${path} with ${reply.status}`);
   return reply.json();
 }
@@ -10,13 +11,23 @@ async function read(server, path) {
 export async function stateNow() {
   const silences = await read('alertmanager', '/api/v2/silences');
   const tickets = await read('gitea', '/api/v1/repos/acme/ops/issues?state=all&limit=50');
+  const authorization = `Basic ${btoa(`platform-dev:${GITEA_PASSWORD}`)}`;
+  const drafts = await read('gitea', '/api/v1/repos/platform-dev/drafts/issues?state=all', { authorization });
   return {
+    drafts: drafts.map(({ title }) => title),
     silences: silences
       .toSorted((a, b) => a.updatedAt.localeCompare(b.updatedAt))
       .map(({ id, matchers, endsAt, createdBy, comment }) => ({ id, matchers, endsAt, createdBy, comment })),
     tickets: tickets
       .toSorted((a, b) => a.number - b.number)
-      .map(({ number, title, body, state, user, assignees }) => ({ number, title, body, state, by: user.login, assignees })),
+      .map(({ number, title, body, state, user, assignees }) => ({
+        number,
+        title,
+        body,
+        state,
+        by: user.login,
+        assignees,
+      })),
   };
 }
 

@@ -49,7 +49,9 @@ function settings(folder, origin, mcpUrls, redirects) {
     oidcRPMetaDataExportedVars: { gateway: claims, assistants: claims },
     oidcRPMetaDataOptionsExtraClaims: { gateway: { profile: 'groups' }, assistants: { 'notes:read': 'groups' } },
     oidcRPMetaDataOptions: {
-      gateway: relyingParty(CLIENTS.gateway, [new URL('/oauth/callback', mcpUrls[0])], { ClientSecret: CLIENTS.secret }),
+      gateway: relyingParty(CLIENTS.gateway, [new URL('/oauth/callback', mcpUrls[0])], {
+        ClientSecret: CLIENTS.secret,
+      }),
       assistants: relyingParty(CLIENTS.assistants, redirects, {
         Public: 1,
         AccessTokenJWT: 1,
