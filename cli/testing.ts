@@ -39,20 +39,16 @@ const telemetry: Telemetry = {
   count: () => undefined,
 };
 
-function named<Item>(kind: string, name: string, all: [string, Item][]): Item {
-  const [, found] = all.find(([other]) => other === name) ?? [];
-  if (found) return found;
-  throw new Failure('invalid_input', `there is no ${kind} ${name}, only ${all.map(([other]) => other).join(', ')}`);
+function requireAmong(names: string[], name: string, kind: string): void {
+  if (!names.includes(name))
+    throw new Failure('invalid_input', `there is no ${kind} ${name}, only ${names.join(', ')}`);
 }
 
 /** A test has no browser, so its calls count as approved and carry nobody's personal account. */
 function withoutPeople(service: Service): Service {
   const tools = service.tools.map((tool) => ({ ...tool, policy: { ...tool.policy, approval: undefined } }));
-  return {
-    ...service,
-    tools,
-    api: personalClient(service.api) && service.api ? { ...service.api, credential: 'none' } : service.api,
-  };
+  const { api } = service;
+  return { ...service, tools, api: api && personalClient(api) ? { ...api, credential: 'none' } : api };
 }
 
 /** A wiki is not read and no model is used, since a test should need no network. */
@@ -73,16 +69,14 @@ export function testClient(config: Config, { as = 'oncall-dev', root = process.c
   const { services } = parseConfig(config);
   return {
     async call(serviceName, name, args = {}) {
-      const options = named<ServiceConfig>('service', serviceName, Object.entries(services));
+      requireAmong(Object.keys(services), serviceName, 'service');
+      const options = services[serviceName] as ServiceConfig;
       // The other services' documents, secrets and servers are then not needed.
       const alone = await compileConfig({ ...config, services: { [serviceName]: options } }, root);
       const plan = planOf(alone, LOCAL_STAGE);
       const [service] = plan.services.map(withoutPeople) as [Service];
-      named(
-        'tool',
-        name,
-        service.tools.map((tool) => [tool.name, tool]),
-      );
+      const toolNames = service.tools.map((tool) => tool.name);
+      requireAmong(toolNames, name, 'tool');
       const reply = await callOnce({
         build: { ...plan, services: [service], config: alone },
         lock: lockOf(alone, await askServers(alone, LOCAL_STAGE)),

@@ -34,7 +34,7 @@ test("the bundles stay small, and the gateway's holds no code of a service or of
   expect(ofServices('mcp')).toContain('lib/services/notes/run.ts');
 });
 
-test('only a project with a remote service has the code for one in its gateway', async () => {
+test('only a project with a remote service, or with rules, has the code for them in its gateway', async () => {
   const { path } = await own(tempFolder());
   async function gatewayOf(services) {
     const project = { root: packagePath(), config: { services } };
@@ -45,8 +45,11 @@ test('only a project with a remote service has the code for one in its gateway',
   expect((await gatewayOf({ notes: notes() })).files).not.toMatch(/stores\/approval|gateway\/remote|@cfworker/);
   const { files, kilobytes } = await gatewayOf({ db: remote(remoteOptions({ url: 'https://db.example/mcp' })) });
   expect(files).toContain('@cfworker');
-  expect(files).not.toContain('lib/services');
+  expect(files).not.toMatch(/lib\/services|cel-js/);
   expect(kilobytes).toBeLessThan(340);
+  const tools = { echo: { rules: [{ require: 'true', message: 'Never.' }] } };
+  const ruled = remote({ ...remoteOptions({ url: 'https://db.example/mcp' }), tools });
+  expect((await gatewayOf({ db: ruled })).files).toContain('cel-js');
 });
 
 test("a warm search makes three table calls, reads the notes' version once in 10 s, and asks the issuer nothing", async () => {
