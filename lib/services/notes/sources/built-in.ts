@@ -102,11 +102,9 @@ export function builtInSource(options: BuiltInOptions): NotesSource {
       return note;
     },
     async search(terms, selection) {
-      // Together, so that a cold start loads the model while it waits for the table.
-      const [{ notes, partial }, asked] = await Promise.all([
-        current(),
-        model?.embed(prose(terms.words.join(' ')), MAX_TOKENS).catch(byWordsAlone),
-      ]);
+      const { notes, partial } = await current();
+      // Not meanwhile: loading the model blocks the thread, and a call to the table would time out behind it.
+      const asked = await model?.embed(prose(terms.words.join(' ')), MAX_TOKENS).catch(byWordsAlone);
       return { ...notes.search(terms, selection, synonyms, asked), partial };
     },
   };
