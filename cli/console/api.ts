@@ -6,7 +6,6 @@ import { stream } from 'hono/streaming';
 import * as z from 'zod';
 import { Failure } from '../../lib/core/failure.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
-import { listCallers } from '../../lib/stores/known-callers.ts';
 import { restoreAccess, revokeAccess } from '../access.ts';
 import { SEARCH_TOOL } from '../audit/kinds.ts';
 import { type Period, parsePeriod } from '../audit/period.ts';
@@ -19,7 +18,9 @@ import { csvOf } from './csv.ts';
 import { explain } from './faults.ts';
 import { type Line, withProgress } from './progress.ts';
 import { type FindStack, forRequest } from './stack.ts';
+import { approvalsView } from './views/approvals.ts';
 import { auditView, consoleFilter } from './views/audit.ts';
+import { callersView } from './views/callers.ts';
 import { differencesView } from './views/differences.ts';
 import { gapsView } from './views/gaps.ts';
 import { overview } from './views/overview.ts';
@@ -104,8 +105,9 @@ export function api(findStack: FindStack, folder: string): Hono<Env> {
     gaps: usageView((usage, target) => gapsView(usage, target, folder), SEARCH_TOOL),
     audit: view(auditView),
     'audit.csv': exportCsv,
-    callers: view(({ tables }) => listCallers(tables.callers)),
     sources: view(({ tables, readsApi }) => (readsApi ? null : checkedHistory(tables.notes))),
+    callers: view(callersView),
+    approvals: view(approvalsView),
     differences: view(({ tables }, query) => differencesView(tables.notes, parsed(importPair, query))),
     services: view((target) => servicesView(target, folder)),
   };

@@ -5,7 +5,7 @@ import { printable } from '../output.ts';
 
 const COLUMNS = [
   ...['time', 'principal', 'name', 'client', 'service', 'tool', 'arguments', 'outcome', 'reason', 'noteIds'],
-  ...['hits', 'weak', 'missing', 'durationMs', 'requestId', 'traceId'],
+  ...['hits', 'weak', 'missing', 'durationMs', 'requestId', 'traceId', 'rule', 'approval', 'result'],
 ];
 
 /** Every cell is quoted and on one line, and one that a spreadsheet would take for a formula begins with `'`. */

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { PERIODS, type Period, periodName } from './parts/periods.tsx';
-import { useServed } from './parts/stack.tsx';
+import { useStack } from './parts/stack.tsx';
 
 export type Filters = Record<string, string>;
 
@@ -45,7 +45,7 @@ function Choice({ label, chosen = '', options, onChoose }: ChoiceProps): VNode {
 }
 
 export function AuditFilters({ typed, onType, onApply }: Props): VNode {
-  const { services } = useServed();
+  const { services } = useStack();
   const choice = (name: string, label: string, options: Options): VNode => (
     <Choice {...{ label, options }} chosen={typed[name]} onChoose={(value) => onType({ [name]: value })} />
   );

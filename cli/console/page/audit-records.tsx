@@ -1,9 +1,10 @@
-import { Fragment, type VNode } from 'preact';
+import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AuditRecord } from '../../../lib/stores/audit.ts';
 import type { Filters } from './audit-filters.tsx';
 import { linkTo } from './parts/ask.ts';
 import { Dialog } from './parts/dialog.tsx';
+import { Fields } from './parts/fields.tsx';
 import { Badge, type Tone } from './parts/layout.tsx';
 import { type Column, Table } from './parts/table.tsx';
 import { counted, exactTime } from './parts/words.tsx';
@@ -35,10 +36,11 @@ function recordColumns(filters: Filters): Column<AuditRecord>[] {
     },
     {
       title: 'Outcome',
-      cell: ({ outcome, reason, noteIds }) => (
+      cell: ({ outcome, reason, noteIds, approval }) => (
         <>
           <Badge tone={TONES[outcome] ?? 'bad'}>{outcome}</Badge>
           <small class="clamped">{reason ?? (noteIds.length > 0 && counted(noteIds.length, 'note'))}</small>
+          {approval && <small class="clamped">{`${approval.decision} by ${approval.name}`}</small>}
         </>
       ),
     },
@@ -46,16 +48,25 @@ function recordColumns(filters: Filters): Column<AuditRecord>[] {
 }
 
 function WholeRecord({ record, onClose }: { record: AuditRecord; onClose(): void }): VNode {
+  const { arguments: sent, rule, ruleFault, approval, result, ...rest } = record;
+  const verdict = approval && {
+    [approval.decision]: `by ${approval.name} (${approval.by})`,
+    at: approval.at,
+    id: approval.id,
+  };
+  const parts = {
+    'The rule that refused it': rule && { require: rule, message: record.reason, fault: ruleFault },
+    Approval: verdict,
+    Result: result && { start: result },
+    Arguments: sent,
+    Call: rest,
+  };
   return (
-    <Dialog title="Audit record" onClose={onClose}>
-      <dl>
-        {Object.entries(record).map(([field, value]) => (
-          <Fragment key={field}>
-            <dt>{field}</dt>
-            <dd>{typeof value === 'string' ? value : JSON.stringify(value, null, 2)}</dd>
-          </Fragment>
-        ))}
-      </dl>
+    <Dialog title={`${record.tool} by ${record.name}: ${record.outcome}`} onClose={onClose}>
+      {Object.entries(parts).map(
+        ([title, fields]) =>
+          fields !== undefined && [<h3 key={title}>{title}</h3>, <Fields key={`${title} fields`} of={fields} />],
+      )}
     </Dialog>
   );
 }

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { KnownCaller } from '../../../lib/stores/known-callers.ts';
+import type { CallerView } from '../views/callers.ts';
 import { AccessBadge, useAccess } from './access.tsx';
 import { linkTo } from './parts/ask.ts';
 import { Empty, Heading } from './parts/layout.tsx';
@@ -9,7 +9,7 @@ import { FirstCall } from './parts/stack.tsx';
 import { type Column, Table } from './parts/table.tsx';
 import { Ago } from './parts/words.tsx';
 
-const COLUMNS: Column<KnownCaller>[] = [
+const COLUMNS: Column<CallerView>[] = [
   {
     title: 'Caller',
     kind: 'main',
@@ -28,7 +28,20 @@ const COLUMNS: Column<KnownCaller>[] = [
   { title: 'State', cell: ({ state }) => <AccessBadge state={state} /> },
 ];
 
-function Callers({ callers, reload, text }: { callers: KnownCaller[]; reload(): void; text: string }): VNode {
+const CONNECTIONS: Column<CallerView> = {
+  title: 'Connected to',
+  cell: ({ connections }) =>
+    connections.map(({ service, since }) => (
+      <p key={service}>
+        {service}{' '}
+        <small>
+          <Ago time={since} />
+        </small>
+      </p>
+    )),
+};
+
+function Callers({ callers, reload, text }: { callers: CallerView[]; reload(): void; text: string }): VNode {
   const { button, dialog } = useAccess(reload);
   if (callers.length === 0)
     return (
@@ -37,13 +50,27 @@ function Callers({ callers, reload, text }: { callers: KnownCaller[]; reload(): 
       </Empty>
     );
   const rows = callers
-    .filter(({ id, name, client }) => [id, name, client].join(' ').toLowerCase().includes(text.trim().toLowerCase()))
+    .filter(({ id, name, client, connections }) =>
+      [id, name, client, ...connections.map(({ service }) => service)]
+        .join(' ')
+        .toLowerCase()
+        .includes(text.trim().toLowerCase()),
+    )
     .sort((a, b) => (b.lastSeen ?? '').localeCompare(a.lastSeen ?? ''));
-  if (rows.length === 0) return <Empty title="No caller matches">Try a part of a name, an id or an assistant.</Empty>;
+  if (rows.length === 0)
+    return <Empty title="No caller matches">Try a part of a name, an id, an assistant or a service.</Empty>;
 
+  const hasConnections = callers.some(({ connections }) => connections.length > 0);
   return (
     <div class="card">
-      <Table columns={[...COLUMNS, { title: 'Access', kind: 'actions', cell: button }]} rows={rows} />
+      <Table
+        columns={[
+          ...COLUMNS,
+          ...(hasConnections ? [CONNECTIONS] : []),
+          { title: 'Access', kind: 'actions', cell: button },
+        ]}
+        rows={rows}
+      />
       {dialog}
     </div>
   );
@@ -61,7 +88,7 @@ export function CallersPage(): VNode {
           onInput={(event) => setText(event.currentTarget.value)}
         />
       </Heading>
-      <Loaded<KnownCaller[]> from="callers">{(callers, reload) => <Callers {...{ callers, reload, text }} />}</Loaded>
+      <Loaded<CallerView[]> from="callers">{(callers, reload) => <Callers {...{ callers, reload, text }} />}</Loaded>
     </>
   );
 }

@@ -14,7 +14,7 @@ const PINS: Record<ToolView['pin'], [Tone, string]> = {
   unknown: ['plain', 'Not known'],
 };
 
-function Holders({ allow }: Pick<ToolView, 'allow'>): VNode {
+function Holders({ allow, approval }: ToolView): VNode {
   // A list that only narrows the one before it says everything.
   const lists = allow.filter((holders, at) => !allow[at + 1]?.every((holder) => holders.includes(holder)));
   return (
@@ -23,6 +23,11 @@ function Holders({ allow }: Pick<ToolView, 'allow'>): VNode {
         at > 0 && <small>if also</small>,
         holders.map((holder) => <Badge key={holder}>{holder}</Badge>),
       ])}
+      {approval && (
+        <small>
+          {approval === 'caller' ? 'with their own approval' : `if approved by ${approval.by.join(' or ')}`}
+        </small>
+      )}
     </span>
   );
 }
@@ -47,18 +52,21 @@ function Service({
   tools,
   button,
 }: ServiceView & Pick<Switchboard, 'button'>): VNode {
-  const summary = ({ name, writes, off, description, lines, verdict }: ToolView): VNode => (
+  const summary = ({ name, writes, off, description, rules = [], lines, verdict }: ToolView): VNode => (
     <>
       <a href={linkTo('audit', { service, tool: name })}>{name}</a> {writes && <Badge tone="warn">writes</Badge>}{' '}
       {off && <Badge tone="bad">switched off</Badge>}
       <small class="clamped">{description}</small>
+      {rules.map((rule) => (
+        <small key={rule.require}>Rule: {rule.message}</small>
+      ))}
       {lines.length > 0 && <Diff lines={lines} />}
       {verdict.length > 0 && <p class="notice bad">The scrubber would drop it: {verdict.join('; ')}</p>}
     </>
   );
   const columns: Column<ToolView>[] = [
     { title: 'Tool', kind: 'main', cell: summary },
-    { title: 'Who may call it', cell: ({ allow }) => <Holders allow={allow} /> },
+    { title: 'Who may call it', cell: (tool) => <Holders {...tool} /> },
     { title: 'Pin', cell: ({ pin }) => <Badge tone={PINS[pin][0]}>{PINS[pin][1]}</Badge> },
     { title: 'Switch', kind: 'actions', cell: ({ name }) => button(`${service}/${name}`) },
   ];
@@ -84,12 +92,17 @@ function Due({ due }: Pick<ServicesView, 'due'>): VNode {
   );
 }
 
-function Services({ faults, due, switches, services, reload }: ServicesView & { reload(): void }): VNode {
+function Services({ url, faults, due, switches, services, reload }: ServicesView & { reload(): void }): VNode {
   const { button, dialog } = useSwitches(switches, reload);
   return (
     <>
       <Faults faults={faults} />
       {due.length > 0 && <Due due={due} />}
+      {url && (
+        <p class="notice plain">
+          One URL serves them all: <code>{url}</code>
+        </p>
+      )}
       <SwitchedOff {...{ switches, button }} />
       {services.map((service) => (
         <Service key={service.name} {...service} button={button} />

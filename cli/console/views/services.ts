@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_FILE, type Config } from '../../../lib/config/config.ts';
 import { planOf } from '../../../lib/config/plan.ts';
-import { type Service, urlOf } from '../../../lib/core/service.ts';
+import { ALL_SERVICES, type Policy, type Service, urlOf } from '../../../lib/core/service.ts';
 import { listSwitches, type Switch, switchFor } from '../../../lib/stores/switches.ts';
 import { sentenceOf } from '../../output.ts';
 import { type Inventory, takeInventory } from '../../project/inventory.ts';
@@ -13,10 +13,9 @@ import type { Target } from '../../target.ts';
 import { dueChanges } from './due.ts';
 import { type Drift, findDrift } from './pins.ts';
 
-export interface ToolView extends Omit<Drift, 'change'> {
+export interface ToolView extends Omit<Drift, 'change'>, Pick<Policy, 'writes' | 'rules' | 'approval'> {
   name: string;
   description: string;
-  writes: boolean;
   /** Groups and principal ids. A caller must be named by each of these lists. */
   allow: (readonly string[])[];
   pin: 'same' | 'unknown' | Drift['change'];
@@ -32,6 +31,8 @@ export interface ServiceView {
 }
 
 export interface ServicesView {
+  /** The one URL for every service, where there are several. */
+  url: string | undefined;
   faults: string[];
   /** How the project's files differ from what the stack serves. */
   due: string[];
@@ -56,14 +57,14 @@ async function serviceView(service: Service, known: Known): Promise<ServiceView>
   );
   const owners = service.kind === 'notes' ? [...target.allowlist, 'per NOTES_GRANTS'] : undefined;
   const pinned = inventory.lock.services[service.name]?.tools ?? [];
-  const tools = service.tools.map(({ name, policy: { writes, allow } }): ToolView => {
+  const tools = service.tools.map(({ name, policy: { writes, allow, rules, approval } }): ToolView => {
     const definition = pinned.find((tool) => tool.name === name);
     const unchanged = definition ? (drift && isServed ? 'same' : 'unknown') : 'new';
     const { change = unchanged, lines = [], verdict = [] } = drift?.get(name) ?? {};
     return {
       name,
       description: String(definition?.description ?? ''),
-      writes,
+      ...{ writes, rules, approval },
       allow: [service.allow, allow, owners].filter((list) => list !== undefined),
       pin: change,
       lines: change === 'changed' ? lines : [],
@@ -97,5 +98,6 @@ export async function servicesView(target: Target, folder: string): Promise<Serv
   });
   const isProject = existsSync(join(folder, CONFIG_FILE));
   const due = served && project && isProject ? dueChanges(served, project.inventory) : [];
-  return { faults, due, switches, services: await Promise.all(services) };
+  const url = target.inventory && services.length > 1 ? urlOf(ALL_SERVICES, target.url) : undefined;
+  return { url, faults, due, switches, services: await Promise.all(services) };
 }

@@ -1,21 +1,24 @@
 import { readFileSync } from 'node:fs';
 import axe from 'axe-core';
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod';
 import { startConsole } from '../../../cli/console/server.ts';
 import { stackFinder } from '../../../cli/console/stack.ts';
 import { startDynamoDb } from '../../../cli/local/dynamodb.ts';
-import { notes, remote } from '../../../lib/index.ts';
+import { hosted, notes, remote, tool } from '../../../lib/index.ts';
 import { publishNotes } from '../../../lib/services/notes/sources/publish.ts';
 import { callerMeter } from '../../../lib/stores/callers.ts';
+import { noteConnection } from '../../../lib/stores/connections.ts';
 import { recordCheck } from '../../../lib/stores/notes/checks.ts';
+import { decideAt } from '../../approval/approver.ts';
 import { launchChromium } from '../../support/chromium.ts';
 import { toolCall } from '../../support/events.ts';
 import { oldRecord, storeAll } from '../../support/records.ts';
 import { remoteOptions, startRemoteServer } from '../../support/remote-server.ts';
-import { own, shared } from '../../support/use.ts';
+import { FAKE_KEY, own, shared } from '../../support/use.ts';
 import { startWithCommand } from '../../support/with-command.ts';
 
-const PAGES = ['', 'gaps', 'audit', 'callers', 'sources', 'services'];
+const PAGES = ['', 'gaps', 'audit', 'approvals', 'callers', 'sources', 'services'];
 /** It must show as it is, and wrap in a narrow window. */
 const MARKUP = `<img src=x id=injected>${'W'.repeat(60)}`;
 const WIDE = { viewport: { width: 1280, height: 800 } };
@@ -25,12 +28,24 @@ const updated = new Date(Date.now() - 3.5 * 86_400_000).toISOString();
 const failover = { id: 'book/failover', owner: 'platform', title: MARKUP, body: 'Promote the replica.', updated };
 const vault = { id: 'book/vault', owner: 'platform', title: 'Vault is sealed', body: 'Unseal it.' };
 
+const silence = tool({
+  name: 'silence',
+  description: 'Silences an alert.',
+  input: z.object({ comment: z.string(), hours: z.number() }),
+  writes: true,
+  rules: [{ require: 'args.hours <= 2', message: 'A silence may last two hours.' }],
+  approval: 'caller',
+  run: () => ({ id: 'silence-17' }),
+});
+const alerts = hosted({ allow: ['oncall'], tools: [silence] });
+
 describe('in a browser', () => {
   const browser = shared(launchChromium);
   const theirs = shared(startRemoteServer);
   const stack = shared(() =>
-    startWithCommand({ config: { services: { notes: notes(), db: remote(remoteOptions(theirs)) } } }),
+    startWithCommand({ config: { services: { notes: notes(), db: remote(remoteOptions(theirs)), alerts } } }),
   );
+  const askToSilence = (args) => stack.call('silence', args, { service: 'alerts', as: 'platform-dev' });
   const served = shared(async () => {
     const { tables, data: folder } = stack;
     await publishNotes(tables.notes, [failover], { source: 'book', by: MARKUP });
@@ -39,6 +54,9 @@ describe('in a browser', () => {
     await stack.call('search_notes_tool', { pasted: MARKUP }, { as: 'oncall-dev' });
     await publishNotes(tables.notes, [{ ...failover, body: MARKUP }, vault], { source: 'book' });
     await callerMeter(tables.callers, Date.now)({ id: 'person:a', name: MARKUP, client: MARKUP });
+    await askToSilence({ comment: `${MARKUP} ${FAKE_KEY}`, hours: 1 });
+    const connection = { principal: 'person:b', name: 'Bea', service: 'tickets', since: new Date().toISOString() };
+    await noteConnection(tables.callers, connection, Date.now());
     const refusal = { name: MARKUP, tool: MARKUP, outcome: 'refused', reason: MARKUP };
     await storeAll(
       tables,
@@ -86,7 +104,7 @@ describe('in a browser', () => {
 
   test('the overview counts the calls, draws them, and gives the age of the most read note', async () => {
     const page = await open('');
-    expect(await page.locator('.figures b').allInnerTexts()).toEqual(['57', '52', '0', '4']);
+    expect(await page.locator('.figures b').allInnerTexts()).toEqual(['58', '53', '0', '4']);
     expect(await rowOf(page, failover.id)).toContain('3 days ago');
     await page.waitForFunction(() => {
       const canvas = document.querySelector('canvas');
@@ -109,14 +127,14 @@ describe('in a browser', () => {
     await page.getByRole('button', { name: 'Filter' }).click();
     await page.waitForURL(/outcome=refused/);
     await page.getByRole('link', { name: 'Older' }).click();
-    await page.getByText('2 records,').waitFor();
+    await page.getByText('3 records,').waitFor();
     expect(await page.getByLabel('Outcome').inputValue()).toBe('refused');
 
     await page.getByRole('button', { name: 'Details' }).last().click();
     expect(await page.getByRole('dialog').innerText()).toContain('request-651');
     await expectSound(page, 'record');
     await page.keyboard.press('Escape');
-    expect(await exported(page)).toHaveLength(52);
+    expect(await exported(page)).toHaveLength(53);
   });
 
   test('the form, the list and the export agree, after Export, Back and reload', async () => {
@@ -130,7 +148,7 @@ describe('in a browser', () => {
     await expectShown('oncall-dev', '1 record');
     await page.getByLabel('Principal').fill('platform-dev');
     await page.getByRole('button', { name: 'Filter' }).dblclick();
-    await expectShown('platform-dev', '4 records');
+    await expectShown('platform-dev', '5 records');
     await expectSound(page, 'caller');
     await page.goBack();
     await expectShown('oncall-dev', '1 record');
@@ -174,6 +192,34 @@ describe('in a browser', () => {
     await confirm('Enable', 'all writes');
     await page.getByText('Nothing is switched off').waitFor();
     expect(await stack.audit({ tool: 'disable' })).toHaveLength(2);
+  });
+
+  test("a write's record has every argument, its rule or its approval, and the start of its result", async () => {
+    const args = { comment: `${'long '.repeat(400)}end`, hours: 2 };
+    await askToSilence({ ...args, hours: 3 });
+    const { url } = (await askToSilence(args)).value;
+    const waiting = await open('approvals');
+    expect(await waiting.getByRole('link', { name: 'Open its page' }).last().getAttribute('href')).toBe(url);
+    expect(await waiting.locator('main').innerText()).not.toContain(FAKE_KEY);
+    await decideAt(url, { account: 'platform-dev' });
+    await askToSilence(args);
+    expect(await (await open('approvals')).locator('.card').count()).toBe(1);
+
+    const page = await open('audit?tool=silence');
+    async function details(hasText) {
+      await page.keyboard.press('Escape');
+      await page.getByRole('row').filter({ hasText }).getByRole('button').click();
+      return page.getByRole('dialog').innerText();
+    }
+    expect(await details('two hours')).toMatch(/require\s+args.hours <= 2.*end\s+hours\s+3/s);
+    expect(await details('approved by')).toMatch(
+      /approved\s+by platform-dev.*at\s+\d{4}-.*silence-17.*end\s+hours\s+2/s,
+    );
+    await expectSound(page, 'write');
+  });
+
+  test('a caller is shown with the accounts that they have connected', async () => {
+    expect(await rowOf(await open('callers'), 'Bea')).toMatch(/never.*tickets/s);
   });
 
   test('a tool says who may call it, and how it differs from its pin', async () => {
@@ -242,7 +288,9 @@ describe('in a browser', () => {
     await expectSound(page, 'empty');
     for (const path of PAGES.slice(0, -1)) {
       await page.goto(empty.link + path);
-      expect(await page.locator('.state:not(.loading)').innerText()).toMatch(/^No.*(connect.*check|import DIR)/s);
+      expect(await page.locator('.state:not(.loading)').innerText()).toMatch(
+        /^No.*(connect.*check|import DIR|approval)/s,
+      );
     }
     await stack.parts.dynamodb.stop();
     await page.goto(`${served.link}sources`);

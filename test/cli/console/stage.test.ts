@@ -6,7 +6,16 @@ import { jsonLines, startConsoleCommand } from '../../support/processes.ts';
 import { startTableProxy } from '../../support/table-proxy.ts';
 import { shared, sharedStack } from '../../support/use.ts';
 
-const READS = ['overview', 'gaps', 'audit', 'audit?principal=platform-dev', 'callers', 'sources', 'services'];
+const READS = [
+  'overview',
+  'gaps',
+  'audit',
+  'audit?principal=platform-dev',
+  'approvals',
+  'callers',
+  'sources',
+  'services',
+];
 const CHANGES = {
   revoke: { id: 'person:platform-dev' },
   restore: { id: 'person:platform-dev' },
@@ -65,7 +74,7 @@ async function ask(path, body) {
 
 test("the services are the template's, and the folder's difference from it is due", async () => {
   const { value } = await ask('services');
-  expect(value).toMatchObject({ faults: [], due: ['notes has another allow in the config'] });
+  expect(value).toMatchObject({ faults: [], due: [expect.stringMatching(/^notes has another allow/)] });
   expect(value.services[0].tools[0]).toMatchObject({ pin: 'same', allow: [['deployed-group'], expect.anything()] });
 });
 

@@ -2,18 +2,18 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { ask } from './ask.ts';
 
-interface Served {
+interface StackNow {
   url?: string;
   services: string[];
 }
 
 /** The page's own request says what is wrong when this one fails. */
-const asked = ask<Served>('stack', {}).catch((): Served => ({ services: [] }));
+const asked = ask<StackNow>('stack', {}).catch((): StackNow => ({ services: [] }));
 
-export function useServed(): Served {
-  const [served, setServed] = useState<Served>({ services: [] });
-  useEffect(() => void asked.then(setServed), []);
-  return served;
+export function useStack(): StackNow {
+  const [stack, setStack] = useState<StackNow>({ services: [] });
+  useEffect(() => void asked.then(setStack), []);
+  return stack;
 }
 
 /** A subcommand, as it must be typed to act on this stack. */
