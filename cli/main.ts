@@ -62,6 +62,7 @@ local(subcommand('start', 'run everything on this machine'))
   .option('--owner <name>', 'with --notes: the owner of notes whose front matter names none')
   .option('--open', 'turn sign-in off, for a first look')
   .option('--notes-api <name>', '"sample" puts the sample HTTP API behind the tools')
+  .option('--no-watch', 'do not reload the config, the tools and the notes when they change')
   .action(async (options) => (await import('./commands/start.ts')).start(options));
 
 ofService(

@@ -41,7 +41,7 @@ functions:
     memorySize: 1024
     versionFunction: false
     package:
-      patterns: [dist/mcp.mjs]
+      patterns: [dist/mcp.mjs, dist/mcp.mjs.map]
     url:
       authorizer: aws_iam
   # Left out when NOTES_SIGN_IN is issuer. Each route is throttled by itself, so a flood of one does not stop the rest.

@@ -9,14 +9,15 @@ interface StartOptions {
   open?: boolean;
   notesApi?: string;
   json?: boolean;
+  watch?: boolean;
 }
 
 /** Runs `serverless offline` in this very process, so that however it ends, nothing is left behind. */
-export async function start({ port, data, notes, owner, open, notesApi, json }: StartOptions): Promise<void> {
+export async function start({ port, data, notes, owner, open, notesApi, json, watch }: StartOptions): Promise<void> {
   const options = { httpPort: port, data, notes, owner, 'notes-api': notesApi, from: resolve() };
   const flags = [
     ...Object.entries(options).flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`)),
-    ...Object.entries({ open, json }).flatMap(([name, isOn]) => (isOn ? `--${name}` : [])),
+    ...Object.entries({ open, json, watch }).flatMap(([name, isOn]) => (isOn ? `--${name}` : [])),
   ];
   process.argv.splice(2, Infinity, 'offline', ...flags);
   process.env.SLS_LOG_LEVEL ??= 'warning';

@@ -22,17 +22,25 @@ function refuse(type: string): Answer {
 }
 
 /** The two KMS operations that the Lambdas use, and SSM's one. `secrets` are the config's, by name. */
-export function startKms(port: number, data: string, secrets: Environment = {}): Promise<StandIn> {
+export function startKms(
+  port: number,
+  data: string,
+  secrets: Environment | (() => Environment) = {},
+): Promise<StandIn> {
   const keys = new Map([
     [LOCAL_SIGNING_KEY, keptKey(join(data, 'kms-key.pem'))],
     [LOCAL_SIGN_IN_KEY, keptKey(join(data, 'sign-in-key.pem'))],
   ]);
-  const parameters = new Map(Object.entries(secrets).map(([name, value]) => [`${LOCAL_SECRETS_PATH}/${name}`, value]));
-  parameters.set(LOCAL_SECRET_PARAMETER, LOCAL_CLIENT_SECRET);
+
+  function parameter(path: unknown): string | undefined {
+    if (path === LOCAL_SECRET_PARAMETER) return LOCAL_CLIENT_SECRET;
+    const known = Object.entries(typeof secrets === 'function' ? secrets() : secrets);
+    return known.find(([name]) => path === `${LOCAL_SECRETS_PATH}/${name}`)?.[1];
+  }
 
   function operate(target: string | undefined, input: JsonObject): JsonObject | undefined {
     if (target === 'AmazonSSM.GetParameter' && input.WithDecryption) {
-      const Value = parameters.get(String(input.Name));
+      const Value = parameter(input.Name);
       return Value ? { Parameter: { Value } } : undefined;
     }
     const key = keys.get(String(input.KeyId));

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../lib/core/failure.ts';
-import { ALL_SERVICES, DEFAULT_SERVICE, urlOf } from '../../lib/core/service.ts';
+import { ALL_SERVICES, DEFAULT_SERVICE, mainService, urlOf } from '../../lib/core/service.ts';
 import { OAUTH_PATHS } from '../../lib/identity/own-issuer.ts';
 import { sendSigned } from '../../lib/platform/aws/signed.ts';
 import { send } from '../../lib/platform/http/send.ts';
-import { print, shellWord } from '../output.ts';
+import { print, printJson, shellWord } from '../output.ts';
 import { LOCAL_AWS } from './credentials.ts';
 import { hasSampleAccounts, type LocalSettings, type Part } from './environment.ts';
+import type { LocalStack } from './stack.ts';
 import { DEFAULT_DATA } from './state.ts';
 
 const LIMITS = { timeoutMs: 20_000, maxBytes: 64 * 1024 };
@@ -60,4 +61,19 @@ export function printNextSteps(services: string[], settings: LocalSettings, fold
   print(`  npx notes-mcp check${which}${data}${check}`);
   print(`  npx notes-mcp connect cursor${which}${data}${connect}   # or claude-code, vscode, codex, gemini`);
   print('Ctrl-C stops it.');
+}
+
+export function serviceUrls({ version, settings }: LocalStack): Record<string, string> {
+  return Object.fromEntries(
+    version.plan.services.map(({ name }) => [name, urlOf(name, settings.gateway.NOTES_PUBLIC_URL)]),
+  );
+}
+
+export function announceReady(stack: LocalStack): void {
+  const { options, settings, version } = stack;
+  const { NOTES_PUBLIC_URL: publicUrl, NOTES_OPEN: open } = settings.gateway;
+  const services = serviceUrls(stack);
+  const [url, all] = [mainService(version.plan.services), ALL_SERVICES].map((name) => urlOf(name, publicUrl));
+  if (options.json) printJson({ ready: true, url, all, open, services });
+  else printNextSteps(Object.keys(services), settings, options.data);
 }

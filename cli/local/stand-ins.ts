@@ -1,34 +1,41 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { audienceOf } from '../../lib/config/settings/shared.ts';
-import type { Service } from '../../lib/core/service.ts';
+import type { Environment } from '../../lib/config/settings/values.ts';
 import { printJson } from '../output.ts';
 import { startDynamoDb } from './dynamodb.ts';
-import { type LocalSettings, type Part, secretNames } from './environment.ts';
+import { type Part, secretNames } from './environment.ts';
 import { type Invoke, startFunctionUrl } from './function-url.ts';
 import { handOverClients } from './issuer/hand-over.ts';
 import { startIssuer } from './issuer/issuer.ts';
 import { startKms } from './kms.ts';
 import { startSampleApi } from './sample-api/sample-api.ts';
+import type { LocalStack } from './stack.ts';
 
 interface Options {
   ports: Record<Part, number>;
-  data: string;
-  settings: LocalSettings;
-  services: readonly Service[];
   sampleApi: boolean;
   invoke: Invoke;
 }
 
-/** Everything that AWS, or the team, would provide around the Lambdas. */
-export async function startStandIns({ ports, data, settings, services, sampleApi, invoke }: Options): Promise<void> {
-  const { mcp } = settings;
-  const apis = [
+/** Those that a token may be exchanged for. */
+function knownApis({ settings: { mcp }, version }: LocalStack): string[] {
+  return [
     mcp.NOTES_API_AUDIENCE ?? mcp.NOTES_API_URL ?? [],
     mcp.NOTES_OTHER_APIS.map(([, url]) => url),
-    services.flatMap(({ api }) => (api?.credential === 'caller' ? api.url : [])),
+    version.plan.services.flatMap(({ api }) => (api?.credential === 'caller' ? api.url : [])),
   ].flat();
-  const secrets = secretNames(settings, services).map((name) => [name, process.env[name]]);
+}
+
+/** Everything that AWS, or the team, would provide around the Lambdas. It follows the stack through reloads. */
+export async function startStandIns(stack: LocalStack, { ports, sampleApi, invoke }: Options): Promise<void> {
+  const { data, settings } = stack;
+  const { mcp } = settings;
+  const apis = { includes: (url: string): boolean => knownApis(stack).includes(url) };
+  const secrets = (): Environment =>
+    Object.fromEntries(
+      secretNames(stack.settings, stack.version.plan.services).map((name) => [name, process.env[name]]),
+    );
   const resource = mcp.NOTES_PUBLIC_URL;
   const audience = audienceOf(mcp);
 
@@ -42,7 +49,7 @@ export async function startStandIns({ ports, data, settings, services, sampleApi
   const dynamodb = await startDynamoDb(ports.dynamodb, join(data, 'dynamodb'));
   await startFunctionUrl(ports.functionUrl, invoke);
   await startIssuer(ports.issuer, { data, resource, audience, scope: mcp.NOTES_SCOPE, apis });
-  const kms = await startKms(ports.kms, data, Object.fromEntries(secrets));
+  const kms = await startKms(ports.kms, data, secrets);
   if (settings.signIn) await handOverClients(data, { kms: kms.url, dynamodb: dynamodb.url });
   if (sampleApi) await startSampleApi(ports.sampleApi, sample);
 }

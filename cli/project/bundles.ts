@@ -1,12 +1,14 @@
+import { existsSync, mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { isAbsolute, join } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type BuildOptions, build, type Metafile, type Plugin, stop } from 'esbuild';
+import { type BuildOptions, type BuildResult, build, type Metafile, type Plugin, stop } from 'esbuild';
 import type { GatewayBuild, OptionalParts } from '../../functions/gateway.ts';
 import type { Plan } from '../../lib/config/plan.ts';
 import type { Lock } from '../../lib/core/lock.ts';
 import type { Service } from '../../lib/core/service.ts';
 import type { ModelFiles } from '../../lib/services/notes/meaning/model.ts';
+import { writeWhole } from '../local/files.ts';
 import { modulePath } from '../package-root.ts';
 import { buildFault, ownPackages, requireBanner } from './config-module.ts';
 import type { Project } from './project.ts';
@@ -70,7 +72,36 @@ function entries({ configPath, config }: Project, plan: Plan, lock: Lock, model?
   };
 }
 
-/** Writes one `NAME.mjs` a function into `outdir`, and says what went into each. It is quick, so nothing is cached. */
+function bundle(
+  name: string,
+  contents: string,
+  root: string,
+  model?: ModelFiles,
+): Promise<BuildResult<{ write: false; metafile: true }>> {
+  return build({
+    ...BUNDLING,
+    absWorkingDir: root,
+    stdin: { contents, resolveDir: root },
+    // It is written elsewhere. Named here, its source map gives each file's path within the project.
+    outfile: join(root, `${name}.mjs`),
+    write: false,
+    sourcemap: name === 'mcp' && 'external',
+    sourcesContent: false,
+    plugins: [ownPackages(), runtimeBeside(model)],
+    // oidc-provider tells its models apart by the names of their classes.
+    keepNames: name === 'sign-in',
+    metafile: true,
+  });
+}
+
+/** The entry point that each bundle was last written from, by its path. */
+const writtenFrom = new Map<string, string>();
+const isWritten = (path: string, contents: string): boolean => writtenFrom.get(path) === contents && existsSync(path);
+
+/**
+ * Writes one `NAME.mjs` a function into `outdir`, or none if one fails, and says what went into each. Only the MCP
+ * Lambda holds a project's code, so a reload builds the others again only if their data has changed.
+ */
 export async function buildBundles(
   project: Project,
   plan: Plan,
@@ -78,18 +109,19 @@ export async function buildBundles(
   outdir: string,
   model?: ModelFiles,
 ): Promise<Record<string, Metafile>> {
-  const built = Object.entries(entries(project, plan, lock, model)).map(async ([name, contents]) => {
-    const { metafile } = await build({
-      ...BUNDLING,
-      absWorkingDir: project.root,
-      stdin: { contents, resolveDir: project.root },
-      outfile: join(outdir, `${name}.mjs`),
-      plugins: [ownPackages(), runtimeBeside(model)],
-      // oidc-provider tells its models apart by the names of their classes.
-      keepNames: name === 'sign-in',
-      metafile: true,
-    });
-    return [name, metafile] as const;
-  });
-  return Object.fromEntries(await Promise.all(built).catch(buildFault).finally(stop));
+  const due = Object.entries(entries(project, plan, lock, model)).filter(
+    ([name, contents]) => name === 'mcp' || !isWritten(join(outdir, `${name}.mjs`), contents),
+  );
+  const building = due.map(async ([name, contents]) => ({
+    name,
+    contents,
+    ...(await bundle(name, contents, project.root, model)),
+  }));
+  const built = await Promise.all(building).catch(buildFault).finally(stop);
+  mkdirSync(outdir, { recursive: true });
+  for (const { name, contents, outputFiles } of built) {
+    for (const { path, text } of outputFiles) writeWhole(join(outdir, basename(path)), text, 0o644);
+    writtenFrom.set(join(outdir, `${name}.mjs`), contents);
+  }
+  return Object.fromEntries(built.map(({ name, metafile }) => [name, metafile]));
 }

@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { type BuildFailure, type BuildOptions, build, type Plugin } from 'esbuild';
 import { CONFIG_FILE } from '../../lib/config/config.ts';
 import { causeOf, Failure } from '../../lib/core/failure.ts';
+import { inSourceLines } from '../../lib/core/source-lines.ts';
 import { modulePath, packagePath } from '../package-root.ts';
 
 /**
@@ -36,6 +37,15 @@ export function buildFault(cause: BuildFailure): never {
   throw new Failure('invalid_input', `${where}${text}`, { cause });
 }
 
+/** What a stack trace calls the config's bundle. */
+const SCRIPT_NAME = 'bundled-config';
+
+/** Where in the bundle's source an error was thrown, as words to follow its message. */
+function placeThrown(error: unknown, map: string): string {
+  const [place] = new RegExp(`${SCRIPT_NAME}:\\d+:\\d+`).exec(error instanceof Error ? String(error.stack) : '') ?? [];
+  return place ? ` (at ${inSourceLines(place, SCRIPT_NAME, map)})` : '';
+}
+
 /** Runs a config, which is TypeScript, and gives its default export. */
 export async function importConfig(path: string): Promise<unknown> {
   const { outputFiles } = await build({
@@ -43,6 +53,10 @@ export async function importConfig(path: string): Promise<unknown> {
     entryPoints: [path],
     bundle: true,
     write: false,
+    outfile: 'config.mjs',
+    sourcemap: 'external',
+    sourcesContent: false,
+    footer: { js: `//# sourceURL=${SCRIPT_NAME}` },
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
@@ -55,9 +69,13 @@ export async function importConfig(path: string): Promise<unknown> {
     plugins: [ownPackages(true)],
     logLevel: 'silent',
   }).catch(buildFault);
-  const code = Buffer.from(outputFiles[0]?.contents ?? []).toString('base64');
+  const [map = '', script = ''] = ['.map', '.mjs'].map(
+    (end) => outputFiles.find((file) => file.path.endsWith(end))?.text,
+  );
+  const code = Buffer.from(script).toString('base64');
   const loaded = await import(`data:text/javascript;base64,${code}`).catch((cause: unknown) => {
-    throw new Failure('invalid_input', `${CONFIG_FILE} failed as it loaded: ${causeOf(cause) ?? String(cause)}`);
+    const what = `${causeOf(cause) ?? String(cause)}${placeThrown(cause, map)}`;
+    throw new Failure('invalid_input', `${CONFIG_FILE} failed as it loaded: ${what}`);
   });
   return loaded.default;
 }

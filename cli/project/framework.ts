@@ -32,11 +32,12 @@ export interface Serverless {
     params?: Record<string, JsonObject | null>;
     functions: { gateway: { events: { httpApi?: unknown }[] } };
   };
+  pluginManager: { plugins: object[]; spawn(command: string): Promise<void> };
   getProvider(name: 'aws'): { getStage(): string };
   service: {
     service: string;
     provider: { httpApi: { cors?: JsonObject; disableDefaultEndpoint?: boolean }; vpc?: Vpc };
-    functions: { gateway: Lambda; mcp: Lambda; signIn?: Lambda };
+    functions: { gateway: Lambda & { events: object[] }; mcp: Lambda; signIn?: Lambda };
     resources: { Resources: Resources; Outputs?: JsonObject; Metadata?: JsonObject };
   };
 }

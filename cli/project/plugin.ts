@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { planOf } from '../../lib/config/plan.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { remember } from '../../lib/core/remember.ts';
-import type { OfflineOptions } from '../local/offline.ts';
+import type { OfflineOptions } from '../local/stack.ts';
 import { fail } from '../output.ts';
 import { buildBundles } from './bundles.ts';
 import type { Serverless } from './framework.ts';
@@ -17,6 +17,7 @@ const OFFLINE_OPTIONS = {
   open: { type: 'boolean', usage: 'Turn sign-in off.' },
   'notes-api': { type: 'string', usage: '"sample" puts the sample HTTP API behind the tools.' },
   from: { type: 'string', usage: 'The folder that --data and --notes are relative to.' },
+  watch: { type: 'boolean', usage: 'Reload the config, the tools and the notes when they change.' },
   json: { type: 'boolean', usage: 'Say that the stack is ready in one line of JSON.' },
 };
 

@@ -2,6 +2,7 @@ import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import { causeOf, Failure } from './failure.ts';
 import type { Answer } from './http.ts';
 import type { JsonObject } from './json.ts';
+import { sourceStack } from './source-lines.ts';
 
 export interface Telemetry {
   /** One JSON line. Fields go with each call, never onto the logger, so that no caller's outlive their request. */
@@ -29,7 +30,8 @@ export function lambdaTelemetry(serviceName: string, functionName = serviceName)
 
 /** For the log: what lay behind a failure and, if it is a bug, where. */
 export function origin({ code, cause }: Failure): JsonObject {
-  return { cause: causeOf(cause), stack: code === 'internal' && cause instanceof Error ? cause.stack : undefined };
+  const mayBeBug = code === 'internal' || code === 'outcome_unknown';
+  return { cause: causeOf(cause), stack: mayBeBug && cause instanceof Error ? sourceStack(cause) : undefined };
 }
 
 /** The one line that every request leaves in its Lambda's log. */

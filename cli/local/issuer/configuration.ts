@@ -21,7 +21,7 @@ export interface IssuerOptions {
   audience: string;
   scope: string;
   /** The audiences that a token may be exchanged for. */
-  apis: string[];
+  apis: Pick<string[], 'includes'>;
 }
 
 export function isEndpointUrl(url: string, publicUrl: string): boolean {

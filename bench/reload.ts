@@ -1,0 +1,62 @@
+// npm run bench:reload [-- RELOADS]: how soon `start` serves a saved tool, and what it keeps. Exits 1 if memory grows.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { printTable } from '../cli/output.ts';
+import { toolCall } from '../test/support/events.ts';
+import { NOTES_MCP, post, run, startStack, tempFolder } from '../test/support/processes.ts';
+
+const RELOADS = Number(process.argv[2] ?? 100);
+const MAX_GROWTH_MB = 50;
+
+const project = tempFolder();
+const save = (version: number): void =>
+  writeFileSync(
+    join(project.path, 'notes-mcp.config.ts'),
+    `import { hosted, notes, tool } from 'notes-mcp';
+    const version = tool({ name: 'version', description: 'Says which it is.', run: () => ({ version: ${version} }) });
+    export default { services: { notes: notes(), own: hosted({ allow: ['oncall'], tools: [version] }) } };`,
+  );
+save(0);
+await run([...NOTES_MCP, 'lock'], { cwd: project.path });
+const stack = await startStack({ cwd: project.path, env: { NOTES_RATE_LIMIT: '100000' } });
+const token = (await stack.cli('token', 'oncall-dev', '--service', 'own')).stdout.trim();
+const served = async (): Promise<number> =>
+  (await post(stack.url.replace('/notes/', '/own/'), toolCall('version', {}), token)).value.version;
+
+/** Of the stack's process, as Linux counts them. The CPU time includes that of the processes which it has waited for. */
+function costs(): { mb: number; cpu: number } {
+  const read = (file: string): string => readFileSync(`/proc/${stack.child.pid}/${file}`, 'utf8');
+  const ticks = read('stat').split(') ')[1].split(' ').slice(11, 15).map(Number);
+  return { mb: Number(/VmRSS:\s*(\d+)/.exec(read('status'))?.[1]) / 1024, cpu: ticks.reduce((a, b) => a + b) / 100 };
+}
+
+const samples: { seconds: number; cpu: number; mb: number }[] = [];
+try {
+  await served();
+  for (let version = 1; version <= RELOADS; version++) {
+    const [began, before] = [performance.now(), costs()];
+    save(version);
+    do await sleep(50);
+    while ((await served()) !== version && performance.now() - began < 120_000);
+    if (performance.now() - began >= 120_000) throw new Error(`save ${version} was never served`);
+    samples.push({ seconds: (performance.now() - began) / 1000, cpu: costs().cpu - before.cpu, mb: costs().mb });
+  }
+} finally {
+  await stack.stop();
+  project.stop();
+}
+
+const size = Math.ceil(RELOADS / 5);
+const median = (part: number, of: 'seconds' | 'cpu' | 'mb'): number => {
+  const values = samples.slice(part * size, (part + 1) * size).map((sample) => sample[of]);
+  return values.sort((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
+};
+printTable(
+  ['RELOADS', 'SAVE TO ANSWER (S)', 'CPU (S)', 'MEMORY (MB)'],
+  [0, 1, 2, 3, 4].map((part) => [
+    `${part * size + 1}-${(part + 1) * size}`,
+    ...[median(part, 'seconds').toFixed(2), median(part, 'cpu').toFixed(2), median(part, 'mb').toFixed(0)],
+  ]),
+);
+if (median(4, 'mb') - median(1, 'mb') > MAX_GROWTH_MB) process.exitCode = 1;

@@ -1,0 +1,118 @@
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { projectModelIfAny } from '../../model/project-model.ts';
+import { print, printJson, sentenceOf, warn } from '../../output.ts';
+import type { Serverless } from '../../project/framework.ts';
+import { buildLambdas, configureLambdas } from '../lambdas.ts';
+import { type LocalSource, localSources, publishSource } from '../notes.ts';
+import { serviceUrls } from '../ready.ts';
+import type { LocalStack } from '../stack.ts';
+import { warnOfLikelyMistakes } from '../start-warnings.ts';
+import { announceStack } from '../state.ts';
+import { readApart } from './read-apart.ts';
+import { Saves } from './saves.ts';
+import { steerTraffic, type Traffic } from './traffic.ts';
+import { fileWatcher } from './watch.ts';
+import { watchedBy } from './watched.ts';
+
+function bundlesDigest({ data }: LocalStack): string {
+  const bundles = readdirSync(join(data, 'dist')).filter((file) => file.endsWith('.mjs'));
+  return bundles
+    .reduce((hash, file) => hash.update(readFileSync(join(data, 'dist', file))), createHash('sha256'))
+    .digest('hex');
+}
+
+function tellOfReload(stack: LocalStack, before: LocalStack): void {
+  const services = serviceUrls(stack);
+  const added = Object.entries(services).filter(([name]) => !Object.hasOwn(serviceUrls(before), name));
+  warnOfLikelyMistakes(stack, before);
+  if (stack.options.json) printJson({ reloaded: true, services });
+  else print(['Reloaded.', ...added.map(([name, url]) => `${name} is at ${url}`)].join(' '));
+}
+
+/**
+ * Notes each save from now on. What it gives, called once the stack is ready, keeps the stack in step with them.
+ *
+ * @param inputs the files in the MCP Lambda's bundle
+ */
+export async function watchProject(
+  serverless: Serverless,
+  stack: LocalStack,
+  inputs: string[],
+): Promise<() => Promise<never>> {
+  const shell = { ...process.env };
+  const saves = new Saves();
+  let watched = watchedBy(stack, inputs);
+  let reading = new AbortController();
+  let isBroken = false;
+
+  const watch = fileWatcher(stack.data, (path) => {
+    if (path === join(serverless.serviceDir, 'serverless.yml')) warn('note: serverless.yml is read only at the start.');
+    // The save may mend a config that hangs.
+    if (watched.isCode(path)) reading.abort();
+    if (watched.isCode(path) || watched.sourcesWith(path).length > 0) saves.add(path);
+  });
+  await watch(watched.paths);
+
+  /** Changes nothing unless all of it works. Gives whether the Lambdas' code has changed. */
+  async function rebuild(): Promise<boolean> {
+    reading = new AbortController();
+    const stage = serverless.getProvider('aws').getStage();
+    const version = await readApart(resolve(stack.options.from ?? ''), stage, shell, reading.signal);
+    const settings = stack.settingsFor(version.plan.services);
+    const next = { ...stack, version, settings, model: await projectModelIfAny(version.project) };
+    const before = bundlesDigest(stack);
+    watched = watchedBy(next, await buildLambdas(next));
+    Object.assign(stack, next);
+    configureLambdas(serverless, settings);
+    announceStack(stack.data, settings.environment, version.inventory);
+    return bundlesDigest(stack) !== before;
+  }
+
+  /** Gives whether there is something to tell. */
+  async function tryRebuild(): Promise<boolean> {
+    try {
+      const hasNews = (await rebuild()) || isBroken;
+      isBroken = false;
+      return hasNews;
+    } catch (error) {
+      if (error instanceof Error && error.name === 'AbortError') return false;
+      isBroken = true;
+      warn(`error: ${sentenceOf(error)}`);
+      warn('The last good version keeps running.');
+      return false;
+    }
+  }
+
+  async function republish(source: LocalSource): Promise<void> {
+    // Nobody is asked before notes go, since the folder is what its owner wants served.
+    await publishSource(stack, source, Number.POSITIVE_INFINITY).catch((error: unknown) => {
+      warn(`error: source ${source.name}: ${sentenceOf(error)}`);
+      warn('Its last good notes are still served.');
+    });
+  }
+
+  async function reload(paths: string[], traffic: Traffic): Promise<void> {
+    const before = { ...stack };
+    const known = localSources(before).map(({ settings }) => settings);
+    const isRebuilt = paths.some(watched.isCode) && (await tryRebuild());
+    await watch(watched.paths);
+    const saved = new Set(paths.flatMap(watched.sourcesWith).map(({ name }) => name));
+    const sources = localSources(stack).filter(({ name, settings }) => saved.has(name) || !known.includes(settings));
+    for (const source of sources) await republish(source);
+    // An instance would keep its notes for ten seconds more.
+    if (isRebuilt || sources.length > 0) await traffic.replaceLambdas();
+    if (isRebuilt) tellOfReload(stack, before);
+  }
+
+  return async () => {
+    const traffic = steerTraffic(serverless);
+    for (;;) {
+      await saves.any();
+      await traffic.holding(async () => {
+        while (saves.areWaiting) await reload(await saves.take(), traffic);
+      });
+    }
+  };
+}

@@ -1,0 +1,28 @@
+import { basename, isAbsolute, relative, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { type FSWatcher, watch } from 'chokidar';
+import { sentenceOf, warn } from '../../output.ts';
+
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/**
+ * Tells `onChange` of every file that is saved or removed, apart from dot-files, installed packages and the stack's own
+ * data. What it gives sets the files and folders to watch, and resolves once they are watched.
+ */
+export function fileWatcher(data: string, onChange: (path: string) => void): (paths: string[]) => Promise<void> {
+  let current: { paths: string[]; watcher: FSWatcher } | undefined;
+  return async (paths) => {
+    if (isDeepStrictEqual(paths, current?.paths)) return;
+    const ignored = (path: string): boolean =>
+      path === data || (/^\.|^node_modules$/.test(basename(path)) && !paths.some((one) => isWithin(path, one)));
+    const watcher = watch(paths, { ignored, ignoreInitial: true, ignorePermissionErrors: true })
+      .on('all', (event, path) => event.endsWith('Dir') || onChange(path))
+      .on('error', (error) => warn(`warning: a save may go unnoticed: ${sentenceOf(error)}`));
+    await new Promise<void>((resolve) => watcher.once('ready', resolve));
+    await current?.watcher.close();
+    current = { paths, watcher };
+  };
+}
