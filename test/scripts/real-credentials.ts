@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { print } from '../../cli/output.ts';
 import { packagePath } from '../../cli/package-root.ts';
-import { findProgram, startServer } from '../../examples/incident/servers/program.ts';
+import { startServer } from '../../examples/incident/servers/program.ts';
 import { send } from '../../lib/platform/http/send.ts';
 import { privateAuthority } from '../support/certificates.ts';
 import { toolCall } from '../support/events.ts';
@@ -14,8 +14,9 @@ import { jsonLines, launch, NOTES_MCP, startStack, tempFolder } from '../support
 import { chooseAccount, oauthProvider, signedInClient } from '../support/sign-in.ts';
 import { browserAs } from '../support/third-party.ts';
 
-/** Where .ci/run installs it. */
-const PYTHON = process.env.FASTMCP_PYTHON ?? packagePath('.ci/tools/fastmcp/bin/python');
+/** Where .ci/run installs them. */
+const PYTHON = packagePath('.ci/tools/fastmcp/bin/python');
+const PROMETHEUS = packagePath('.ci/tools/prometheus/usr/bin/prometheus');
 const PAGER = 'http://127.0.0.1:9001/mcp';
 const METRICS = 'https://127.0.0.1:9002/api/v1';
 
@@ -67,7 +68,7 @@ function startPrometheus() {
   const flags = ['--web.config.file=web.yml', '--config.file=prometheus.yml', '--web.listen-address=127.0.0.1:9002'];
   const probe = { tls: { ca: ca.cert, cert: gateway.cert, key: gateway.key }, timeoutMs: 2000, maxBytes: 4096 };
   const isReady = async () => (await send(new URL('/-/ready', METRICS), probe)).status === 200;
-  return startServer([findProgram('prometheus'), ...flags], isReady, { cwd });
+  return startServer([PROMETHEUS, ...flags], isReady, { cwd });
 }
 
 /** FastMCP's sample provider agrees without a page, so following the printed address is all that a browser would do. */
