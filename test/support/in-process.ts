@@ -27,6 +27,7 @@ import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { httpEvent, lambdaContext, toolCall } from './events.ts';
 import { tempFolder } from './processes.ts';
+import { calledBy } from './table-calls.ts';
 
 /** Making an RSA key is slow, so the stacks of one test file share theirs. */
 const keys = new Map();
@@ -98,10 +99,16 @@ export async function startInProcess(options = {}) {
   if (notes) await publishNotes(dynamodb.tables.notes, notes, { redactKinds: local.mcp.NOTES_REDACT, model });
 
   const newGateway = (changed = {}) =>
-    gatewayLambda({ ...plan, lock, ...optional }, { ...local.gateway, ...changed }, telemetry('gateway'), now);
+    gatewayLambda(
+      { ...plan, lock, ...optional },
+      { ...calledBy('Gateway', local.gateway), ...changed },
+      telemetry('gateway'),
+      now,
+    );
   const newMcp = (changed = {}) =>
-    mcpLambda({ ...plan, config, model }, { ...local.mcp, ...changed }, telemetry('mcp'));
-  const newSignIn = (changed = {}) => signInLambda(plan, { ...local.signIn, ...changed }, telemetry('sign-in'));
+    mcpLambda({ ...plan, config, model }, { ...calledBy('Mcp', local.mcp), ...changed }, telemetry('mcp'));
+  const newSignIn = (changed = {}) =>
+    signInLambda(plan, { ...calledBy('SignIn', local.signIn), ...changed }, telemetry('sign-in'));
   Object.assign(handlers, { gateway: newGateway(), mcp: newMcp(), signIn: local.signIn && newSignIn() });
 
   const tokens = new Map();

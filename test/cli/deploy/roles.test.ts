@@ -1,15 +1,17 @@
 // The zips of the project with everything run each feature, and an IAM simulator that is not ours judges every request
 // that they make against the packaged template. The later tests use what the first ones recorded.
+import { readFileSync } from 'node:fs';
 import { describe, expect, inject, onTestFailed, test, vi } from 'vitest';
 import { findTarget } from '../../../cli/find-target.ts';
 import { serve } from '../../../cli/local/serve.ts';
 import { newAssistant } from '../../sign-in/assistant.ts';
 import { toolCall } from '../../support/events.ts';
 import { startMockProvider } from '../../support/mock-provider.ts';
+import { jsonLines } from '../../support/processes.ts';
 import { startRemoteServer } from '../../support/remote-server.ts';
 import { startThirdParty, THEIR_CLIENT } from '../../support/third-party.ts';
 import { shared } from '../../support/use.ts';
-import { arn, STACK_ARN, tableRequest } from './aws-requests.ts';
+import { arn, requestsForCall, STACK_ARN, tableRequest } from './aws-requests.ts';
 import { boot } from './boot.ts';
 import { startControlPlane } from './control-plane.ts';
 import { SECRETS } from './everything.ts';
@@ -79,6 +81,11 @@ const world = shared(async () => ({
 
 const madeBy = (...roles) => stage.requests.filter(({ by }) => roles.includes(by));
 
+/** Requests are of one kind if they differ only in what follows a key's prefix. */
+const oneOfEachKind = (requests) => [
+  ...new Map(requests.map((one) => [JSON.stringify(one).replaceAll(/#(?:[^"\\]|\\.)*/g, ''), one])).values(),
+];
+
 test.each(Object.keys(FEATURES))('%s', async (name) => {
   const logs = Object.values(stage.functions).map((lambda) => Object.assign(lambda, { log: '' }));
   onTestFailed(() =>
@@ -93,22 +100,30 @@ describe.runIf(hasSimulator)('under the packaged template', () => {
     expect(await deniedAmong(stage, madeBy(role))).toEqual([]);
   });
 
+  test.runIf(process.env.TABLE_CALLS)(
+    'every kind of call that the other tests made to a table is allowed',
+    async () => {
+      const calls = jsonLines(readFileSync(process.env.TABLE_CALLS, 'utf8'));
+      const requests = calls.flatMap(({ by, ...call }) => requestsForCall(by, call));
+      expect(new Set(requests.map(({ by }) => by))).toEqual(new Set(LAMBDAS));
+      expect(await deniedAmong(stage, oneOfEachKind(requests))).toEqual([]);
+    },
+  );
+
   test.each(ROLES)('without any one of its rights, the %s role is denied a request that it made', async (role) => {
     const needless = [];
     for (const { right, actions, stage: poorer } of withoutEachRight(stage, `${role}Role`)) {
-      const concerned = madeBy(role).filter(({ action }) => actions.includes(action));
+      const concerned = oneOfEachKind(madeBy(role)).filter(({ action }) => actions.includes(action));
       if (await allowsAll(poorer, concerned)) needless.push(right);
     }
     expect(needless).toEqual([]);
   });
 
   test.each(FORBIDDEN)('to %s is denied to %s', async (_, roles, operations, items) => {
-    const touched = stage.requests.flatMap(({ resource, context }) =>
+    const touched = oneOfEachKind(stage.requests).flatMap(({ resource, context }) =>
       (context?.['dynamodb:LeadingKeys'] ?? []).map((key) => [resource.split('/')[1], key]),
     );
-    const matching = touched.filter((item) => items.test(item.join(' ')));
-    // One item of each kind, which is what its key begins with.
-    const guarded = [...new Map(matching.map((item) => [String(item).replace(/#.*/, ''), item])).values()];
+    const guarded = touched.filter((item) => items.test(item.join(' ')));
     expect(guarded).not.toEqual([]);
     const attempts = roles.flatMap((by) =>
       operations.flatMap((operation) =>

@@ -59,7 +59,7 @@ export function slsPackage(cwd, { stage, params }, flags = []) {
 
 async function packageIn(project, variants) {
   const packaged = {};
-  for (const [name, variant] of variants) {
+  for (const [name, variant] of Object.entries(variants)) {
     const folder = join(project.path, `packaged-${name}`);
     const { code, stdout, stderr } = await slsPackage(project.path, variant, ['--package', folder]);
     if (code !== 0 || /warning/i.test(stdout + stderr)) throw new Error(`${name}: ${stdout}${stderr}`);
@@ -69,8 +69,11 @@ async function packageIn(project, variants) {
   return packaged;
 }
 
-function checkout() {
+/** Zipping a model takes longer than all the rest. */
+function checkoutWithNoModel() {
   const copy = projectCopy();
+  const config = join(copy.path, 'notes-mcp.config.ts');
+  writeFileSync(config, readFileSync(config, 'utf8').replace('{ meaning: true }', ''));
   const yml = join(copy.path, 'serverless.yml');
   const { stage, inFile } = VARIANTS.job;
   writeFileSync(yml, readFileSync(yml, 'utf8').replace('\nparams:\n', `$&  ${stage}: ${JSON.stringify(inFile)}\n`));
@@ -79,9 +82,9 @@ function checkout() {
 
 /** Runs `sls package` for every variant, and for the project with everything. A run writes into its project's folder. */
 export async function packageVariants() {
-  const variants = Object.entries(VARIANTS);
-  const projects = [checkout(), checkout(), await projectWithEverything()];
-  const shares = [variants.slice(0, 3), variants.slice(3), [['everything', EVERYTHING]]];
+  const { assertion, ...others } = VARIANTS;
+  const projects = [projectCopy(), checkoutWithNoModel(), await projectWithEverything()];
+  const shares = [{ assertion }, others, { everything: EVERYTHING }];
   const packaged = await Promise.all(projects.map((project, at) => packageIn(project, shares[at])));
   return { packaged: Object.assign({}, ...packaged), stop: () => projects.map((project) => project.stop()) };
 }
