@@ -4,8 +4,7 @@ import { cutPoint } from '../replies/cut.ts';
 
 /** About as much as fits in the tokens that are embedded of a passage. */
 const PASSAGE_LENGTH = 700;
-/** Short sections share a passage, up to this length. */
-const SHARED_LENGTH = 600;
+const LONGEST_PASSAGE = 800;
 const MAX_NAME_LENGTH = 120;
 /** Bounds what one pasted dump can cost. Further on, a note is found by its words. */
 const MAX_PASSAGES = 100;
@@ -30,7 +29,10 @@ export function prose(text: string): string {
   return words.filter((word) => !ID.test(word)).join(' ');
 }
 
-/** A note's outline, and then its body in stretches. Each has the title before it, since it may not name its subject. */
+/**
+ * A note's outline, and then each section in stretches. The title and the heading come before each, since it may not
+ * name its subject.
+ */
 export function passagesIn(note: Note): Passage[] {
   const { description = '', aliases = [], tags = [] } = note;
   const title = prose(note.title.slice(0, MAX_NAME_LENGTH));
@@ -39,19 +41,16 @@ export function passagesIn(note: Note): Passage[] {
   const outline = prose([...names].join('. ').slice(0, PASSAGE_LENGTH));
 
   const passages: Passage[] = [];
-  for (const [index, { start, text: heading }] of [{ start: 0, text: '' }, ...headings].entries()) {
-    const section = note.body.slice(start, headings[index]?.start);
+  for (const [index, { start, end, text }] of [{ start: 0, end: 0, text: '' }, ...headings].entries()) {
+    const heading = prose(text.slice(0, MAX_NAME_LENGTH));
+    const lead = heading && heading !== title ? `${title}. ${heading}` : title;
+    const section = note.body.slice(end, headings[index]?.start);
     for (let from = 0, to = 0; from < section.length && passages.length < MAX_PASSAGES; from = to) {
-      to = cutPoint(section, from, PASSAGE_LENGTH);
-      const text = prose(section.slice(from, to));
-      if (!text) continue;
-      const last = passages.at(-1);
-      if (last && last.text.length + text.length <= SHARED_LENGTH) last.text += ` ${text}`;
-      else {
-        const lead = from > 0 && heading ? `${prose(heading.slice(0, MAX_NAME_LENGTH))} ` : '';
-        passages.push({ start: start + from, text: lead + text });
-      }
+      // A short end stays with the stretch before it.
+      to = section.length - from <= LONGEST_PASSAGE ? section.length : cutPoint(section, from, PASSAGE_LENGTH);
+      const words = prose(section.slice(from, to));
+      if (words) passages.push({ start: from > 0 ? end + from : start, text: `${lead}. ${words}` });
     }
   }
-  return [{ start: 0, text: outline }, ...passages.map(({ start, text }) => ({ start, text: `${title}. ${text}` }))];
+  return [{ start: 0, text: outline }, ...passages];
 }

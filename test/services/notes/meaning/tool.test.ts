@@ -14,7 +14,7 @@ const MANUAL = note(
   'Manual',
   section('Cars', 'Park the automobile here.') +
     section('Filler', 'Nothing happens in here.') +
-    section('Clocks', 'Wind the chronometer up.'),
+    '## Aside\n\nNo more.\n\n## Clocks\n\nWind the chronometer up.\n\n' + section('Last', 'That is all of it.'),
 );
 
 it('returns the passage that is closest in meaning, or the one that holds the words', async () => {
@@ -67,6 +67,6 @@ it('makes a bounded number of bounded passages of any note', () => {
     const passages = passagesIn(note('a', 'T'.repeat(5000), body));
     expect(passages.length).toBeGreaterThan(0);
     expect(passages.length).toBeLessThanOrEqual(101);
-    expect(Math.max(...passages.map(({ text }) => text.length))).toBeLessThan(1000);
+    expect(Math.max(...passages.map(({ text }) => text.length))).toBeLessThan(1100);
   }
 });
