@@ -1,8 +1,8 @@
 // The parts of our search by themselves, and the simplest way to search, which ours must beat.
 import { guardSearch } from '../../lib/safety/query-guard.ts';
+import { embedSearch } from '../../lib/services/notes/meaning/embed-search.ts';
 import type { Model } from '../../lib/services/notes/meaning/model.ts';
-import { prose } from '../../lib/services/notes/meaning/passages.ts';
-import { buildVectors, MAX_TOKENS, Vectors } from '../../lib/services/notes/meaning/vectors.ts';
+import { buildVectors, Vectors } from '../../lib/services/notes/meaning/vectors.ts';
 import type { Note } from '../../lib/stores/notes/note.ts';
 
 /** Gives ids, best first. */
@@ -41,7 +41,8 @@ export async function meaningAlone(notes: readonly Note[], model: Model): Promis
   const vectors = new Vectors(line);
   return async (text) => {
     const { words } = guardSearch({ pasted: text }, 'words', String);
-    const nearest = vectors.nearest(await model.embed(prose(words.join(' ')), MAX_TOKENS));
+    const asked = await embedSearch(model, words);
+    const nearest = asked ? vectors.nearest(asked) : [];
     return [...nearest.entries()]
       .sort(([, a], [, b]) => b.similarity - a.similarity)
       .map(([position]) => notes[position]?.id ?? '');
@@ -49,12 +50,12 @@ export async function meaningAlone(notes: readonly Note[], model: Model): Promis
 }
 
 /** The model, embedding each text once however many rankers ask for it. */
-export function embeddingOnce({ id, embed }: Model): Model {
+export function embeddingOnce(model: Model): Model {
   const known = new Map<string, Promise<Float32Array>>();
   return {
-    id,
+    ...model,
     embed(text, maxTokens) {
-      const vector = known.get(text) ?? embed(text, maxTokens);
+      const vector = known.get(text) ?? model.embed(text, maxTokens);
       known.set(text, vector);
       return vector;
     },

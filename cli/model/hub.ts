@@ -9,7 +9,7 @@ import { neededFiles } from './layout.ts';
 
 export const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
 /** The files that were measured. Any other model is held to the checksums that the hub gave at its download. */
-const DEFAULT_CHECKSUMS: Checksums = {
+export const DEFAULT_CHECKSUMS: Checksums = {
   'onnx/model_quantized.onnx': 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
   'tokenizer.json': 'da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0',
   'tokenizer_config.json': '9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3',

@@ -7,7 +7,7 @@ import { digestOf } from '../../lib/stores/notes/owner-notes.ts';
 import { sentenceOf, warn } from '../output.ts';
 import type { Project } from '../project/project.ts';
 import { sha256 } from './checksums.ts';
-import { DEFAULT_MODEL, hubFolder, MAX_MODEL_MB, TOO_LARGE } from './hub.ts';
+import { DEFAULT_CHECKSUMS, DEFAULT_MODEL, hubFolder, MAX_MODEL_MB, TOO_LARGE } from './hub.ts';
 import { neededFiles } from './layout.ts';
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
@@ -59,9 +59,11 @@ async function openFolder(folder: string): Promise<ProjectModel> {
   const files = neededFiles((path) => existsSync(join(folder, path)));
   const contents = files.map((path) => readFileSync(join(folder, path)));
   if (contents.reduce((sum, { length }) => sum + length, 0) > MAX_MODEL_MB * 2 ** 20) throw new Error(TOO_LARGE);
-  const found = { id: digestOf(contents.map(sha256)), folder, weights: files[0] };
+  const id = digestOf(contents.map(sha256));
+  const isDefault = id === digestOf(Object.values(DEFAULT_CHECKSUMS));
+  const found = { id, latinOnly: isDefault, folder, weights: files[0] };
 
-  const key = `${folder} ${found.id}`;
+  const key = `${folder} ${id}`;
   const { onnxModel } = await import('../../lib/services/notes/meaning/onnx-model.ts');
   const model = running.get(key) ?? { ...found, ...onnxModel(found) };
   await model.embed('Does it run?', 16);

@@ -14,6 +14,7 @@ const NOTES = {
   clock: '# Clock skew\n\nThe node is out of sync with NTP. Restart chronyd.',
   disk: '# Volume nearly full\n\nDelete old logs, or grow the filesystem.',
   leaver: '# Offboarding\n\nRevoke the accounts of an employee who leaves the company.',
+  russian: '# Дежурство\n\nПередача смены проходит каждый понедельник.',
   east1: '# Appendix\n\nThe billing queue is in us-east-1.',
   east2: '# Failover in us-east-2\n\nFail the region us-east-2 over to the west.',
 };
@@ -23,6 +24,8 @@ const SEARCHES = [
   ['a colleague quit', 'leaver'],
   ['us-east-1', 'east1'],
   ['us-east-1 region', 'east1'],
+  ['передача смены', 'russian'],
+  ['рецепт блинов', undefined],
   ['recipe for pancakes', undefined],
 ];
 

@@ -8,9 +8,9 @@ import { type Model, type ModelFiles, TOKENIZER_FILES } from './model.ts';
 const SESSION_OPTIONS = { intraOpNumThreads: 1, interOpNumThreads: 1 };
 
 /** A sentence model on ONNX Runtime, which is loaded by the first text. A text's vector is the mean of its tokens'. */
-export function onnxModel({ id, folder, weights }: ModelFiles): Model {
+export function onnxModel({ folder, weights, ...about }: ModelFiles): Model {
   const load = remember(async () => {
-    // Held at 1.17.0: see "Search by meaning" in docs/architecture.md before you raise it.
+    // Held at 1.17.0: read why in docs/architecture.md before you raise it.
     const { InferenceSession, Tensor } = await import('onnxruntime-node');
     const [rules, config] = TOKENIZER_FILES.map((name) => JSON.parse(readFileSync(join(folder, name), 'utf8')));
     const session = await InferenceSession.create(join(folder, weights), SESSION_OPTIONS);
@@ -37,7 +37,7 @@ export function onnxModel({ id, folder, weights }: ModelFiles): Model {
     return unitMean(output.data as Float32Array, output.dims[2]);
   }
 
-  return { id, embed };
+  return { ...about, embed };
 }
 
 function unitMean(tokens: Float32Array, dimensions: number): Float32Array {

@@ -3,8 +3,8 @@ import type { Source } from '../../../stores/notes/format.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import { compareText, groupByOwner, type OwnerNotes } from '../../../stores/notes/owner-notes.ts';
 import { readHead } from '../../../stores/notes/read.ts';
-import { prose } from '../meaning/passages.ts';
-import { buildVectors, MAX_TOKENS } from '../meaning/vectors.ts';
+import { embedSearch } from '../meaning/embed-search.ts';
+import { buildVectors } from '../meaning/vectors.ts';
 import type { Synonyms } from '../search/query.ts';
 import { loadSource, type Reader } from './load-source.ts';
 import { NoteSet } from './note-set.ts';
@@ -104,7 +104,7 @@ export function builtInSource(options: BuiltInOptions): NotesSource {
     async search(terms, selection) {
       const { notes, partial } = await current();
       // Not meanwhile: loading the model blocks the thread, and a call to the table would time out behind it.
-      const asked = await model?.embed(prose(terms.words.join(' ')), MAX_TOKENS).catch(byWordsAlone);
+      const asked = model && (await embedSearch(model, terms.words).catch(byWordsAlone));
       return { ...notes.search(terms, selection, synonyms, asked), partial };
     },
   };

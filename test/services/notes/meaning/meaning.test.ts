@@ -106,6 +106,13 @@ it('lets a source with no vectors come first beside one that has them', async ()
   expect((await search('pump timepiece')).ids).toEqual(['b/pump', 'clock']);
 });
 
+it('searches by words in a script that the model does not know', async () => {
+  await publishNotes(table, NOTES, { model });
+  const query = 'где наши старые часы timepiece';
+  expect((await search(query)).ids).toEqual(['clock']);
+  expect((await search(query, { model: { ...model, latinOnly: true } })).ids).toEqual([]);
+});
+
 it('serves by words if the model fails', async () => {
   await publishNotes(table, NOTES, { model });
   const broken = { ...model, embed: () => Promise.reject(new Error('no memory')) };

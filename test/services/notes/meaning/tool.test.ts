@@ -14,7 +14,8 @@ const MANUAL = note(
   'Manual',
   section('Cars', 'Park the automobile here.') +
     section('Filler', 'Nothing happens in here.') +
-    '## Aside\n\nNo more.\n\n## Clocks\n\nWind the chronometer up.\n\n' + section('Last', 'That is all of it.'),
+    '## Aside\n\nNo more.\n\n## Clocks\n\nWind the chronometer up.\n\n' +
+    section('Last', 'That is all of it.'),
 );
 
 it('returns the passage that is closest in meaning, or the one that holds the words', async () => {

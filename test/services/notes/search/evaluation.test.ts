@@ -20,6 +20,7 @@ it.each([
   expect(run.stdout).toMatch(figure);
   expect(run.stdout).toMatch(/weak when no note answers +1 of 1/);
   expect(run.stdout).toMatch(/meaning alone +\d/);
-  for (const baseline of ['both', 'words alone', 'BM25']) expect(run.stdout).toMatch(new RegExp(`${baseline} +${1 - status} `));
+  for (const baseline of ['both', 'words alone', 'BM25'])
+    expect(run.stdout).toMatch(new RegExp(`${baseline} +${1 - status} `));
   expect(run.status).toBe(status);
 });
