@@ -17,11 +17,10 @@ export interface Reader {
 export async function loadSource({ name, live }: Source, reader: Reader): Promise<OwnerNotes[] | undefined> {
   const { table, redactKinds, model, warn } = reader;
   const isIndexed = live.indexVersion === INDEX_VERSION;
-  const [groups, vectors] = await Promise.all([
-    readGroups(table, live, isIndexed),
-    model && readVectors(table, live, model.id),
-  ]);
+  const groups = await readGroups(table, live, isIndexed);
   if (!groups) return void warn(`source ${name}: part of import ${live.number} is missing`);
+  // Not meanwhile: unpacking a large set blocks the thread, and these reads would time out behind it.
+  const vectors = model && (await readVectors(table, live, model.id));
 
   const faults = [
     redactionMismatch(live, redactKinds),

@@ -56,7 +56,7 @@ it('embeds only the passages that changed, and nothing for an import that change
   const counted = watched();
   const changed = [long('A medic. '), ...NOTES.map((it) => ({ ...it, id: `moved/${it.id}` }))];
   await publishNotes(table, changed, { model: counted });
-  expect(counted.texts).toEqual([expect.stringMatching(/^Long\. Two A medic/)]);
+  expect(counted.texts).toEqual([expect.stringMatching(/^Long\. Two\. A medic/)]);
   expect((await publishNotes(table, changed, { model: counted })).due).toBe(false);
   expect(counted.texts).toHaveLength(1);
   expect((await search('physician')).ids).toEqual(['long']);

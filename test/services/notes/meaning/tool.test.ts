@@ -1,9 +1,14 @@
 import { expect, it } from 'vitest';
+import { importNotes } from '../../../../cli/commands/import.ts';
+import { gapsView } from '../../../../cli/console/views/gaps.ts';
+import { takeInventory } from '../../../../cli/project/inventory.ts';
 import { notes } from '../../../../lib/index.ts';
 import { passagesIn } from '../../../../lib/services/notes/meaning/passages.ts';
 import { publishNotes } from '../../../../lib/services/notes/sources/publish.ts';
 import { partKey } from '../../../../lib/stores/notes/format.ts';
 import { readHead } from '../../../../lib/stores/notes/read.ts';
+import { folderOf } from '../../../cli/ingest/folders.ts';
+import { printed } from '../../../support/printed.ts';
 import { ownStack } from '../../../support/use.ts';
 import { note } from '../search/runbooks.ts';
 
@@ -26,13 +31,19 @@ it('returns the passage that is closest in meaning, or the one that holds the wo
   expect(await passage('nothing happens')).toMatchObject({ section: 'Filler' });
 });
 
-it('gives the model no secret of a search', async () => {
+it('gives the model no secret of a note or of a search', async () => {
   const texts = [];
   const model = { id: 'a', embed: async (text) => texts.push(text) && Float32Array.of(1) };
-  const stack = await ownStack({ model, notes: [MANUAL] });
-  await stack.call('search_notes_tool', { pasted: 'login fails with password=hunter2x for ana@corp.example.org' });
+  const stack = await ownStack({ model });
+  const secret = 'password=hunter2';
+  const folder = folderOf({
+    'oncall/a.md': `---\ndescription: ${secret}\n---\n# Login ${secret}\n\nUse ${secret} here.`,
+  });
+  await printed(() => importNotes(folder, { model }, stack.target));
+  await stack.call('search_notes_tool', { pasted: 'login fails with password=hunter2 for ana@corp.example.org' });
   expect(texts.at(-1)).toMatch(/^login fails/);
-  expect(texts.at(-1)).not.toMatch(/hunter|ana|redacted/);
+  expect(texts).toContainEqual(expect.stringMatching(/Use .*here/));
+  expect(texts.join()).not.toMatch(/hunter|ana|redacted/);
 });
 
 it('says in a search, a list and a failed read that the results are partial while a source is damaged', async () => {
@@ -70,4 +81,15 @@ it('makes a bounded number of bounded passages of any note', () => {
     expect(passages.length).toBeLessThanOrEqual(101);
     expect(Math.max(...passages.map(({ text }) => text.length))).toBeLessThan(1100);
   }
+});
+
+it("tries the console's gaps again by meaning, as the stack would", async () => {
+  const stack = await ownStack({ config, notes: [MANUAL] });
+  const { plan, lock } = stack.build;
+  async function retried(served) {
+    const target = { ...stack.target, inventory: async () => takeInventory(served, plan, lock) };
+    const { gaps } = await gapsView({ searches: 1, gaps: [{ query: 'timepiece' }] }, target, stack.data);
+    return gaps[0].now.state;
+  }
+  expect([await retried(config), await retried({ services: { notes: notes() } })]).toEqual(['answered', 'open']);
 });
