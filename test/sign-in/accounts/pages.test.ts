@@ -6,6 +6,7 @@ import { packagePath } from '../../../cli/package-root.ts';
 import { importConfig } from '../../../cli/project/config-module.ts';
 import { startGitea } from '../../../examples/incident/servers/gitea.ts';
 import { fillGitea, registerGateway } from '../../../examples/incident/servers/tickets.ts';
+import { decideAt } from '../../approval/approver.ts';
 import { launchChromium } from '../../support/chromium.ts';
 import { agreeAtGitea, INSTALLED } from '../../support/gitea.ts';
 import { freePorts, tempFolder } from '../../support/processes.ts';
@@ -56,6 +57,7 @@ test("in the incident's real Gitea, two people file under their own names, and r
   const pages = {};
   for (const person of ['oncall-dev', 'platform-dev']) {
     const ticket = { title: `Filed by ${person}`, body: 'The disk is full.' };
+    await decideAt((await call(person, 'file', ticket)).url, { account: person });
     pages[person] = await openAs(person, (await call(person, 'file', ticket)).url);
     await press(pages[person], 'Connect').click();
     await agreeAtGitea(pages[person], person);
