@@ -1,5 +1,5 @@
 // npm run bench:reload [-- RELOADS]: how soon `start` serves a saved tool, and what it keeps. Exits 1 if memory grows.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { printTable } from '../cli/output.ts';
@@ -15,12 +15,16 @@ const save = (version: number): void =>
     join(project.path, 'notes-mcp.config.ts'),
     `import { hosted, notes, tool } from 'notes-mcp';
     const version = tool({ name: 'version', description: 'Says which it is.', run: () => ({ version: ${version} }) });
-    export default { services: { notes: notes(), own: hosted({ allow: ['oncall'], tools: [version] }) } };`,
+    export default { services: { notes: notes({ meaning: true, sources: { book: { path: 'book', owner: 'oncall' } } }), own: hosted({ allow: ['oncall'], tools: [version] }) } };`,
   );
 save(0);
+mkdirSync(join(project.path, 'book'));
+writeFileSync(join(project.path, 'book/clock.md'), '# Clock drift\n\nRestart the time service.\n');
 await run([...NOTES_MCP, 'lock'], { cwd: project.path });
 const stack = await startStack({ cwd: project.path, env: { NOTES_RATE_LIMIT: '100000' } });
 const token = (await stack.cli('token', 'oncall-dev', '--service', 'own')).stdout.trim();
+const notesToken = await stack.token('oncall-dev');
+const search = () => post(stack.url, toolCall('search_notes_tool', { query: 'wrong hour' }), notesToken);
 const served = async (): Promise<number> =>
   (await post(stack.url.replace('/notes/', '/own/'), toolCall('version', {}), token)).value.version;
 
@@ -40,7 +44,12 @@ try {
     do await sleep(50);
     while ((await served()) !== version && performance.now() - began < 120_000);
     if (performance.now() - began >= 120_000) throw new Error(`save ${version} was never served`);
-    samples.push({ seconds: (performance.now() - began) / 1000, cpu: costs().cpu - before.cpu, mb: costs().mb });
+    const spent = { seconds: (performance.now() - began) / 1000, cpu: costs().cpu - before.cpu };
+    // Each new instance then reads the notes and uses the model.
+    const { value } = await search();
+    if (value[0]?.id !== 'book/clock')
+      throw new Error(`a search gave ${JSON.stringify(value)}: ${stack.output.stderr}`);
+    samples.push({ ...spent, mb: costs().mb });
   }
 } finally {
   await stack.stop();

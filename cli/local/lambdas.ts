@@ -14,7 +14,7 @@ import type { LocalStack } from './stack.ts';
 /** Gives the files that went into the bundles. */
 export async function buildLambdas({ data, version, model }: LocalStack): Promise<string[]> {
   const { project, plan, lock } = version;
-  const { mcp } = await buildBundles(project, plan, lock, join(data, 'dist'), model);
+  const { mcp } = await buildBundles(project, plan, lock, join(data, 'dist'), model && { ...model, isLent: true });
   return Object.keys(mcp?.inputs ?? {}).map((input) => resolve(project.root, input));
 }
 

@@ -9,6 +9,7 @@ import { type Invoke, startFunctionUrl } from './function-url.ts';
 import { handOverClients } from './issuer/hand-over.ts';
 import { startIssuer } from './issuer/issuer.ts';
 import { startKms } from './kms.ts';
+import { lendModel } from './lent-model.ts';
 import { startSampleApi } from './sample-api/sample-api.ts';
 import type { LocalStack } from './stack.ts';
 
@@ -45,6 +46,7 @@ export async function startStandIns(stack: LocalStack, { ports, sampleApi, invok
     printJson(line);
   }
 
+  lendModel(() => stack.model);
   const sample = { issuer: mcp.NOTES_ISSUER, gateway: new URL(resource).origin, log };
   const dynamodb = await startDynamoDb(ports.dynamodb, join(data, 'dynamodb'));
   await startFunctionUrl(ports.functionUrl, invoke);

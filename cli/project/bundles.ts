@@ -55,8 +55,21 @@ function runtimeBeside(model: ModelFiles | undefined): Plugin {
   };
 }
 
+/** The local stack lends its own model to the MCP Lambda. */
+type BundledModel = ModelFiles & { isLent?: boolean };
+
+function lentModelSource(model: BundledModel): string {
+  return `import { borrowModel } from ${literal(modulePath('cli/local/lent-model'))};
+    const model = borrowModel(${data(model)})`;
+}
+
 /** The source of each function's entry point: its factory, called with what the project gives it. */
-function entries({ configPath, config }: Project, plan: Plan, lock: Lock, model?: ModelFiles): Record<string, string> {
+function entries(
+  { configPath, config }: Project,
+  plan: Plan,
+  lock: Lock,
+  model?: BundledModel,
+): Record<string, string> {
   const forGateway: GatewayBuild = { services: plan.services, keep: plan.keep, lock };
   const needed = Object.entries(OPTIONAL).filter(([, [, isNeededBy]]) => plan.services.some(isNeededBy));
   return {
@@ -65,7 +78,7 @@ function entries({ configPath, config }: Project, plan: Plan, lock: Lock, model?
       export const handler = gatewayLambda({ ...${data(forGateway)}, ${needed.map(([part]) => part)} });`,
     mcp: `import { mcpLambda } from ${literal(modulePath('functions/mcp'))};
       ${configPath ? `import config from ${literal(configPath)}` : `const config = ${data(config)}`};
-      ${model ? modelSource(model) : 'let model'};
+      ${model ? (model.isLent ? lentModelSource : modelSource)(model) : 'let model'};
       export const handler = mcpLambda({ ...${data(plan)}, config, model });`,
     'sign-in': `import { signInLambda } from ${literal(modulePath('functions/sign-in'))};
       export const handler = signInLambda(${data({ services: plan.services })});`,
@@ -107,7 +120,7 @@ export async function buildBundles(
   plan: Plan,
   lock: Lock,
   outdir: string,
-  model?: ModelFiles,
+  model?: BundledModel,
 ): Promise<Record<string, Metafile>> {
   const due = Object.entries(entries(project, plan, lock, model)).filter(
     ([name, contents]) => name === 'mcp' || !isWritten(join(outdir, `${name}.mjs`), contents),

@@ -10,7 +10,7 @@ import { own, shared } from '../support/use.ts';
 const config = (more = '') => `import { hosted, notes, secret, tool } from 'notes-mcp';
 import { who } from './tools/who.ts';
 export default { services: {
-  notes: notes({ sources: { book: { path: 'book', owner: 'oncall' } } }),
+  notes: notes({ meaning: true, sources: { book: { path: 'book', owner: 'oncall' } } }),
   rota: hosted({ allow: ['oncall'], tools: [who] }),
   ${more}
 } };`;
@@ -35,7 +35,7 @@ const project = shared(async () => {
   const lock = () => run([...NOTES_MCP, 'lock'], { cwd: folder.path });
   save('notes-mcp.config.ts', config());
   save('tools/who.ts', toolFile("return { name: 'Ada' };"));
-  save('book/queue.md', '# Queue stalled\n\nRestart the consumer.\n');
+  save('book/queue.md', '# Queue stalled\n\nRestart the consumer of the automobile.\n');
   expect(await lock()).toMatchObject({ code: 0 });
   return { ...folder, save, lock };
 });
@@ -60,7 +60,7 @@ async function after(change, said = /^Reloaded/m) {
 }
 const saveTool = (body, said) => after(() => project.save('tools/who.ts', toolFile(body)), said);
 
-test('a saved tool and a saved note are served, and nobody is signed out', async () => {
+test('a saved tool and a saved note are served, by meaning too, and nobody is signed out', async () => {
   const assistant = oauthProvider();
   await (await signedInClient(stack.url, assistant, { browse: chooseAccount('oncall-dev') })).close();
   const search = async (query) => searchWith(await signedInClient(stack.url, assistant), query);
@@ -71,6 +71,7 @@ test('a saved tool and a saved note are served, and nobody is signed out', async
   expect(await search('vault')).toEqual([]);
   await after(() => project.save('book/deep/vault.md', '# Vault is sealed\n\nUnseal it.\n'), /Published 2 notes/);
   expect(await search('vault')).toEqual(['book/deep/vault']);
+  expect(await search('motorcar')).toEqual(['book/queue']);
   await after(() => rmSync(join(project.path, 'book/deep'), { recursive: true }), /1 removed/);
   expect(await search('vault')).toEqual([]);
 }, 180_000);
@@ -82,6 +83,8 @@ test('a broken edit names its place and leaves the last good version running, un
   expect(await saveTool('}, x: null.boom, y() {', kept)).toMatch(/TypeError.*\(at tools\/who.ts:5:\d+\)/);
   expect(await saveTool('}, x: process.exit(), y() {', kept)).toContain('ended its process');
   expect(await saveTool("return (await import('./later.ts')).default;", kept)).toContain('later.ts');
+  expect(await after(() => rmSync(join(project.path, 'notes-mcp.config.ts')), kept)).toContain('is gone');
+  await after(() => project.save('notes-mcp.config.ts', config()), kept);
   expect((await stack.ask()).value).toEqual({ name: 'Edsger' });
   await after(() => project.save('tools/later.ts', "export default { name: 'Barbara' };"));
   expect((await stack.ask()).value).toEqual({ name: 'Barbara' });

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { Failure } from '../../../lib/core/failure.ts';
 import { projectModelIfAny } from '../../model/project-model.ts';
 import { print, printJson, sentenceOf, warn } from '../../output.ts';
 import type { Serverless } from '../../project/framework.ts';
@@ -59,6 +60,9 @@ export async function watchProject(
   async function rebuild(): Promise<boolean> {
     reading = new AbortController();
     const stage = serverless.getProvider('aws').getStage();
+    const { configPath } = stack.version.project;
+    // Without it the notes alone would be served, as in any folder that has no config.
+    if (configPath && !existsSync(configPath)) throw new Failure('not_found', `${configPath} is gone`);
     const version = await readApart(resolve(stack.options.from ?? ''), stage, shell, reading.signal);
     const settings = stack.settingsFor(version.plan.services);
     const next = { ...stack, version, settings, model: await projectModelIfAny(version.project) };

@@ -1,3 +1,4 @@
+import { fstatSync, type Stats } from 'node:fs';
 import { basename, isAbsolute, relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type FSWatcher, watch } from 'chokidar';
@@ -6,6 +7,13 @@ import { sentenceOf, warn } from '../../output.ts';
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** With `start > out.json`, each line of the log would look like a save. */
+function isOwnOutput(file: Stats | undefined): boolean {
+  return [1, 2]
+    .map((descriptor) => fstatSync(descriptor))
+    .some(({ dev, ino }) => file?.dev === dev && file.ino === ino);
 }
 
 /**
@@ -18,8 +26,8 @@ export function fileWatcher(data: string, onChange: (path: string) => void): (pa
     if (isDeepStrictEqual(paths, current?.paths)) return;
     const ignored = (path: string): boolean =>
       path === data || (/^\.|^node_modules$/.test(basename(path)) && !paths.some((one) => isWithin(path, one)));
-    const watcher = watch(paths, { ignored, ignoreInitial: true, ignorePermissionErrors: true })
-      .on('all', (event, path) => event.endsWith('Dir') || onChange(path))
+    const watcher = watch(paths, { ignored, ignoreInitial: true, alwaysStat: true, ignorePermissionErrors: true })
+      .on('all', (event, path, stats) => event.endsWith('Dir') || isOwnOutput(stats) || onChange(path))
       .on('error', (error) => warn(`warning: a save may go unnoticed: ${sentenceOf(error)}`));
     await new Promise<void>((resolve) => watcher.once('ready', resolve));
     await current?.watcher.close();
