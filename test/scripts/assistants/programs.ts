@@ -13,6 +13,9 @@ if (Object.keys(networkInterfaces()).join() !== 'lo' || process.ppid > 1) {
 const INSTALLED = packagePath('.ci/tools/assistants/node_modules');
 const PATH = [`${INSTALLED}/@anthropic-ai/claude-code-linux-${process.arch}`, `${INSTALLED}/.bin`, process.env.PATH];
 
+/** On a busy machine, Claude Code would otherwise begin its turn before the server has listed its tools. */
+const PATIENT = { CLAUDE_CODE_MCP_STARTUP_WAIT_MS: '60000' };
+
 /** A person's computer, in the empty folder `home`. `browse` is given the address that a program opens. */
 export function computer(home, browse) {
   const opened = join(home, 'opened');
@@ -27,7 +30,7 @@ export function computer(home, browse) {
 
   function start(line, { terminal = false } = {}) {
     const command = terminal ? ['script', '-qec', `stty cols 200 rows 60; ${line}`, '/dev/null'] : ['sh', '-c', line];
-    const { child, output } = launch(command, { cwd: home, env: { ...env, TERM: 'xterm' } });
+    const { child, output } = launch(command, { cwd: home, env: { ...env, ...PATIENT, TERM: 'xterm' } });
     let closed = false;
     child.on('close', () => (closed = true));
     running.push(child);
