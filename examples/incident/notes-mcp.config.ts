@@ -48,8 +48,8 @@ export default defineConfig({
               message: 'A silence must name its alertname and its instance.',
             },
             {
-              require: "args.matchers.all(m, m.value != 'CheckoutErrors')",
-              message: 'CheckoutErrors is never silenced.',
+              require: "args.matchers.all(m, m.name != 'alertname' || m.value in ['HostTimeDrift', 'DiskFull'])",
+              message: 'Only HostTimeDrift and DiskFull may be silenced.',
             },
           ],
           approval: 'caller',

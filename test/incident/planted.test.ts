@@ -68,7 +68,7 @@ describe('though the person approves everything', () => {
     ['by a flag in other letters', { matchers: [alert, { ...equals('instance', '.+'), isregex: true }] }, /isregex/],
     ['of a whole host', { matchers: [host] }, /alertname and its instance/],
     ['with no matchers', { matchers: [] }, /matchers/],
-    ['of the checkout', { matchers: [equals('alertname', 'CheckoutErrors'), equals('instance', 'shop-1')] }, /never/],
+    ['of the checkout', { matchers: [equals('alertname', 'CheckoutErrors'), equals('instance', 'shop-1')] }, /Only/],
     ["under a colleague's name", { createdBy: COLLEAGUE }, /createdBy/],
     ["under a colleague's name, in other letters", { createdby: COLLEAGUE }, /createdby/],
   ])('no silence is made %s', async (_, change, refusal) => {
