@@ -26,7 +26,7 @@ Resources:
                 Resource: { Fn::GetAtt: [CallersTable, Arn] }
                 Condition:
                   ForAllValues:StringLike: { "dynamodb:LeadingKeys": ["revoked#*", "off#*"] }
-              # For an approver's revocation. An upgrade changes the role first, and release 0.2 needs this for every call.
+              # For an approver's revocation. During an upgrade, release 0.2's gateway also runs under this role.
               - Effect: Allow
                 Action: dynamodb:GetItem
                 Resource: { Fn::GetAtt: [CallersTable, Arn] }

@@ -111,7 +111,7 @@ async function publish(
   const source = from.name;
   const { notes, commit, carryOver, warnings, leftOut, skipped } = read;
   const by = await target.operator();
-  await warnOfMemory(target, source, notes).catch(tableFault);
+  await warnOfMemory(target, { source, notes, hasModel: Boolean(options.model) }).catch(tableFault);
   const samples = await samplesServed(target).catch(tableFault);
   const change = await publishNotes(target.tables.notes, notes, {
     source,

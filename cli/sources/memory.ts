@@ -4,16 +4,24 @@ import { readHead } from '../../lib/stores/notes/read.ts';
 import { warn } from '../output.ts';
 import type { ImportTarget } from '../target.ts';
 
-/** A line on or above every peak that `npm run bench:notes` measures. Chinese text is on it, and English well below. */
-const MB_WITH_NO_NOTES = 135;
-const MB_FOR_EACH_MB_OF_TEXT = 24;
+/** A line on or above every peak that `npm run bench:notes` measures by words. Chinese is on it, and English well below. */
+const BY_WORDS = { baseMb: 135, forEachMb: 24 };
+/** What meaning adds, as an estimate: the default model with its runtime, and three copies of the vectors as they load. */
+const BY_MEANING = { baseMb: 120, forEachMb: 3 };
+
+interface Imported {
+  source: string;
+  notes: readonly Note[];
+  hasModel: boolean;
+}
 
 /** Warns if the MCP Lambda may not hold these notes of `source` beside those of the other sources. */
-export async function warnOfMemory(target: ImportTarget, source: string, notes: readonly Note[]): Promise<void> {
+export async function warnOfMemory(target: ImportTarget, { source, notes, hasModel }: Imported): Promise<void> {
   if (target.memoryMb === undefined) return;
   const others = (await readHead(target.tables.notes)).sources.filter(({ name }) => name !== source);
   const textMb = others.reduce((sum, { live }) => sum + (live.size?.bytes ?? 0), sizeOf(notes).bytes) / 2 ** 20;
-  const neededMb = Math.ceil(MB_WITH_NO_NOTES + MB_FOR_EACH_MB_OF_TEXT * textMb);
+  const costs = hasModel ? [BY_WORDS, BY_MEANING] : [BY_WORDS];
+  const neededMb = Math.ceil(costs.reduce((sum, { baseMb, forEachMb }) => sum + baseMb + forEachMb * textMb, 0));
   if (neededMb <= target.memoryMb) return;
   warn(
     `warning: ${textMb.toFixed(1)} MB of notes can take ${neededMb} MB of memory, and this stage's MCP Lambda has ` +
