@@ -1,4 +1,3 @@
-import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import { causeOf, Failure } from './failure.ts';
 import type { Answer } from './http.ts';
 import type { JsonObject } from './json.ts';
@@ -12,7 +11,6 @@ export interface Telemetry {
 
 /** Metrics go under the function's name, which holds the stage: two stages in one account have their own alarms. */
 export function lambdaTelemetry(serviceName: string, functionName = serviceName): Telemetry {
-  let metrics: Metrics | undefined;
   return {
     // The line is in the shape of Powertools' logger, which costs more CPU than redacting a result does.
     log(level, message, fields) {
@@ -21,9 +19,11 @@ export function lambdaTelemetry(serviceName: string, functionName = serviceName)
       const line = { level: level.toUpperCase(), message, timestamp, service: serviceName, xray_trace_id, ...fields };
       (level === 'info' ? process.stdout : process.stderr).write(`${JSON.stringify(line)}\n`);
     },
+    // CloudWatch's embedded metric format: a log line that it also counts.
     count(metric, amount) {
-      metrics ??= new Metrics({ namespace: 'notes-mcp', serviceName: functionName });
-      metrics.addMetric(metric, MetricUnit.Count, amount).publishStoredMetrics();
+      const counted = { Namespace: 'notes-mcp', Dimensions: [['service']], Metrics: [{ Name: metric, Unit: 'Count' }] };
+      const _aws = { Timestamp: Date.now(), CloudWatchMetrics: [counted] };
+      process.stdout.write(`${JSON.stringify({ _aws, service: functionName, [metric]: amount })}\n`);
     },
   };
 }

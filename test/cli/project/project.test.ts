@@ -42,7 +42,10 @@ test("lock reads release 1's file, shows what differs, and writes only when aske
   const { path, read, write, cli } = await folder({ 'notes-mcp.config.ts': ROTA });
   cpSync(packagePath('test/fixtures/release-1/tools.lock.json'), join(path, 'tools.lock.json'));
   const stale = await cli('lock', '--check');
-  expect(stale).toMatchObject({ code: 1, stderr: expect.stringMatching(/tools.lock.json is stale: .*upgrade/) });
+  expect(stale).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/tools.lock.json is stale: rota\/who is new\. /),
+  });
   expect(stale.stdout).toContain('rota/who is new');
   expect(stale.stdout).not.toContain('get_note_tool');
   expect(JSON.parse(read('tools.lock.json')).format).toBe(1);
