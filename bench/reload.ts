@@ -7,6 +7,8 @@ import { toolCall } from '../test/support/events.ts';
 import { NOTES_MCP, post, run, startStack, tempFolder } from '../test/support/processes.ts';
 
 const RELOADS = Number(process.argv[2] ?? 100);
+/** As between two edits. */
+const PAUSE_MS = 2000;
 const MAX_GROWTH_MB = 50;
 
 const project = tempFolder();
@@ -39,7 +41,9 @@ const samples: { seconds: number; cpu: number; mb: number }[] = [];
 try {
   await served();
   for (let version = 1; version <= RELOADS; version++) {
-    const [began, before] = [performance.now(), costs()];
+    const before = costs();
+    await sleep(PAUSE_MS);
+    const began = performance.now();
     save(version);
     do await sleep(50);
     while ((await served()) !== version && performance.now() - began < 120_000);

@@ -11,7 +11,7 @@ import { serviceUrls } from '../ready.ts';
 import type { LocalStack } from '../stack.ts';
 import { warnOfLikelyMistakes } from '../start-warnings.ts';
 import { announceStack } from '../state.ts';
-import { readApart } from './read-apart.ts';
+import { Reader } from './reader.ts';
 import { Saves } from './saves.ts';
 import { steerTraffic, type Traffic } from './traffic.ts';
 import { fileWatcher } from './watch.ts';
@@ -42,28 +42,26 @@ export async function watchProject(
   stack: LocalStack,
   inputs: string[],
 ): Promise<() => Promise<never>> {
-  const shell = { ...process.env };
+  const reader = new Reader(resolve(stack.options.from ?? ''), serverless.getProvider('aws').getStage());
   const saves = new Saves();
   let watched = watchedBy(stack, inputs);
-  let reading = new AbortController();
   let isBroken = false;
 
   const watch = fileWatcher(stack.data, (path) => {
     if (path === join(serverless.serviceDir, 'serverless.yml')) warn('note: serverless.yml is read only at the start.');
     // The save may mend a config that hangs.
-    if (watched.isCode(path)) reading.abort();
+    if (watched.isCode(path)) reader.giveUp();
     if (watched.isCode(path) || watched.sourcesWith(path).length > 0) saves.add(path);
   });
   await watch(watched.paths);
 
-  /** Changes nothing unless all of it works. Gives whether the Lambdas' code has changed. */
+  /** Changes nothing unless all of it works. Gives whether there is a new version to run. */
   async function rebuild(): Promise<boolean> {
-    reading = new AbortController();
-    const stage = serverless.getProvider('aws').getStage();
     const { configPath } = stack.version.project;
     // Without it the notes alone would be served, as in any folder that has no config.
     if (configPath && !existsSync(configPath)) throw new Failure('not_found', `${configPath} is gone`);
-    const version = await readApart(resolve(stack.options.from ?? ''), stage, shell, reading.signal);
+    const version = await reader.read();
+    if (!version) return false;
     const settings = stack.settingsFor(version.plan.services);
     const next = { ...stack, version, settings, model: await projectModelIfAny(version.project) };
     const before = bundlesDigest(stack);
@@ -71,22 +69,16 @@ export async function watchProject(
     Object.assign(stack, next);
     configureLambdas(serverless, settings);
     announceStack(stack.data, settings.environment, version.inventory);
-    return bundlesDigest(stack) !== before;
+    const isNew = isBroken || bundlesDigest(stack) !== before;
+    isBroken = false;
+    return isNew;
   }
 
-  /** Gives whether there is something to tell. */
-  async function tryRebuild(): Promise<boolean> {
-    try {
-      const hasNews = (await rebuild()) || isBroken;
-      isBroken = false;
-      return hasNews;
-    } catch (error) {
-      if (error instanceof Error && error.name === 'AbortError') return false;
-      isBroken = true;
-      warn(`error: ${sentenceOf(error)}`);
-      warn('The last good version keeps running.');
-      return false;
-    }
+  function tellOfFault(error: unknown): false {
+    isBroken = true;
+    warn(`error: ${sentenceOf(error)}`);
+    warn('The last good version keeps running.');
+    return false;
   }
 
   async function republish(source: LocalSource): Promise<void> {
@@ -100,7 +92,7 @@ export async function watchProject(
   async function reload(paths: string[], traffic: Traffic): Promise<void> {
     const before = { ...stack };
     const known = localSources(before).map(({ settings }) => settings);
-    const isRebuilt = paths.some(watched.isCode) && (await tryRebuild());
+    const isRebuilt = paths.some(watched.isCode) && (await rebuild().catch(tellOfFault));
     await watch(watched.paths);
     const saved = new Set(paths.flatMap(watched.sourcesWith).map(({ name }) => name));
     const sources = localSources(stack).filter(({ name, settings }) => saved.has(name) || !known.includes(settings));
@@ -113,7 +105,10 @@ export async function watchProject(
   return async () => {
     const traffic = steerTraffic(serverless);
     for (;;) {
+      // Not at once, or it would slow the Lambdas' own start.
+      const preparing = setTimeout(() => reader.prepare(), 1000);
       await saves.any();
+      clearTimeout(preparing);
       await traffic.holding(async () => {
         while (saves.areWaiting) await reload(await saves.take(), traffic);
       });
