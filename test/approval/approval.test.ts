@@ -18,6 +18,12 @@ const NEEDED = { error: 'approval needed', url: expect.stringContaining('/oauth/
 const [ASKER, OTHER] = [{ account: 'oncall-dev' }, { account: 'platform-dev' }];
 const ask = async (...call) => (await stack.ask(...call)).value;
 
+/** The records of a verdict, and of the calls that met it. */
+async function recordsFor(url) {
+  const all = await stack.audit();
+  return all.filter((record) => url.endsWith(`/${record.approval?.id ?? record.arguments.approvalId}`));
+}
+
 async function approved(name, args = ARGS, who = ASKER) {
   const { url } = await ask(name, args);
   expect((await decideAt(url, who)).title).toBe('Approved');
@@ -35,7 +41,7 @@ test('a call runs once it is approved, once, and the audit says who approved it 
 
   expect(await ask('silence', ARGS)).toEqual({ id: 1 });
   const approval = { decision: 'approved', by: 'person:oncall-dev', at: expect.stringMatching(/^\d{4}-/) };
-  expect((await stack.audit()).slice(0, 2)).toMatchObject([{ outcome: 'ok', approval }, { tool: 'approve' }]);
+  expect(await recordsFor(first.value.url)).toMatchObject([{ outcome: 'ok', approval }, { tool: 'approve' }]);
   const again = await ask('silence', ARGS);
   expect(again).toMatchObject({ ...NEEDED, hint: expect.stringContaining('may have run') });
   expect(again.url).not.toBe(first.value.url);
@@ -111,7 +117,7 @@ test('a denial stands against a later approval, and is on record', async () => {
   for (const decision of ['deny', 'approve']) await browser.request(url, { proof, decision });
   expect(await ask('silence', ARGS)).toEqual({ error: 'approval denied', hint: expect.any(String) });
   const denied = { outcome: 'refused', approval: { decision: 'denied', by: 'person:oncall-dev' } };
-  expect((await stack.audit()).slice(0, 2)).toMatchObject([denied, { tool: 'deny' }]);
+  expect(await recordsFor(url)).toMatchObject([denied, { tool: 'deny' }]);
 });
 
 test('a request waits ten minutes, and an approval holds for ten', async () => {
