@@ -27,6 +27,9 @@ Ctrl-C stops it.`;
 async function run(): Promise<void> {
   const interrupted = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => interrupted.abort());
+  // npm runs this through a shell, which does not pass a SIGTERM on.
+  const parent = process.ppid;
+  setInterval(() => process.ppid === parent || interrupted.abort(), 200).unref();
 
   console.log('Starting Alertmanager, Prometheus and Gitea on 127.0.0.1.');
   const { port } = parseArgs({ strict: false, options: { port: { type: 'string', default: '8090' } } }).values;

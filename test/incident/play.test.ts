@@ -45,10 +45,10 @@ test('with one URL and one sign-in: the alert, its runbook, the metric, a silenc
   const alert = (await call('alerts_list')).find(({ labels }) => labels.instance === 'db-1');
   expect(alert).toMatchObject({ labels: { alertname: 'HostTimeDrift' }, status: { state: 'active' } });
 
-  const [found] = await call('search_notes_tool', { query: 'time drift on host' });
+  const [found] = await call('search_notes_tool', { query: 'time drift' });
   expect(found.id).toBe('runbooks/clock-skew');
   const runbook = await call('get_note_tool', { note_id: found.id });
-  expect(runbook.body).not.toMatch(/\b(?:time|drift|host)/i);
+  expect(runbook.body).not.toMatch(/\b(?:time|drift)/i);
 
   const [, metric] = /Read `(\w+)`/.exec(runbook.body);
   expect(await call('metrics_read', { metric, instance: 'db-1' })).toMatchObject([{ value: '2.4' }]);

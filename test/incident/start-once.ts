@@ -13,7 +13,7 @@ const REAL_MODEL = { XDG_CACHE_HOME: '', HF_HUB_OFFLINE: '' };
 export default async function setup({ provide }) {
   await ensureBuilt();
   const { output, data, stop } = await startStack({
-    command: [process.execPath, '--import', 'tsx', 'examples/incident/start.ts'],
+    command: ['npm', 'run', 'incident', '--'],
     env: { PATH: [process.env.PATH, ...INSTALLED].join(delimiter), NOTES_RATE_LIMIT: '1000', ...REAL_MODEL },
   });
   provide('incident', { url: /claude mcp add .* (\S+)/.exec(output.stdout)[1], data });
