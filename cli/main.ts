@@ -1,19 +1,13 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { DEFAULT_MAX_DESCRIPTION } from '../lib/config/settings/gateway.ts';
-import { ALL_SERVICES, DEFAULT_SERVICE } from '../lib/core/service.ts';
 import { ASSISTANTS } from './assistants.ts';
 import { findTarget } from './find-target.ts';
-import { DEFAULT_DATA } from './local/state.ts';
+import { local, localOrDeployed, ofService, wholeNumber } from './flags.ts';
 import { fail, warn } from './output.ts';
 import { OWN_MANIFEST } from './project/manifest.ts';
 import { importTarget } from './target.ts';
 
 // Each subcommand is loaded when it runs, so that none pays for the libraries of another.
-
-function wholeNumber(text: string): number {
-  if (/^\d{1,9}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('It must be a whole number.');
-}
 
 const program = new Command('notes-mcp')
   .description("An on-call team's notes, for assistants that speak MCP.")
@@ -31,25 +25,6 @@ const program = new Command('notes-mcp')
 
 function subcommand(usage: string, description: string, parent = program): Command {
   return parent.command(usage).description(description).option('--json', 'print JSON, for programs');
-}
-
-function local(command: Command): Command {
-  return command.option('--data <dir>', "the folder of the local stack's state", DEFAULT_DATA);
-}
-
-function localOrDeployed(command: Command): Command {
-  return local(command)
-    .addOption(new Option('--stage <name>', 'act on this deployed stage instead').conflicts('data'))
-    .option('--region <name>', "the stage's AWS region (default: AWS_REGION, else the profile's, else us-east-1)")
-    .option('--profile <name>', 'the AWS profile to use (default: AWS_PROFILE)');
-}
-
-function ofService(command: Command): Command {
-  const all = new Option('--all', 'the one URL that serves every service, /mcp');
-  return command
-    .option('--service <name>', 'which service of the stack', DEFAULT_SERVICE)
-    .addOption(all.conflicts('service'))
-    .hook('preAction', (ran) => void (ran.opts().all && ran.setOptionValue('service', ALL_SERVICES)));
 }
 
 subcommand('init', 'make this folder a project of its own').action(async (options) =>

@@ -57,7 +57,7 @@ export function localTarget(
     stage: LOCAL_STAGE,
     url: settings.NOTES_PUBLIC_URL,
     services,
-    inventory: inventory && (async () => inventory),
+    inventory: inventory && (async () => ({ ...inventory, maxDescription: settings.NOTES_MAX_DESCRIPTION })),
     privateUrl: settings.NOTES_MCP_URL,
     open: settings.NOTES_OPEN,
     clientId: undefined,

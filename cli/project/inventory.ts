@@ -12,6 +12,8 @@ export interface Inventory {
   /** How the MCP Lambda's tools differ from their pins. The gateway runs none of these. */
   unapproved: LockChange[];
   search: Omit<NotesOptions, 'sources'>;
+  /** The stack's `NOTES_MAX_DESCRIPTION`, where it is known. */
+  maxDescription?: number | undefined;
 }
 
 /** @param lock as the gateway gets it */

@@ -11,6 +11,7 @@ const PINS: Record<ToolView['pin'], [Tone, string]> = {
   changed: ['bad', 'Differs from its pin'],
   new: ['warn', 'Not pinned'],
   gone: ['bad', 'Pinned, but gone'],
+  dropped: ['bad', 'Not served'],
   unknown: ['plain', 'Not known'],
 };
 
@@ -61,7 +62,7 @@ function Service({
         <small key={rule.require}>Rule: {rule.message}</small>
       ))}
       {lines.length > 0 && <Diff lines={lines} />}
-      {verdict.length > 0 && <p class="notice bad">The scrubber would drop it: {verdict.join('; ')}</p>}
+      {verdict.length > 0 && <p class="notice bad">The scrubber drops it: {verdict.join('; ')}</p>}
     </>
   );
   const columns: Column<ToolView>[] = [

@@ -1,6 +1,8 @@
 import type { Config } from '../../../lib/config/config.ts';
 import { DEFAULT_MAX_DESCRIPTION } from '../../../lib/config/settings/gateway.ts';
 import type { Service } from '../../../lib/core/service.ts';
+import type { Telemetry } from '../../../lib/core/telemetry.ts';
+import { judgePins } from '../../../lib/gateway/pins.ts';
 import type { RemoteService } from '../../../lib/services/remote/declaration.ts';
 import { remoteListing } from '../../../lib/services/remote/listing.ts';
 import type { Inventory } from '../../project/inventory.ts';
@@ -40,4 +42,16 @@ export async function findDrift(
   const [pinned, now] = [lock.services[name]?.upstream ?? [], listing.upstream ?? []];
   const lockWith = (upstream: typeof now) => ({ ...lock, services: { [name]: { tools: upstream } } });
   return byTool(name, lockChanges(lockWith(pinned), lockWith(now)), faults);
+}
+
+/** The pins that the gateway itself drops, such as one over the stack's limit on a description, with its reasons. */
+export function findDropped(service: Service, inventory: Inventory): Map<unknown, string[]> {
+  const dropped = new Map<unknown, string[]>();
+  const listener: Telemetry = {
+    log: (_level, _message, fields) => dropped.set(fields?.tool, fields?.reasons as string[]),
+    count: () => undefined,
+  };
+  const limit = service.maxDescription ?? inventory.maxDescription ?? DEFAULT_MAX_DESCRIPTION;
+  judgePins(service, inventory.lock.services[service.name] ?? { tools: [] }, limit, listener);
+  return dropped;
 }

@@ -11,14 +11,14 @@ import { lockToServe } from '../../project/lock-to-serve.ts';
 import { loadProject } from '../../project/project.ts';
 import type { Target } from '../../target.ts';
 import { dueChanges } from './due.ts';
-import { type Drift, findDrift } from './pins.ts';
+import { type Drift, findDrift, findDropped } from './pins.ts';
 
 export interface ToolView extends Omit<Drift, 'change'>, Pick<Policy, 'writes' | 'rules' | 'approval'> {
   name: string;
   description: string;
   /** Groups and principal ids. A caller must be named by each of these lists. */
   allow: (readonly string[])[];
-  pin: 'same' | 'unknown' | Drift['change'];
+  pin: 'same' | 'unknown' | 'dropped' | Drift['change'];
   off: Switch | undefined;
 }
 
@@ -56,6 +56,7 @@ async function serviceView(service: Service, known: Known): Promise<ServiceView>
     (error) => void faults.push(`Its tools could not be compared: ${sentenceOf(error)}`),
   );
   const owners = service.kind === 'notes' ? [...target.allowlist, 'per NOTES_GRANTS'] : undefined;
+  const dropped = findDropped(service, inventory);
   const pinned = inventory.lock.services[service.name]?.tools ?? [];
   const tools = service.tools.map(({ name, policy: { writes, allow, rules, approval } }): ToolView => {
     const definition = pinned.find((tool) => tool.name === name);
@@ -66,9 +67,9 @@ async function serviceView(service: Service, known: Known): Promise<ServiceView>
       description: String(definition?.description ?? ''),
       ...{ writes, rules, approval },
       allow: [service.allow, allow, owners].filter((list) => list !== undefined),
-      pin: change,
+      pin: dropped.has(name) ? 'dropped' : change,
       lines: change === 'changed' ? lines : [],
-      verdict,
+      verdict: dropped.get(name) ?? verdict,
       off: switchFor(switches, service.name, { name, writes }),
     };
   });

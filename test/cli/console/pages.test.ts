@@ -225,7 +225,7 @@ describe('in a browser', () => {
   test('a tool says who may call it, and how it differs from its pin', async () => {
     const page = await open('services');
     expect(await rowOf(page, 'echo')).toMatch(
-      /- description: "Says the text back.".*\\u200b.*scrubber would drop.*oncall.*Differs from its pin/s,
+      /- description: "Says the text back.".*\\u200b.*scrubber drops.*oncall.*Differs from its pin/s,
     );
     expect(await rowOf(page, 'Adds one')).toMatch(/writes.*Equals its pin/s);
     await theirs.stop();

@@ -40,7 +40,7 @@ const served = shared(async () => {
   const { config, plan, lock } = stack.build;
   const resources = {};
   const deployed = { ...plan, services: plan.services.map((service) => ({ ...service, allow: ['deployed-group'] })) };
-  addInventory({ service: { resources } }, config, deployed, lock);
+  addInventory({ service: { resources, functions: { gateway: {} } } }, config, deployed, lock);
   const outputs = {
     ...{ McpUrl: stack.url, PrivateUrl: stack.url, InventoryFormat: resources.Outputs.InventoryFormat.Value },
     ...{ NotesTableName: 'notes', CallersTableName: 'callers', AuditTableName: 'audit', AuditDays: '90' },

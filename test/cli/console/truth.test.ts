@@ -58,6 +58,14 @@ test("an edit of allow, or a new lock, is due, while the page keeps to what the 
   expect(await ask('services')).toMatchObject({ due: [], faults: [] });
 });
 
+test("a pin that the stack's own limit drops is not shown as served", async () => {
+  const { config, plan, lock } = stack.build;
+  announceStack(stack.data, { ...stack.environment, NOTES_MAX_DESCRIPTION: '100' }, takeInventory(config, plan, lock));
+  const search = (await ask('services')).services[0].tools.find(({ name }) => name === 'search_notes_tool');
+  expect(search).toMatchObject({ pin: 'dropped', verdict: [expect.stringContaining('100')] });
+  announce();
+});
+
 test("a gap among one owner's notes is its own, and a broken config takes no page down", async () => {
   for (const owner of [undefined, undefined, undefined, 'platform']) {
     await stack.call('search_notes_tool', { query: 'zebra herd', owner });
