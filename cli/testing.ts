@@ -54,7 +54,7 @@ function withoutPeople(service: Service): Service {
 /** A wiki is not read and no model is used, since a test should need no network. */
 async function importFolders(project: Project, target: Target): Promise<void> {
   for (const { name } of configuredSources(project).filter((source) => 'path' in source)) {
-    await importNotes(undefined, { source: name, project, model: null }, target);
+    await importNotes(undefined, { source: name, project, model: null }, { ...target, hasSamples: false });
   }
 }
 

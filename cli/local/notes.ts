@@ -49,6 +49,7 @@ export async function publishSource(
     project: stack.version.project,
     model: stack.model ?? null,
   };
-  const target = importTarget(localTarget(stack.data, stack.settings.environment));
+  // To say that the stack's own samples are removed would read as if the project's files had been deleted.
+  const target = { ...importTarget(localTarget(stack.data, stack.settings.environment)), hasSamples: false };
   await importNotes(notes === undefined ? undefined : folder, options, target);
 }

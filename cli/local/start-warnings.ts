@@ -46,5 +46,5 @@ export function warnOfLikelyMistakes(stack: LocalStack, before?: LocalStack): vo
   const known = new Set(before && likelyMistakes(before));
   for (const mistake of likelyMistakes(stack)) if (!known.has(mistake)) warn(`warning: ${mistake}`);
   const { lockFault } = stack.version;
-  if (lockFault) warn(`warning: the gateway neither lists nor runs a tool that differs from its pin, and ${lockFault}`);
+  if (lockFault) warn(`warning: a tool that differs from its pin does not run, and ${lockFault}`);
 }

@@ -123,7 +123,9 @@ test('a new service gets its route and its secret, and a call that has begun out
     api: { url: '${api.url}', credential: { header: 'x-key', value: secret('PAGER_KEY') } },
     tools: [tool({ name: 'ping', description: 'Asks the pager.', run: (_, { api }) => api.get({ path: ['ping'] }) })],
   }),`;
-  expect(await after(() => project.save('notes-mcp.config.ts', config(pager)))).toContain('/pager/mcp');
+  const said = await after(() => project.save('notes-mcp.config.ts', config(pager)));
+  expect(said).toMatch(/pager is at \S+\d\/mcp, and alone at \S+\/pager\/mcp/);
+  expect(stack.output.stderr).not.toContain('sample notes');
   await after(project.lock);
 
   const calling = stack.call('pager', toolCall('ping', {}), await stack.token('pager'));

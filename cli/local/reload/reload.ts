@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Failure } from '../../../lib/core/failure.ts';
+import { ALL_SERVICES, urlOf } from '../../../lib/core/service.ts';
 import { projectModelIfAny } from '../../model/project-model.ts';
 import { print, printJson, sentenceOf, warn } from '../../output.ts';
 import type { Serverless } from '../../project/framework.ts';
@@ -26,10 +27,12 @@ function bundlesDigest({ data }: LocalStack): string {
 
 function tellOfReload(stack: LocalStack, before: LocalStack): void {
   const services = serviceUrls(stack);
-  const added = Object.entries(services).filter(([name]) => !Object.hasOwn(serviceUrls(before), name));
+  const added = Object.keys(services).filter((name) => !Object.hasOwn(serviceUrls(before), name));
+  // An assistant that was set up for the notes alone would never see the new tools.
+  const all = urlOf(ALL_SERVICES, stack.settings.gateway.NOTES_PUBLIC_URL);
   warnOfLikelyMistakes(stack, before);
   if (stack.options.json) printJson({ reloaded: true, services });
-  else print(['Reloaded.', ...added.map(([name, url]) => `${name} is at ${url}`)].join(' '));
+  else print(['Reloaded.', ...added.map((name) => `${name} is at ${all}, and alone at ${services[name]}`)].join(' '));
 }
 
 /**
