@@ -38,9 +38,9 @@ export async function hubFolder(name: string): Promise<string> {
   for (const [index, [path, checksum]] of Object.entries(checksums).entries()) {
     const bytes = await download(`${name}/resolve/main/${path}`, index === 0 ? `Downloading ${name}` : undefined);
     if (!hasChecksum(bytes, checksum)) throw new Error(`its ${path} arrived with the wrong checksum`);
-    writeWhole(join(folder, path), bytes);
+    placeInCache(join(folder, path), bytes);
   }
-  writeWhole(join(folder, CHECKSUMS_FILE), JSON.stringify(checksums));
+  placeInCache(join(folder, CHECKSUMS_FILE), JSON.stringify(checksums));
   return folder;
 }
 
@@ -90,7 +90,7 @@ async function download(path: string, label?: string): Promise<Buffer> {
 }
 
 /** Another command may be reading the cache, or filling it too. */
-function writeWhole(path: string, content: Uint8Array | string): void {
+function placeInCache(path: string, content: Uint8Array | string): void {
   const unfinished = `${path}.${randomUUID()}`;
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(unfinished, content);
