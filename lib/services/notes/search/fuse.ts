@@ -9,20 +9,29 @@ const MIN_SIMILARITY = 0.25;
 const MIN_SHARE_OF_CLOSEST = 0.75;
 /** Stands in for the similarity of the best match by words, if its source has no vectors. */
 const USUAL_SIMILARITY = 0.55;
+/** In units of `par`. Word scores are shares of at least this, or the best of some chance matches would count in full. */
+const GOOD_MATCH = 4;
 /** A code such as `502`, `E1234` or `ECONNRESET`. */
 const CODE = /\d|^\p{Lu}{4,}$/u;
+
+interface Search {
+  telling: Weighed[];
+  /** What a word score is measured against. */
+  par: number;
+  lines: number;
+}
 
 /**
  * A weighted mean of the similarity and of the word score, taken as a share of the best one. A model cannot tell
  * `us-east-1` from `us-east-2`, so a note that holds a name also gains that name's share of the search.
  */
-export function fuse(byWords: Scores, similarities: Scores, telling: Weighed[], lines: number): Scores {
+export function fuse(byWords: Scores, similarities: Scores, { telling, par, lines }: Search): Scores {
   const meaning = lines > 1 ? MEANING_SHARE.severalLines : MEANING_SHARE.oneLine;
   const least = Math.max(MIN_SIMILARITY, MIN_SHARE_OF_CLOSEST * Math.max(...similarities.values()));
   const closest = [...similarities].filter(([, it]) => it >= least).sort(([, a], [, b]) => b - a);
   const fused: Scores = new Map(closest.slice(0, MAX_BY_MEANING).map(([note, it]) => [note, meaning * it]));
 
-  const best = Math.max(...byWords.values());
+  const best = Math.max(GOOD_MATCH * par, ...byWords.values());
   const names = namesIn(telling);
   for (const [note, score] of byWords) {
     const words = score / best;

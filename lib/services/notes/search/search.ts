@@ -64,15 +64,16 @@ export function search(
     .map((line) => termsOf(line, []))
     .map((said) => terms.filter(({ stem }) => said.has(stem)));
   const byWords = wordScores(terms, telling, byLine);
+  const par = parScore(telling, collection.rarity(1));
   const notes =
     similarities.size > 0
-      ? rank(fuse(byWords, similarities, telling, lines.length), telling, NOT_CURRENT.fused)
+      ? rank(fuse(byWords, similarities, { telling, par, lines: lines.length }), telling, NOT_CURRENT.fused)
       : rank(byWords, telling, NOT_CURRENT.words);
   const [first] = notes;
   const isClose = first && (similarities.get(first) ?? 0) >= CLOSE_FROM;
   const missing = telling.filter(({ unknown, kind }) => unknown && kind === 'plain');
   const match = {
-    weak: !first || (!isClose && isWeak(first, telling, collection.rarity(1))),
+    weak: !first || (!isClose && isWeak(first, telling, par)),
     missing: [...new Set(missing.toSorted(numberedLast).map(({ word }) => word))].slice(0, MAX_MISSING),
     stems: [...new Set(telling.flatMap(({ alternatives }) => alternatives.flat()))].filter((stem) =>
       collection.holds(stem),
@@ -85,18 +86,30 @@ function shareOf({ text, kind }: Term): number {
   return /^\d+$/.test(text) ? NUMBER_SHARE : KIND_SHARES[kind];
 }
 
+/** A time or an id that no note holds says nothing of the subject. */
+function aboutTheSubject(telling: Weighed[]): Weighed[] {
+  return telling.filter((term) => !term.unknown || (term.kind !== 'compound' && !isNumbered(term)));
+}
+
 /**
- * A note is a poor answer if it lacks some of the search and its score is low. A longer search gathers more points by
- * chance, so the score is divided by the root of the search's weight, in units of a word that one note alone holds.
+ * What a word score is measured against. A longer search gathers more points by chance, so it is the root of the
+ * search's weight.
+ *
+ * @param unit the weight of a word that one note alone holds
  */
-function isWeak(note: Note, telling: Weighed[], unit: number): boolean {
+function parScore(telling: Weighed[], unit: number): number {
+  return Math.sqrt(unit * aboutTheSubject(telling).reduce((sum, { weight }) => sum + weight, 0));
+}
+
+/** A note is a poor answer if it lacks some of the search and its score is low. */
+function isWeak(note: Note, telling: Weighed[], par: number): boolean {
   const parts = telling.filter(({ kind }) => kind !== 'compound');
   if (parts.length > 0 && parts.every(({ holders, unknown }) => holders.has(note) && !unknown)) return false;
-  // A time or an id that no note holds says nothing of the subject.
-  const asked = telling.filter((term) => !term.unknown || (term.kind !== 'compound' && !isNumbered(term)));
-  const score = asked.reduce((sum, { holders, weight }) => sum + weight * (holders.get(note) ?? 0), 0);
-  const whole = asked.reduce((sum, { weight }) => sum + weight, 0);
-  return score / Math.sqrt(whole * unit) < WEAK_BELOW;
+  const score = aboutTheSubject(telling).reduce(
+    (sum, { holders, weight }) => sum + weight * (holders.get(note) ?? 0),
+    0,
+  );
+  return score / par < WEAK_BELOW;
 }
 
 function isNumbered({ word }: Term): boolean {

@@ -106,6 +106,12 @@ it('lets a source with no vectors come first beside one that has them', async ()
   expect((await search('pump timepiece')).ids).toEqual(['b/pump', 'clock']);
 });
 
+it('does not let a chance match of one word beat a note that is a little closer in meaning', async () => {
+  const chance = note('chance', 'Errands', `A host. ${'The chronometer. '.repeat(4)}${'The automobile. '.repeat(3)}`);
+  await publishNotes(table, [...NOTES, chance], { model });
+  expect((await search('timepiece wanders on host')).ids).toEqual(['clock', 'chance']);
+});
+
 it('searches by words in a script that the model does not know', async () => {
   await publishNotes(table, NOTES, { model });
   const query = 'где наши старые часы timepiece';
