@@ -113,7 +113,10 @@ if (!values.cold) {
   const memory = await medians(['baseline', 'gateway', 'mcp', 'remote'], 1, 5000);
   Object.assign(figures, { warmCpuMs: warm, heapGrowthMb: memory('heapGrowthMb'), peakMb: memory('peakMb') });
   ratios.warmCpuRatio = round((warm.gateway + warm.mcp) / warm.baseline);
-  ratios.sharedCpuRatio = { search: round(warm.shared / warm.gatewayOfTen), remote: round(warm.sharedRemote / warm.remote) };
+  ratios.sharedCpuRatio = {
+    search: round(warm.shared / warm.gatewayOfTen),
+    remote: round(warm.sharedRemote / warm.remote),
+  };
 }
 await Promise.all([stack.stop(), theirs.stop()]);
 
@@ -129,6 +132,8 @@ else {
   if (!values.cold) {
     print(`Warm CPU of a search in both Lambdas, times the baseline: ${ratios.warmCpuRatio} (target 8)`);
     const { search, remote } = ratios.sharedCpuRatio;
-    print(`The gateway's CPU at /mcp, times that at a service's own route: ${search} and, for a remote tool, ${remote} (target 1.1)`);
+    print(
+      `The gateway's CPU at /mcp, times that at a service's own route: ${search} and, for a remote tool, ${remote} (target 1.1)`,
+    );
   }
 }

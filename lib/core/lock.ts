@@ -65,7 +65,8 @@ export function digestOf(definition: unknown): string {
   return createHash('sha256').update(JSON.stringify(definition, sorted)).digest('base64url');
 }
 
-export function differsFromPin(tool: string): Failure {
-  const hint = 'Retrying will not help: an operator must run "notes-mcp lock" and review the change.';
+const RELOCK = 'Retrying will not help: an operator must run "notes-mcp lock" and review the change.';
+
+export function differsFromPin(tool: string, hint = RELOCK): Failure {
   return new Failure('unknown_tool', `${tool} differs from its pin`, { hint });
 }

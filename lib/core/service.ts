@@ -25,7 +25,7 @@ export interface Tool {
   /** Its own code takes arguments that its schema does not, so a misfit is left for that code to judge. */
   isLenient?: boolean;
   /** The optional arguments in which the text "null" is a word like any other. */
-  literal?: readonly string[];
+  literal?: readonly string[] | undefined;
   /** The arguments that are reduced to plain words. */
   searches?: readonly string[];
 }

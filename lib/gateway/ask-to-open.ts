@@ -1,10 +1,8 @@
 import { isObject } from '../core/json.ts';
-import { isModern, type Message } from '../core/rpc/message.ts';
+import { CAPABILITIES_KEY, isModern, type Message } from '../core/rpc/message.ts';
 import type { Call, Understood } from './call.ts';
 import { type Reply, resultReply } from './reply.ts';
 import type { Step } from './steps.ts';
-
-const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
 
 function opensUrls({ params }: Message): boolean {
   const declared = isObject(params?._meta) && params._meta[CAPABILITIES_KEY];

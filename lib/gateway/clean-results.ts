@@ -4,21 +4,35 @@ import type { Redactor } from '../safety/redact/redactor.ts';
 import type { Understood } from './call.ts';
 import type { Step } from './steps.ts';
 
-export function isMedia(block: unknown): boolean {
-  if (!isObject(block) || (block.type !== 'image' && block.type !== 'audio')) return false;
-  return typeof block.data === 'string' && block.data.length >= 64 && !/[^A-Za-z\d+/=]/.test(block.data);
+/** The base64 of an image or a sound, in a block of its own or in a resource. Some encoders wrap its lines. */
+export function mediaData(block: unknown): string | undefined {
+  if (!isObject(block)) return undefined;
+  const { blob, mimeType } = isObject(block.resource) ? block.resource : ({} as JsonObject);
+  const isEmbedded = block.type === 'resource';
+  const data = isEmbedded ? blob : block.data;
+  if (typeof data !== 'string' || !/^(?:image|audio)\b/.test(String(isEmbedded ? mimeType : block.type)))
+    return undefined;
+  const joined = data.trimEnd().replace(/\r?\n(?<=\S{60}\r?\n)/g, '');
+  return joined.length >= 64 && !/[^A-Za-z\d+/=]/.test(joined) ? joined : undefined;
+}
+
+export function withMediaData(block: unknown, data: string): JsonObject {
+  const { type, resource, ...rest } = block as JsonObject;
+  return type === 'resource'
+    ? { type, ...rest, resource: { ...(resource as JsonObject), blob: data } }
+    : { type, ...rest, data };
 }
 
 /** The base64 of an image or a sound is spared: it holds no text, and a chance match would spoil it. */
 function redactResult(result: JsonObject, redact: Redactor): JsonObject {
   const blocks: unknown[] = Array.isArray(result.content) ? result.content : [];
-  const spared = blocks.map((block) => (isMedia(block) ? { data: (block as JsonObject).data } : undefined));
+  const spared = blocks.map(mediaData);
   if (!spared.some(Boolean)) return redactJson(result, redact);
-  const content = blocks.map((block, at) => (spared[at] ? { ...(block as JsonObject), data: '' } : block));
+  const content = blocks.map((block, at) => (spared[at] ? withMediaData(block, '') : block));
   const clean = redactJson({ ...result, content }, redact);
   return {
     ...clean,
-    content: clean.content.map((block, at) => (spared[at] ? { ...(block as JsonObject), ...spared[at] } : block)),
+    content: clean.content.map((block, at) => (spared[at] ? withMediaData(block, spared[at]) : block)),
   };
 }
 

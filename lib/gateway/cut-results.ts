@@ -3,7 +3,7 @@ import { isObject, type JsonObject, nestsDeeperThan, parseJsonExactly } from '..
 import { MAX_DEPTH } from '../core/rpc/message.ts';
 import { cutToFit, MAX_RESULT_LENGTH } from '../safety/cut.ts';
 import type { Pinned } from './call.ts';
-import { isMedia } from './clean-results.ts';
+import { mediaData, withMediaData } from './clean-results.ts';
 import type { Step } from './steps.ts';
 
 /** What an image or a sound may say of itself, beside its data, and still not count as text. */
@@ -14,12 +14,14 @@ interface Cut {
   notice?: string | undefined;
 }
 
+const LEFT_OUT: Cut = { shown: undefined, notice: 'Cut to fit: a part is left out. Ask for less to see it.' };
+
 /** What cannot be cut is left out. To fail instead would tell a model that a write had failed. */
 function cutOrDrop(value: unknown, room: number): Cut {
   try {
     return cutToFit(value, room);
   } catch {
-    return { shown: undefined, notice: 'Cut to fit: a part is left out. Ask for less to see it.' };
+    return LEFT_OUT;
   }
 }
 
@@ -37,6 +39,8 @@ function cutText(text: string, room: number): Cut {
 }
 
 function cutBlock(block: JsonObject, room: number): Cut {
+  // A client refuses the whole result for base64 that has been cut.
+  if ('data' in block || (isObject(block.resource) && 'blob' in block.resource)) return LEFT_OUT;
   if (typeof block.text !== 'string') return cutOrDrop(block, room);
   const { shown, notice } = cutText(block.text, room);
   return { shown: { type: block.type, text: shown }, notice };
@@ -49,7 +53,9 @@ function cutContent(blocks: JsonObject[]): unknown[] {
   let [room, dropped] = [MAX_RESULT_LENGTH, 0];
   for (const block of blocks) {
     const length =
-      isMedia(block) && JSON.stringify({ ...block, data: '' }).length < MEDIA_LABEL ? 0 : JSON.stringify(block).length;
+      mediaData(block) && JSON.stringify(withMediaData(block, '')).length < MEDIA_LABEL
+        ? 0
+        : JSON.stringify(block).length;
     if (length <= room) kept.push(block);
     else if (room === 0) dropped++;
     else {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { personalClient } from '../core/api.ts';
 import { clip } from '../core/clip.ts';
 import { isObject } from '../core/json.ts';
 import type { Service } from '../core/service.ts';
@@ -45,7 +46,9 @@ function judgeList({ service, tools }: Pins, listed: unknown[]): { verdicts: Map
     else verdicts.set(pin, 'agrees');
   }
   // Our own Lambda lists what the config has, so only someone else's server can lose a tool.
-  const gone = service.kind === 'remote' ? [...tools.values()].filter((pin) => !verdicts.has(pin)) : [];
+  // What it lists to a person's own account depends on that account.
+  const mustListAll = service.kind === 'remote' && !personalClient(service.api);
+  const gone = mustListAll ? [...tools.values()].filter((pin) => !verdicts.has(pin)) : [];
   return { verdicts, drops: [...drops, ...gone.map(({ name }) => ({ name, reason: 'no longer listed' }))] };
 }
 

@@ -1,3 +1,4 @@
+import { personalClient } from '../core/api.ts';
 import type { Principal } from '../core/principal.ts';
 import { ALL_SERVICES, type Service } from '../core/service.ts';
 import { sharedNames } from '../core/shared-names.ts';
@@ -29,9 +30,8 @@ export function offeredTools(endpoint: Endpoint, principal: Principal): [string,
 
 /** `/SERVICE/mcp` */
 export function serviceEndpoint(service: Service, pinsFor: Endpoint['pinsFor']): Endpoint {
-  const credential = service.api?.credential;
   // Such a server cannot be asked anything until the caller has connected an account.
-  const needsAccount = service.kind === 'remote' && typeof credential === 'object' && 'personal' in credential;
+  const needsAccount = service.kind === 'remote' && personalClient(service.api);
   return {
     name: service.name,
     services: [service],

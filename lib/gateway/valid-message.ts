@@ -1,10 +1,15 @@
 import { Failure } from '../core/failure.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
-import { FIRST_MODERN, isModern, isRevision, type Message, REVISION_KEY } from '../core/rpc/message.ts';
+import {
+  CAPABILITIES_KEY,
+  FIRST_MODERN,
+  isModern,
+  isRevision,
+  type Message,
+  REVISION_KEY,
+} from '../core/rpc/message.ts';
 import type { Call, Parsed, Understood } from './call.ts';
 import type { Step } from './steps.ts';
-
-const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
 
 function decoded(header: string | undefined): string | undefined {
   return header?.replace(/^=\?base64\?(.*)\?=$/, (_, data: string) => Buffer.from(data, 'base64').toString());

@@ -5,15 +5,25 @@ import type { Tool } from '../core/service.ts';
 import { type Fault, type FindFaults, wrongArguments } from './faults.ts';
 
 /**
- * What clients add to a call by themselves: n8n's five, then Cursor's, Gemini CLI's and Cline's, and any name that
- * begins with an underscore. It is a list, because a stray name of the model's own may be a filter that it counts on.
+ * What clients add to a call by themselves: n8n's two, then Cursor's, Gemini CLI's and Cline's. It is a list, because a
+ * stray name of the model's own may be a filter that it counts on.
  */
-const ADDED_BY_CLIENTS =
-  /^(?:tool_?call_?id|session_?id|chat_?input|action|tool|random_string|wait_for_previous|task_progress|_.*)$/is;
+const ADDED_BY_CLIENTS = /^(?:toolCallId|chatInput|random_string|wait_for_previous|task_progress)$/;
+/** n8n adds these too, but a model may also mean them. */
+const ADDED_BY_N8N = /^(?:tool_?call_?id|chat_?input|session_?id|action|tool)$/i;
+
+export function isSurelyAdded(name: string, sent: JsonObject): boolean {
+  return ADDED_BY_CLIENTS.test(name) || (ADDED_BY_N8N.test(name) && ('toolCallId' in sent || 'chatInput' in sent));
+}
+
+function mayBeAdded(name: string): boolean {
+  return ADDED_BY_CLIENTS.test(name) || ADDED_BY_N8N.test(name) || (name.startsWith('_') && name !== '__proto__');
+}
 
 function takesNull(schema: unknown): boolean {
   if (!isObject(schema)) return false;
-  return [schema.type].flat().includes('null') || (Array.isArray(schema.anyOf) && schema.anyOf.some(takesNull));
+  const forms = [schema.anyOf, schema.oneOf].flat();
+  return [schema.type].flat().includes('null') || [schema.enum].flat().includes(null) || forms.some(takesNull);
 }
 
 const isRequired = ({ required }: JsonObject, name: unknown): boolean =>
@@ -33,7 +43,7 @@ function meantArguments(sent: JsonObject, schema: JsonObject, { policy, literal 
       return isRequired(schema, name) || !(isNullText || (value === null && !takesNull(properties[name])));
     }
     if (schema.additionalProperties !== false || schema.patternProperties) return true;
-    if (name !== '__proto__' && ADDED_BY_CLIENTS.test(name) && !Object.hasOwn(properties, name.slice(1))) return false;
+    if (mayBeAdded(name) && !Object.hasOwn(properties, name.slice(1))) return false;
     // Longer than a name is likely to be, and a cut one could show part of a secret.
     const shown = name.length > 64 ? clip(name, 4) : name;
     const names = Object.keys(properties).join(', ');

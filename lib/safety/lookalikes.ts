@@ -21,6 +21,6 @@ export function refuseLookalikes(value: unknown, schema: unknown, hidden: readon
     else if (taken.has(folded(name))) {
       const hint = `Use only these names there: ${clip(Object.keys(properties).join(', '), 1000) || 'none'}.`;
       throw new Failure('invalid_input', `unknown argument ${clip(name, 64)}`, { hint });
-    }
+    } else refuseLookalikes(child, schema.additionalProperties);
   }
 }

@@ -4,13 +4,13 @@ import { ExactNumber, type JsonObject, mapLeaves } from '../core/json.ts';
 import { remembered } from '../core/remember.ts';
 import { withinMs } from '../core/time-limit.ts';
 import { DO_NOT_RETRY } from '../platform/http/faults.ts';
+import { inStandardDialect } from './dialects.ts';
 import { type Fault, REQUIRED } from './faults.ts';
 
 /** A schema's `pattern` is someone else's regular expression, and some take for ever on the wrong text. */
 const MAX_VALIDATION_MS = 2000;
 
-// The validator writes into the schema that it is given.
-const validatorFor = remembered((schema: JsonObject) => new Validator(structuredClone(schema), '2020-12', false));
+const validatorFor = remembered((schema: JsonObject) => new Validator(inStandardDialect(schema), '2020-12', false));
 
 function toFault({ keyword, instanceLocation, error }: OutputUnit): Fault {
   const keys = instanceLocation.split('/').slice(1);

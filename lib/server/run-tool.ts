@@ -71,7 +71,8 @@ export function toolRunner({
       const chosen = settleArguments(
         withoutFixed(call.arguments, tool.fixed),
         definition.inputSchema,
-        tool,
+        // What is left of the search "not null" is a word.
+        { ...tool, literal: tool.literal ?? tool.searches },
         schemaFaults,
       );
       const args = withFixed(chosen, tool.fixed, principal);

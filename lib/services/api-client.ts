@@ -2,9 +2,10 @@ import type * as z from 'zod';
 import { Failure } from '../core/failure.ts';
 import type { ToolCall } from '../core/service.ts';
 import type { OpenChannel } from '../identity/credentials/channel.ts';
+import { bodyText } from '../platform/http/body-text.ts';
 import { callFault, RETRY_ONCE, redirectTarget } from '../platform/http/faults.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
-import { type ApiReply, bodyText, readJson } from './api-reply.ts';
+import { type ApiReply, readJson } from './api-reply.ts';
 import {
   type ApiRequest,
   type EncodedRequest,

@@ -8,14 +8,19 @@ const MAX_DEPTH = 20;
 /** Keys that only say "here is the error". Any other key may be the name of the field at fault. */
 const WRAPPER = /^(?:error_?)?(?:messages?|msg|details?|errors?)$|^error_description$/i;
 /** What a server adds for its own developers, and the input that it quotes back. None helps to correct a call. */
-const NOISE = /trace|stack|exception|^(?:timestamp|documentation_url|request_?id|input)$/i;
+const NOISE = /(?:traces?|trace_?id|traceback|stack)$|exception|^(?:timestamp|documentation_url|request_?id|input)$/i;
 
-function inWords(value: unknown): string {
-  if (Array.isArray(value)) return joined(value.map(inWords), value.some(isObject) ? '; ' : ', ');
+/** In an object under `errors`, every key is a field, even one such as `message` or `timestamp`. */
+function inWords(value: unknown, isByField = false): string {
+  if (Array.isArray(value))
+    return joined(
+      value.map((item) => inWords(item)),
+      value.some(isObject) ? '; ' : ', ',
+    );
   if (!isObject(value)) return String(value ?? '');
   const parts = Object.entries(value).map(([key, child]) => {
-    const words = NOISE.test(key) ? '' : inWords(child);
-    return words && !WRAPPER.test(key) ? `${key}: ${words}` : words;
+    const words = !isByField && NOISE.test(key) ? '' : inWords(child, key === 'errors');
+    return words && (isByField || !WRAPPER.test(key)) ? `${key}: ${words}` : words;
   });
   return joined(parts, '; ');
 }

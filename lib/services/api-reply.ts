@@ -3,7 +3,6 @@ import type * as z from 'zod';
 import { Failure } from '../core/failure.ts';
 import { parseJsonExactly } from '../core/json.ts';
 import { DO_NOT_RETRY, Moved, statusFault } from '../platform/http/faults.ts';
-import type { Received } from '../platform/http/send.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
 import { reasonIn } from './api-reason.ts';
 
@@ -16,17 +15,6 @@ export interface ApiReply {
   text: string;
   /** Where a redirect leads. */
   movedTo?: string;
-}
-
-/** The body in the charset that the reply names. One that the web does not know, such as `utf8mb4`, is read as UTF-8. */
-export function bodyText({ headers, body }: Received): string {
-  const charset = /;\s*charset="?([\w.:-]+)/i.exec(headers['content-type'] ?? '')?.[1];
-  try {
-    // As a stream, because Node 20 otherwise reads the € and the curly quotes of windows-1252 as control characters.
-    return new TextDecoder(charset).decode(body, { stream: true });
-  } catch {
-    return new TextDecoder().decode(body);
-  }
 }
 
 function refusal(who: string, { status, text, movedTo }: ApiReply, redact: Redactor | undefined): Failure {

@@ -8,11 +8,11 @@ export const PATH_RULE = 'It cannot be empty or only dots, or hold / \\ % ? # or
 export const METHODS = ['GET', 'HEAD', 'OPTIONS', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
 export type Method = (typeof METHODS)[number];
 
-type Scalar = string | number | boolean;
+type Scalar = string | number | bigint | boolean;
 
 export interface ApiRequest {
   /** Below the API's URL, a segment an entry. */
-  path: readonly (string | number)[];
+  path: readonly (string | number | bigint)[];
   /** An array repeats its parameter, and `undefined` or `null` leaves it out. */
   query?: Record<string, Scalar | readonly Scalar[] | null | undefined>;
   headers?: Record<string, string>;
@@ -32,7 +32,8 @@ export interface EncodedRequest {
 export function isSafePath(path: ApiRequest['path']): boolean {
   // A missing argument must not become the segment "undefined". Some servers fold full-width dots and slashes to ASCII.
   return path.every(
-    (segment) => ['string', 'number'].includes(typeof segment) && SAFE_SEGMENT.test(String(segment).normalize('NFKC')),
+    (segment) =>
+      ['string', 'number', 'bigint'].includes(typeof segment) && SAFE_SEGMENT.test(String(segment).normalize('NFKC')),
   );
 }
 
@@ -41,7 +42,7 @@ export function encodeRequest(method: Method, { path, query = {}, headers, body 
   for (const [name, values] of Object.entries(query)) {
     for (const value of [values ?? []].flat()) search.append(name, String(value));
   }
-  const target = `/${path.map(encodeURIComponent).join('/')}${search.size > 0 ? `?${search}` : ''}`;
+  const target = `/${path.map(String).map(encodeURIComponent).join('/')}${search.size > 0 ? `?${search}` : ''}`;
   const json = body === undefined ? undefined : { type: 'application/json', text: stringifyJson(body) };
   return { method, target, headers, body: json };
 }

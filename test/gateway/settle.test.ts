@@ -17,6 +17,21 @@ const fields = { id: INT64, note: STRING, count: { type: 'integer', minimum: 1 }
 const REMOTE_TOOLS = [
   { name: 'save', description: 'Saves.', inputSchema: { ...objectOf(fields, ['id']), additionalProperties: false } },
   { name: 'open', description: 'Takes any key.', inputSchema: { type: 'object' } },
+  {
+    name: 'picky',
+    description: 'Has bounds that no portable schema shows.',
+    inputSchema: {
+      ...objectOf({
+        step: { type: 'integer', multipleOf: 5 },
+        env: { type: 'string', not: { const: 'prod' } },
+        key: { type: 'string', format: 'uuid' },
+        size: { allOf: [{ maximum: 5 }, { maximum: 9 }] },
+        'uids[]': { type: 'array', contains: STRING },
+        one: { items: STRING },
+      }),
+      dependentRequired: { env: ['step'] },
+    },
+  },
 ];
 const paths = {
   '/save': { post: { operationId: 'save', requestBody: json(objectOf(fields, ['id'])) } },
@@ -55,6 +70,13 @@ const stack = shared(() => {
         hostedTool('float', { id: z.number() }),
         hostedTool('rare', { id: z.int().refine((id) => id !== 13, 'is unlucky') }, rarely),
         hostedTool('loose', { n: z.coerce.number(), code: z.string().regex(/^[a-z]+$/i), q: words() }),
+        hostedTool('dated', { day: z.string().meta({ format: 'date-time' }) }),
+        hostedTool('close', { id: z.bigint() }, { run: ({ id }, { api }) => api.post({ path: ['things', id] }) }),
+        hostedTool(
+          'wipe',
+          { env: z.string().trim().toLowerCase(), id: z.string().transform((id) => `INC-${id}`) },
+          { rules: [{ require: "args.env != 'prod'", message: 'Not in prod.' }] },
+        ),
       ],
     }),
     openapi: openapi({
@@ -69,7 +91,7 @@ const stack = shared(() => {
     remote: remote({
       ...common,
       api: { url: `${server.url}/mcp`, credential: 'none' },
-      tools: { save: { writes: true }, open: rarely },
+      tools: { save: { writes: true }, open: rarely, picky: { writes: true } },
     }),
   };
   return startInProcess({ config: { services }, now: () => clock.time, settings: { NOTES_RATE_LIMIT: '1000' } });
@@ -167,4 +189,47 @@ test.each([
   expect((await call(service, name, wrong)).record.outcome).toBe('refused');
   expect((await call(service, name, right)).record.outcome).toBe('ok');
   expect((await call(service, name, right)).status).toBe(429);
+});
+
+test.each([
+  ['{"step":3}', /^step: /],
+  ['{"step":5,"env":"prod"}', /^env: /],
+  ['{"key":"x"}', /^key: /],
+  ['{"size":7}', /^size: /],
+  ['{"uids":[1]}', /^uids/],
+  ['{"env":"test"}', /step/],
+])("%s, which only the server's own schema rules out, does not reach the server", async (args, fault) => {
+  expect((await call('remote', 'picky', args)).error).toMatch(fault);
+  expect(got).toEqual([]);
+});
+
+test.each([
+  ['{"one":"a","uids":["a"]}', { one: 'a', 'uids[]': ['a'] }],
+  ['{"step":5,"wait_for_previous":true,"task_progress":"x"}', { step: 5 }],
+  ['{"step":5,"toolCallId":"1","sessionId":"2","action":"sendMessage"}', { step: 5 }],
+  ['{"action":"close","sessionId":"2","_rev":"3"}', { action: 'close', sessionId: '2', _rev: '3' }],
+])('of %s, a server that lists its arguments gets what the model meant', async (args, meant) => {
+  expect((await call('remote', 'picky', args)).received).toEqual(meant);
+});
+
+test('a search that is reduced to the word null is still sent', async () => {
+  const { record } = await call('openapi', 'find', '{"q":"not null"}');
+  expect([got[0].target, record.arguments]).toEqual(['/find?q=null', { q: 'null' }]);
+});
+
+test('a hosted tool takes a long number that loses no digit, and sends a long id in a path', async () => {
+  await call('hosted', 'float', '{"id":1700000000000000000}');
+  expect(got[0].text).toBe('{"id":1700000000000000000}');
+  await call('hosted', 'close', `{"id":${ID}}`);
+  expect(got[0].target).toBe(`/things/${ID}`);
+});
+
+test('a keyword that a hosted tool only lists binds no call', async () => {
+  expect((await call('hosted', 'dated', '{"day":"2027-01-31"}')).received).toEqual({ day: '2027-01-31' });
+});
+
+test("a text that a hosted tool's schema would tidy does not get past its rules", async () => {
+  expect((await call('hosted', 'wipe', '{"env":" Prod","id":"1"}')).error).toBe('env: send it as "prod"');
+  expect(got).toEqual([]);
+  expect((await call('hosted', 'wipe', '{"env":"test","id":"1"}')).received).toEqual({ env: 'test', id: 'INC-1' });
 });

@@ -6,8 +6,9 @@ export const MAX_DEPTH = 64;
 /** The last revision of MCP with `initialize` and sessions, and the first without. */
 export const LAST_OLD = '2025-11-25';
 export const FIRST_MODERN = '2026-07-28';
-/** Where in `_meta` a request names its revision. */
+/** Where in `_meta` a request names its revision, and what its client can do. */
 export const REVISION_KEY = 'io.modelcontextprotocol/protocolVersion';
+export const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
 
 /** One JSON-RPC request, or a notification if it has no id. */
 export interface Message {

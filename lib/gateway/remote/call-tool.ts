@@ -7,13 +7,19 @@ import type { JudgedCall } from '../call.ts';
 import type { Pin } from '../pins.ts';
 import { type Reply, resultReply } from '../reply.ts';
 import { argumentHeaders } from './argument-headers.ts';
+import { inServersSpelling } from './arguments.ts';
 import { ask } from './client.ts';
 import { NoResult } from './exchange.ts';
 import type { Peer } from './peer.ts';
 import { sessionFault } from './session.ts';
 
+/** Where each of MCP's kinds of block has its text. */
+const PAYLOADS = new Map(Object.entries({ text: 'text', image: 'data', audio: 'data', resource_link: 'uri' }));
+
 function isBlock(block: unknown): boolean {
-  return isObject(block) && typeof block.type === 'string' && (block.type !== 'text' || typeof block.text === 'string');
+  if (!isObject(block) || typeof block.type !== 'string') return false;
+  if (block.type === 'resource') return isObject(block.resource);
+  return typeof block[PAYLOADS.get(block.type) ?? 'type'] === 'string';
 }
 
 /** Of a result, only what a tool returns. Its `_meta` could pose as our own server's report. */
@@ -37,8 +43,7 @@ function passResult({ message }: JudgedCall, { who }: Peer, result: JsonObject):
 /** Sends the call, once. A JSON-RPC error goes on to the caller, unless it leaves the outcome of a write in doubt. */
 export async function callTool(call: JudgedCall, peer: Peer, pin: Pin, redact: Redactor): Promise<Reply> {
   const { id } = call.message;
-  const spelt = Object.entries(call.args).map(([name, value]) => [pin.spellings.get(name) ?? name, value]);
-  const args = Object.fromEntries(spelt);
+  const args = inServersSpelling(call.args, pin);
   const headers = { ...Object.fromEntries(argumentHeaders(pin.expected.inputSchema, args)), 'mcp-name': pin.name };
   try {
     const { result } = await ask(

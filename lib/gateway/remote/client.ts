@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Failure } from '../../core/failure.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Definition } from '../../core/lock.ts';
-import { FIRST_MODERN, isRevision, type Message, REVISION_KEY } from '../../core/rpc/message.ts';
+import { CAPABILITIES_KEY, FIRST_MODERN, isRevision, type Message, REVISION_KEY } from '../../core/rpc/message.ts';
 import { DO_NOT_RETRY } from '../../platform/http/faults.ts';
 import type { Session } from '../../stores/sessions.ts';
 import { type Exchanged, exchange, NoResult } from './exchange.ts';
@@ -28,7 +28,7 @@ export function ask(
   const _meta = {
     [REVISION_KEY]: peer.version,
     'io.modelcontextprotocol/clientInfo': CLIENT_INFO,
-    'io.modelcontextprotocol/clientCapabilities': {},
+    [CAPABILITIES_KEY]: {},
   };
   const headers = { 'mcp-method': method, ...modernHeaders };
   return exchange(peer, { jsonrpc: '2.0', id, method, params: { ...params, _meta } }, headers);

@@ -10,6 +10,7 @@ import {
   stringifyJson,
 } from '../../core/json.ts';
 import { MAX_DEPTH, type Message } from '../../core/rpc/message.ts';
+import { bodyText } from '../../platform/http/body-text.ts';
 import { statusFault } from '../../platform/http/faults.ts';
 import type { Outgoing } from '../../platform/http/send.ts';
 import { type Peer, sendTo } from './peer.ts';
@@ -117,7 +118,7 @@ export async function exchange(peer: Peer, message: Message, headers?: Record<st
     if (resumed.status !== 200) break;
   }
 
-  const body = new TextDecoder().decode(reply.body);
+  const body = bodyText(reply);
   const response = stream.response ?? parse(body);
   const readable = isObject(response) && !nestsDeeperThan(response, MAX_DEPTH) ? response : {};
   const { result, error } = readable;

@@ -22,7 +22,7 @@ import { findSession, sessionFault, sessionFor, storeFault } from './session.ts'
 
 const TIMEOUT_MS = 20_000;
 
-type Admitted = Call & Routed & SignedIn;
+type Asking = Call & Routed & SignedIn;
 
 export interface RemoteParts {
   channelFor(service: string, api: ApiAccess): OpenChannel;
@@ -39,10 +39,10 @@ export function remoteServers({ channelFor, callers, redact, drift }: RemotePart
     if (!api) throw new Error(`${name} has no api`);
     return { url: api.url, open: channelFor(name, api) };
   });
-  const sessionsFor = ({ caller, startedAt }: Admitted, { name }: Service): Sessions =>
+  const sessionsFor = ({ caller, startedAt }: Asking, { name }: Service): Sessions =>
     sessionsOf(callers, name, caller.principal.id, startedAt);
 
-  async function peerFor(call: Admitted, service: Service, session?: Partial<Session>): Promise<Peer> {
+  async function peerFor(call: Asking, service: Service, session?: Partial<Session>): Promise<Peer> {
     const { url, open } = opener(service);
     const channel = await open(call.caller);
     const deadline = performance.now() + timeLeft(call, TIMEOUT_MS);
@@ -68,7 +68,9 @@ export function remoteServers({ channelFor, callers, redact, drift }: RemotePart
     if (!mustAsk && drift.lastSeen(call, pin) === 'agrees') return;
     const pins = call.endpoint.pinsFor(pin.service);
     const listed = await listTools(peer, (name) => pins.tools.has(name)).catch(beforeSending);
-    if (!drift.compare(call, pins, listed).includes(pin)) throw differsFromPin(pin.name);
+    if (drift.compare(call, pins, listed).includes(pin)) return;
+    const hint = `Retrying will not help: ${peer.who} does not list it to you. Ask its owners for access or, if it is gone for everyone, an operator to run "notes-mcp lock".`;
+    throw differsFromPin(pin.name, listed.some(({ name }) => name === pin.name) ? undefined : hint);
   }
 
   /** In the client's own session, which it opens again by itself when it is told that it has ended. */

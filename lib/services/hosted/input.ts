@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import type * as z from 'zod';
-import { ExactNumber, isLongInteger, type JsonObject, mapLeaves } from '../../core/json.ts';
+import { ExactNumber, isLongInteger, isNested, type JsonObject, mapLeaves } from '../../core/json.ts';
 import { REQUIRED, wrongArguments } from '../../safety/faults.ts';
 
 /** zod says only "Invalid input" of a union. The branch that comes nearest names the argument. */
@@ -18,11 +19,49 @@ function forCode(leaf: unknown): unknown {
   return isLongInteger(leaf.digits) ? BigInt(leaf.digits) : Number(leaf.digits);
 }
 
+/** A long integer that a number writes with the same digits, such as a time in nanoseconds, loses nothing as one. */
+function asNumberIfSame(leaf: unknown): unknown {
+  return leaf instanceof ExactNumber && String(Number(leaf)) === leaf.digits ? Number(leaf) : forCode(leaf);
+}
+
+function parse<Input>(schema: z.ZodType<Input>, value: unknown): Promise<z.ZodSafeParseResult<Input>> {
+  return schema.safeParseAsync(value, { error: (issue) => (issue.input === undefined ? REQUIRED : undefined) });
+}
+
 /** Settled arguments, after the refinements, defaults and transforms of a tool's own schema. */
 export async function parseInput<Input>(schema: z.ZodType<Input>, args: JsonObject): Promise<Input> {
-  const parsed = await schema.safeParseAsync(mapLeaves(args, forCode), {
-    error: (issue) => (issue.input === undefined ? REQUIRED : undefined),
-  });
+  const [exact, plain] = [mapLeaves(args, forCode), mapLeaves(args, asNumberIfSame)];
+  const first = await parse(schema, exact);
+  const parsed = first.success || isDeepStrictEqual(exact, plain) ? first : await parse(schema, plain);
   if (parsed.success) return parsed.data;
   throw wrongArguments(parsed.error.issues.flatMap(nearest));
+}
+
+const valueAt = (value: unknown, path: string[]): unknown =>
+  path.reduce((holder, key) => (isNested(holder) ? (holder as JsonObject)[key] : undefined), value);
+
+/**
+ * For a tool with rules, which judged the arguments as they were sent: refuses a text that the schema tidies into
+ * another that it would take as it is. Otherwise " Prod" would pass a rule against "prod", and run as "prod".
+ */
+export async function refuseRespelt(
+  schema: z.ZodType,
+  args: JsonObject,
+  input: unknown,
+  fixed: JsonObject = {},
+): Promise<void> {
+  const respelt: { path: string[]; text: string }[] = [];
+  const tidy = mapLeaves(args, (leaf, path) => {
+    const text = valueAt(input, path);
+    if (typeof leaf !== 'string' || typeof text !== 'string' || text === leaf) return leaf;
+    respelt.push({ path, text });
+    return text;
+  });
+  if (respelt.length === 0) return;
+  const again = await parseInput(schema, tidy as JsonObject).catch(() => undefined);
+  const faults = respelt.filter(
+    ({ path, text }) => valueAt(again, path) === text && !Object.hasOwn(fixed, String(path[0])),
+  );
+  if (faults.length === 0) return;
+  throw wrongArguments(faults.map(({ path, text }) => ({ path, message: `send it as ${JSON.stringify(text)}` })));
 }

@@ -1,7 +1,14 @@
 import * as z from 'zod';
 
+/** The keys of `.meta()` that bind no value. zod lists any other, such as `format`, and does not check it. */
+const ANNOTATIONS = ['id', 'title', 'description', 'examples', 'deprecated'];
+
 /** Whether one part of a zod schema takes values that its JSON Schema does not, or has a text format of zod's own. */
-function takesMore({ _zod: { def } }: z.core.$ZodTypes): boolean {
+function takesMore(part: z.core.$ZodTypes): boolean {
+  const { def } = part._zod;
+  if (Object.keys(z.globalRegistry.get(part) ?? {}).some((key) => !ANNOTATIONS.includes(key))) return true;
+  // Branches that only a refinement tells apart would fail `oneOf`.
+  if (def.type === 'union') return def.inclusive === false && !('discriminator' in def);
   if (def.type === 'catch' || ('coerce' in def && def.coerce) || (def.type === 'string' && 'format' in def))
     return true;
   if (def.type === 'pipe') return def.in._zod.def.type === 'transform';
@@ -12,6 +19,8 @@ function takesMore({ _zod: { def } }: z.core.$ZodTypes): boolean {
 export function isLenient(input: z.ZodType | undefined): boolean {
   const parts: z.core.$ZodTypes[] = [];
   const override = ({ zodSchema }: { zodSchema: z.core.$ZodTypes }): void => void parts.push(zodSchema);
-  if (input) z.toJSONSchema(input, { io: 'input', unrepresentable: 'any', override });
-  return parts.some(takesMore);
+  if (!input) return false;
+  const listed = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any', override });
+  // The root is listed as closed, which must not bind the copies of it that it holds.
+  return parts.some(takesMore) || JSON.stringify(listed).includes('"$ref":"#"');
 }

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import type { Listing } from '../../core/lock.ts';
+import { isReadable } from '../../safety/pattern.ts';
 import { annotationsFor } from '../declaration.ts';
 import { asObjectSchema, type ObjectSchema, withoutArguments } from '../object-schema.ts';
-import { isReadable } from '../portable/pattern.ts';
 import type { HostedTool } from './declaration.ts';
 import { isComputed } from './defaults.ts';
 

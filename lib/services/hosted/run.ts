@@ -6,7 +6,7 @@ import type { Redactor } from '../../safety/redact/redactor.ts';
 import { type ApiTarget, apiClient } from '../api-client.ts';
 import { jsonResult } from '../json-result.ts';
 import type { HostedTool, ToolContext } from './declaration.ts';
-import { parseInput } from './input.ts';
+import { parseInput, refuseRespelt } from './input.ts';
 
 interface Options {
   target: ApiTarget | undefined;
@@ -47,7 +47,9 @@ async function run(tool: HostedTool, input: unknown, call: ToolCall, { target, r
 /** A tool that a team wrote in its config. */
 export function hostedTool(tool: HostedTool, options: Options): PrepareCall {
   return async (call) => {
-    const input = await parseInput(tool.input ?? NO_INPUT, call.arguments);
+    const schema = tool.input ?? NO_INPUT;
+    const input = await parseInput(schema, call.arguments);
+    if (tool.rules?.length) await refuseRespelt(schema, call.arguments, input, tool.fixed);
     return { input: ifChanged(input, call.arguments), run: () => run(tool, input, call, options) };
   };
 }

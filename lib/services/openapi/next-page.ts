@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../core/json.ts';
+import { isLongInteger, isObject, type JsonObject } from '../../core/json.ts';
 import type { Argument, CompiledTool, PagingRole } from './compiled.ts';
 import type { PageSigns } from './page-signs.ts';
 
@@ -53,7 +53,8 @@ export function nextPage(tool: CompiledTool, args: JsonObject, target: string, s
   const schemas = tool.definition.inputSchema.properties as Record<string, JsonObject>;
   const usable = changes.flatMap(([argument, value]) => {
     if (!argument || value === undefined || String(value).length > MAX_TOKEN_LENGTH) return [];
-    const isNumber = ['integer', 'number'].includes(String(schemas[argument.name]?.type));
+    const takesNumber = ['integer', 'number'].includes(String(schemas[argument.name]?.type));
+    const isNumber = takesNumber && !isLongInteger(String(value));
     return isNumber && Number.isNaN(Number(value)) ? [] : [[argument.name, isNumber ? Number(value) : String(value)]];
   });
   return usable.length > 0

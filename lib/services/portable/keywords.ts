@@ -42,14 +42,3 @@ export function hasUnnamedFields(schema: unknown): boolean {
   const hasUnlistedKinds = own.discriminator !== undefined && kinds.length === 0;
   return hasUnlistedKinds || [own, ...kinds].some((one) => one.additionalProperties || one.patternProperties);
 }
-
-/** Draft 4 says `exclusiveMinimum: true` beside the bound. Later drafts give that keyword the bound itself. */
-export function withNumericBounds({ ...keywords }: JsonObject): JsonObject {
-  for (const [bound, exclusive] of [
-    ['minimum', 'exclusiveMinimum'],
-    ['maximum', 'exclusiveMaximum'],
-  ] as const) {
-    if (keywords[exclusive] === true) [keywords[exclusive], keywords[bound]] = [keywords[bound], undefined];
-  }
-  return keywords;
-}

@@ -1,8 +1,9 @@
 import { isObject, type JsonObject } from '../../core/json.ts';
+import { withNumericBounds } from '../../safety/dialects.ts';
+import { portablePattern } from '../../safety/pattern.ts';
 import { isValue } from '../../safety/scrub/shapes.ts';
-import { allKeywords, hasUnnamedFields, listIn, withNumericBounds, writableFields } from './keywords.ts';
+import { allKeywords, hasUnnamedFields, listIn, writableFields } from './keywords.ts';
 import { isAcceptedName } from './names.ts';
-import { portablePattern } from './pattern.ts';
 
 export interface Reading {
   /**

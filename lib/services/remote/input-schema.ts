@@ -1,5 +1,6 @@
 import { dereference } from '@cfworker/json-schema';
 import { isObject, type JsonObject } from '../../core/json.ts';
+import { withoutNulls } from '../../safety/dialects.ts';
 import { asObjectSchema } from '../object-schema.ts';
 import { listIn, objectIn } from '../portable/keywords.ts';
 import { acceptedName, freeName, isAcceptedName, withOwnName } from '../portable/names.ts';
@@ -7,18 +8,15 @@ import { portableSchema } from '../portable/schema.ts';
 
 const MAX_LENGTH = 60_000;
 
-/** Go writes an empty list or map as null. A server that lists an argument takes it, `readOnly` or not. */
-function withoutNoise(this: unknown, key: string, value: unknown): unknown {
-  if (value === null && !Array.isArray(this) && key !== 'const') return undefined;
-  return key === 'readOnly' && value === true ? undefined : value;
-}
-
 /** A copy in which each `$ref` has become the schema that it names. One to another document is never fetched. */
 function resolved(schema: JsonObject): JsonObject {
-  const copy = JSON.parse(JSON.stringify(schema), withoutNoise);
+  const copy = withoutNulls(schema);
   const byUri = dereference(copy);
   for (const part of Object.values(byUri)) {
-    if (!isObject(part) || typeof part.$ref !== 'string') continue;
+    if (!isObject(part)) continue;
+    // A server that lists an argument takes it.
+    delete part.readOnly;
+    if (typeof part.$ref !== 'string') continue;
     Object.assign(part, {
       $ref: undefined,
       allOf: [byUri[String(part.__absolute_ref__)] ?? {}, ...listIn(part.allOf)],

@@ -216,6 +216,16 @@ describe('the server', () => {
     expect((await echo()).text.length).toBeLessThan(17_000);
   });
 
+  test('has an image passed whole in a resource or in lines, and other long base64 left out', async () => {
+    const data = 'A'.repeat(38_000);
+    const file = (mimeType) => ({ type: 'resource', resource: { uri: 'file:///a', mimeType, blob: data } });
+    const image = { type: 'image', mimeType: 'image/png', data };
+    const wrapped = { ...image, data: data.replace(/.{76}/g, '$&\n') };
+    onCall(answers({ result: { content: [file('image/png'), wrapped, file('application/pdf')] } }));
+    const notice = { type: 'text', text: expect.stringContaining('left out') };
+    expect((await echo()).json.result.content).toEqual([file('image/png'), image, notice]);
+  });
+
   test('has its images passed whole', async () => {
     const image = {
       type: 'image',
@@ -254,6 +264,7 @@ describe('the server', () => {
     ['sends HTML', (response) => response.end('<p>Done</p>'), 'could not be read'],
     ['sends content that is no block', answers({ result: { content: [null, 5] } }), 'the db server sent a reply'],
     ['sends a text block with no text', answers({ result: { content: [{ type: 'text' }] } }), 'could not be read'],
+    ['sends an image with no data', answers({ result: { content: [{ type: 'image' }] } }), 'could not be read'],
     ['answers another request', answers({ ...done, id: 2 }), 'could not be read'],
     ['fails', answers({}, 504), 'failed (HTTP 504)'],
     ['redirects', (response) => response.writeHead(307, { location: '/mcp' }).end(), 'never followed'],

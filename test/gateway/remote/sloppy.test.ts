@@ -77,6 +77,21 @@ test.each([
   expect((await look()).json.result).toEqual(DONE);
 });
 
+test('a result is read in the charset that it names', async () => {
+  const result = { content: [{ type: 'text', text: 'Zürich' }] };
+  habits.set('tools/call', (response, { id }) =>
+    response
+      .setHeader('content-type', 'application/json; charset=ISO-8859-1')
+      .end(JSON.stringify({ id, result }), 'latin1'),
+  );
+  expect((await look()).json.result).toEqual(result);
+});
+
+test('a caller to whom the server does not list a tool is told so', async () => {
+  habits.set('tools/list', (response, { id }) => response.end(JSON.stringify({ id, result: { tools: [] } })));
+  expect((await look({ 'mcp-protocol-version': '2024-11-05' })).text).toContain('does not list it to you');
+});
+
 test('an error with no id is read from a stream that stays open', async () => {
   habits.set('tools/call', (response) => stream(response, 'text/event-stream', { error: { code: 7, message: 'No' } }));
   expect((await look()).json).toMatchObject({ id: 1, error: { code: 7, message: 'No' } });

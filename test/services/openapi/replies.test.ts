@@ -78,6 +78,12 @@ test.each(['cursor', 'next_token', 'pagingToken', 'startToken', '$skiptoken'])('
   expect(createRedactor([])(nextPage(tool, {}, '/a', pageSigns({}, { rows: TWO, next })))).toContain(next);
 });
 
+test('a long id keeps its digits in the call for the next page', () => {
+  const tool = compiled('GET /a', { parameters: [inQuery('since', INTEGER)] }, { arguments: ['since'] });
+  const signs = pageSigns({ link: '</a?since=1234567890123456789>; rel="next"' }, TWO);
+  expect(nextPage(tool, {}, '/a', signs)).toContain('{"since":"1234567890123456789"}');
+});
+
 test('a tool that has no argument for the next page says that there is more', () => {
   const tool = compiled(
     'GET /a',

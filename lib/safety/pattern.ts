@@ -20,9 +20,14 @@ function respelt(pattern: string): string {
     .replace(/\\[AZz]/g, (anchor) => RESPELT[anchor] ?? anchor);
 }
 
-/** `pattern` as every engine reads it. Where there is no such spelling, the upstream is left to check it. */
-export function portablePattern(pattern: unknown): string | undefined {
-  if (typeof pattern !== 'string' || UNPORTABLE.test(pattern)) return undefined;
+/** `pattern` in JavaScript's spelling. Where there is none, the upstream is left to check it. */
+export function readablePattern(pattern: unknown): string | undefined {
+  if (typeof pattern !== 'string') return undefined;
   const unnamed = pattern.replace(/(?<!\\)\(\?P?<\w+>/g, '(');
   return [unnamed, respelt(unnamed)].find(isReadable);
+}
+
+/** The same, if every engine reads it alike. */
+export function portablePattern(pattern: unknown): string | undefined {
+  return UNPORTABLE.test(String(pattern)) ? undefined : readablePattern(pattern);
 }
