@@ -1,9 +1,9 @@
 import type { Config } from '../../lib/config/config.ts';
-import { LOCAL_STAGE, type Stage, urlOn } from '../../lib/config/plan.ts';
+import { type Stage, urlOn } from '../../lib/config/plan.ts';
 import { personalClient, requestSecrets } from '../../lib/core/api.ts';
 import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
-import type { Definition, Listing } from '../../lib/core/lock.ts';
+import type { Definition } from '../../lib/core/lock.ts';
 import { LAST_OLD } from '../../lib/core/rpc/message.ts';
 import { connect, disconnect, listTools, notify } from '../../lib/gateway/remote/client.ts';
 import { NoResult } from '../../lib/gateway/remote/exchange.ts';
@@ -11,7 +11,7 @@ import type { Peer } from '../../lib/gateway/remote/peer.ts';
 import { Moved } from '../../lib/platform/http/faults.ts';
 import { SendError } from '../../lib/platform/http/send.ts';
 import type { RemoteService } from '../../lib/services/remote/declaration.ts';
-import { draftLock, type Given } from './lock-file.ts';
+import type { Given } from './lock-file.ts';
 import { operatorChannel, tokenVariable } from './operator-channel.ts';
 import type { Browse } from './operator-sign-in.ts';
 
@@ -56,9 +56,4 @@ export async function askServers({ services }: Config, stage: Stage, only?: stri
       : [],
   );
   return Object.fromEntries(await Promise.all(asked));
-}
-
-/** One service's listing as it is now, for `lockChanges`. */
-export async function listingNow(config: Config, name: string, stage = LOCAL_STAGE): Promise<Listing> {
-  return draftLock(config, await askServers(config, stage, name)).lock.services[name] ?? { tools: [] };
 }

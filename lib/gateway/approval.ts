@@ -8,6 +8,7 @@ import { type Approval, returnApproval, useApproval } from '../stores/approvals.
 import { isRevoked } from '../stores/callers.ts';
 import type { Approved, JudgedCall } from './call.ts';
 import type { Pin } from './pins.ts';
+import type { Reply } from './reply.ts';
 import type { Step } from './steps.ts';
 
 type Approvable = JudgedCall & Approved;
@@ -39,6 +40,17 @@ function approvalNeeded({ request }: Approval, { policy: { approval } }: Pin, or
 
 function refusal(error: string, hint: string): Failure {
   return new Failure('forbidden', error, { hint, forModel: true });
+}
+
+/** With no report, the MCP Lambda refused before any tool ran. Once a hosted tool has begun, its own code may have acted. */
+function neverBegan({ pin }: Approvable, { status, report }: Reply): boolean {
+  if (!report) return status >= 400;
+  return Boolean(report.notBegun || (report.url && pin?.service.kind !== 'hosted'));
+}
+
+/** The upstream was not reached or turned the call away, the tool has left its pin, or the caller has no account there. */
+function changedNothing({ notDone, code, fields }: Failure): boolean {
+  return notDone || code === 'unknown_tool' || fields?.url !== undefined;
 }
 
 export interface ApprovalSteps {
@@ -89,10 +101,9 @@ export function approvalSteps(callers: Table, origin: string): ApprovalSteps {
     return (await useApproval(callers, approval.id, startedAt)) && !isVoid;
   }
 
-  /** A call that was stopped for want of an account sent nothing. But once a hosted tool has begun, its own code may have acted. */
-  async function returnIfStopped({ approval, pin }: Approvable, url: unknown, notBegun?: boolean): Promise<void> {
-    if (approval && url && (notBegun || pin?.service.kind !== 'hosted'))
-      await returnApproval(callers, approval.id).catch(() => false);
+  /** If this fails, the approval stays used. */
+  async function giveBack({ approval }: Approvable): Promise<void> {
+    if (approval) await returnApproval(callers, approval.id).catch(() => false);
   }
 
   return {
@@ -102,8 +113,8 @@ export function approvalSteps(callers: Table, origin: string): ApprovalSteps {
         // Another call used it first, or its approver has been revoked. Looking again asks anew, and so throws.
         while (call.pin?.policy.approval && !(await spend(call))) await check(call, call.pin);
       },
-      after: (call, { report }) => returnIfStopped(call, report?.url, report?.notBegun),
-      onError: (call, { fields }) => returnIfStopped(call, fields?.url),
+      after: (call, reply) => (neverBegan(call, reply) ? giveBack(call) : undefined),
+      onError: (call, failure) => (changedNothing(failure) ? giveBack(call) : undefined),
     },
   };
 }

@@ -7,7 +7,7 @@ import { refuseLookalikes } from '../safety/lookalikes.ts';
 import { searchTerms } from '../safety/query-guard.ts';
 import type { Pinned, Settled, SignedIn, Understood } from './call.ts';
 import type { Pin } from './pins.ts';
-import { faultsForServer, withoutClientsOwn } from './remote/arguments.ts';
+import { faultsForServer, withoutClientsOwn } from './servers-schema.ts';
 import type { Step } from './steps.ts';
 
 function fitting(sent: JsonObject, pin: Pin, fixed: JsonObject, schemaFaults: FindFaults | undefined): JsonObject {

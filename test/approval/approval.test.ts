@@ -8,6 +8,7 @@ import { listPendingApprovals } from '../../lib/stores/approvals.ts';
 import { revokeCaller } from '../../lib/stores/callers.ts';
 import { newAssistant, skipSeconds } from '../sign-in/assistant.ts';
 import { fakeBrowser } from '../support/browser.ts';
+import { toolCall } from '../support/events.ts';
 import { own, ownStack } from '../support/use.ts';
 import { decideAt, openPage } from './approver.ts';
 import { approvalStack } from './stack.ts';
@@ -60,6 +61,22 @@ test("a remote tool waits for approval too, and one with 'none' does not", async
   await echo();
   expect(stack.server.received('tools/call')).toHaveLength(1);
   expect(await ask('note', ARGS)).toEqual({ id: 1 });
+});
+
+test('an approval is kept while the tool differs from its pin, or refuses the arguments itself', async () => {
+  const echo = () =>
+    stack.send(toolCall('echo', { text: 'hi' }), { as: 'platform-dev', service: 'db', handler: stack.newGateway() });
+  await decideAt(JSON.parse((await echo()).json.result.content[0].text).url, OTHER);
+  stack.server.state.tools[0].description = 'Changed.';
+  expect((await echo()).text).toContain('differs from its pin');
+  stack.server.reset();
+  expect((await echo()).json.result.content[0].text).toBe('hi');
+
+  const args = { ...ARGS, hours: 13 };
+  await approved('silence', args);
+  expect([await ask('silence', args), await ask('silence', args)]).toMatchObject(
+    Array(2).fill({ error: 'hours: is unlucky' }),
+  );
 });
 
 test('an approval is for one principal, one tool and those very arguments', async () => {

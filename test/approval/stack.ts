@@ -13,7 +13,14 @@ export function approvalStack() {
   const stack = shared(async () => {
     const ran = [];
     const server = await startRemoteServer();
-    const input = z.object({ comment: z.string(), matchers: z.unknown().optional(), hours: z.number().default(1) });
+    const input = z.object({
+      comment: z.string(),
+      matchers: z.unknown().optional(),
+      hours: z
+        .number()
+        .refine((hours) => hours !== 13, 'is unlucky')
+        .default(1),
+    });
     const write = { description: 'Changes an alert.', writes: true, input, run: (args) => ({ id: ran.push(args) }) };
     const tools = [
       tool({ ...write, name: 'silence', approval: 'caller' }),

@@ -15,8 +15,10 @@ test.each([
   [
     { items: { properties: { größe: { enum: ['s', 'm'] } } } },
     [{ größe: 'x' }],
-    'value[0].größe: Instance does not match any of ["s","m"]',
+    'value[0].größe: must be one of ["s","m"]',
   ],
+  [{ anyOf: [{ type: 'integer' }, { type: 'null' }] }, 'a', 'value: must be integer or null, not string'],
+  [{ const: 'a' }, 'b', 'value: must be "a"'],
   [{ required: ['a/b'] }, {}, 'value.a/b: is required'],
   [{ properties: { a: {} }, additionalProperties: false }, { a: 1, b: 2 }, 'value.b: is not allowed'],
 ])('a fault is named by its path alone (%#)', (schema, value, message) => {

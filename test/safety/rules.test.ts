@@ -73,8 +73,8 @@ test.each([
 
 test.each([
   [{ m: 1 }, 'fixed.m: the tool has no such argument'],
-  [{ n: 'one' }, 'fixed.n: Instance type "string" is invalid'],
-  [{ n: caller('id') }, 'fixed.n: Instance type "string" is invalid'],
+  [{ n: 'one' }, 'fixed.n: must be'],
+  [{ n: caller('id') }, 'fixed.n: must be'],
   [{ to: { id: caller('email') } }, "fixed.to: caller() takes 'id' or 'name'"],
 ])('fixing %j is a mistake in the config', (fixed, mistake) => expect(load({ fixed })).rejects.toThrow(mistake));
 

@@ -12,14 +12,9 @@ const MAX_LEVELS = 8;
 const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*|[{}]/g;
 
 /**
- * Redacts the strings, keys and numbers of a JSON text in place, and changes no other byte. A number that is a secret
- * becomes a string. Any other text is redacted as text.
+ * Redacts the strings, keys and numbers of a parsed value, and of any JSON text inside it. A number that is a secret
+ * becomes a string. The value is left as it is, and returned if it holds no secret. The caller bounds the depth.
  */
-export function redactJsonText(text: string, redact: Redactor): string {
-  return holdsJson(text) ? applyEdits(text, editsInJson(text, { redact, done: new Map() }, 0)) : redact(text);
-}
-
-/** The same for a parsed value, which is left as it is, and returned if it holds no secret. The caller bounds the depth. */
 export function redactJson<T>(value: T, redact: Redactor): T {
   const json = JSON.stringify(value) ?? '';
   const edits = editsInJson(json, { redact, done: new Map() }, 0);

@@ -1,8 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { currentLock, lockOf, writeLock } from '../../../cli/project/lock-file.ts';
+import { lockOf, writeLock } from '../../../cli/project/lock-file.ts';
 import { askServers } from '../../../cli/project/lock-remote.ts';
+import { currentLock } from '../../../cli/project/lock-to-serve.ts';
 import { LOCAL_STAGE } from '../../../lib/config/plan.ts';
 import { remote, secret } from '../../../lib/index.ts';
 import { rpc } from '../../support/events.ts';

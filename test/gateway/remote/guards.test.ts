@@ -107,7 +107,7 @@ describe('the pins', () => {
 
   test.each([
     [{}, 'text: is required'],
-    [{ text: 7 }, 'text: Instance type'],
+    [{ text: 7 }, 'text: must be string, not number'],
     [{ text: 'x'.repeat(81) }, 'text: String is too long'],
     [{ text: 'a', txet: 'b' }, 'unknown argument txet'],
   ])('refuse the arguments %j before the server hears of them', async (args, fault) => {

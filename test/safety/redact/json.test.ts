@@ -1,17 +1,17 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { redactJson, redactJsonText } from '../../../lib/safety/redact/json.ts';
+import { redactJson } from '../../../lib/safety/redact/json.ts';
 import { createRedactor, OPTIONAL_KINDS } from '../../../lib/safety/redact/redactor.ts';
 import { GITHUB_TOKEN, PASSWORD, STANDALONE } from './examples.ts';
 
 const SEEDED = { seed: 5, numRuns: 200 };
 const redact = createRedactor(OPTIONAL_KINDS);
-const inText = (text) => redactJsonText(text, redact);
+const inText = (text) => redactJson(text, redact);
 const AWS_KEY = STANDALONE[0][1];
 const CARD = ['4111', '1111', '1111', '1111'].join('');
 const escaped = (text) => text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-describe('redactJsonText', () => {
+describe('JSON inside a text', () => {
   it.each([
     ['a key that stands twice', `{"env":"${AWS_KEY}","env":"prod"}`, '{"env":"[redacted: aws-key]","env":"prod"}'],
     ['a card as a number', `{"card":${CARD}}`, '{"card":"[redacted: card]"}'],

@@ -101,7 +101,7 @@ test.each([
   ['list', { q: 'title:* OR body:*' }, 'q must be plain words'],
   ['list', { author: 'me OR you' }, 'author must be plain words'],
   ['list', { author: '-me' }, 'author must be plain words'],
-  ['list', { state: 'all' }, 'state: Instance does not match any of ["open","is:closed"]'],
+  ['list', { state: 'all' }, 'state: must be one of ["open","is:closed"]'],
   ['list', { jql: 'x'.repeat(8000) }, 'more than 8000 characters'],
   ['create', { title: 'a', private: false }, 'unknown argument private'],
   ['create', {}, 'title: is required'],

@@ -1,7 +1,7 @@
-import { isObject, type JsonObject } from '../../core/json.ts';
-import { isSurelyAdded } from '../../safety/arguments.ts';
-import type { Fault, FindFaults } from '../../safety/faults.ts';
-import type { Pin } from '../pins.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
+import { isSurelyAdded } from '../safety/arguments.ts';
+import type { Fault, FindFaults } from '../safety/faults.ts';
+import type { Pin } from './pins.ts';
 
 /** The arguments under the server's own names. */
 export function inServersSpelling(args: JsonObject, { spellings }: Pin): JsonObject {
