@@ -71,7 +71,7 @@ test.each([
   [{ ...getPet, arguments: ['name', 'X-Key'] }, 't.arguments[1]: getPet has no parameter'],
   [{ ...getPet, arguments: ['name', 'any'] }, 't.arguments[1]: any would let the model set other query parameters'],
   [{ ...getPet, fixed: { name: 'rex' } }, 't.arguments[0]: name is set already'],
-  [{ ...getPet, fixed: { limit: 'ten' } }, /t\.fixed\.limit: .*Expected "integer"/],
+  [{ ...getPet, fixed: { limit: 'ten' } }, /t\.fixed\.limit: must be integer/],
   [{ operation: 'getPet', fixed: { name: 'a/../b' } }, 't.fixed.name: name must be one segment'],
   [{ ...getPet, raw: ['limit'] }, 't.raw[0]: limit is not among the arguments'],
   [{ ...getPet, fields: ['id', 'nmae'] }, 't.fields: the reply has no field nmae. It has: id, name'],
