@@ -33,11 +33,13 @@ export function fuse(byWords: Scores, similarities: Scores, { telling, par, line
 
   const best = Math.max(GOOD_MATCH * par, ...byWords.values());
   const names = namesIn(telling);
+  const isOneWord = new Set(telling.map(({ word }) => word)).size === 1;
   for (const [note, score] of byWords) {
     const words = score / best;
     const similarity = Math.max(0, similarities.get(note) ?? USUAL_SIMILARITY * words);
     const named = names.reduce((sum, { holders, share }) => sum + (holders.has(note) ? share : 0), 0);
-    fused.set(note, meaning * similarity + (1 - meaning) * words + named);
+    // Among the notes that hold a name which is the whole search, the one that is named for it should lead.
+    fused.set(note, meaning * similarity + (1 - meaning) * words + named * (isOneWord ? 1 + words : 1));
   }
   return fused;
 }

@@ -148,6 +148,13 @@ it.each(['us-east-1', 'ERR_4012', 'QueueNearlyFull'])(
   },
 );
 
+it('puts the note that is named for an alert before a closer one that mentions it', async () => {
+  const named = { ...note('named', 'Automobile medic', 'Wind it.'), aliases: ['TimepieceDown'] };
+  const mention = note('mention', 'Chronometer', 'Unlike TimepieceDown, this can wait.');
+  await publishNotes(table, [...NOTES, named, mention], { model });
+  expect((await search('TimepieceDown')).ids[0]).toBe('named');
+});
+
 it('puts a deprecated note after a current one that is as close', async () => {
   const old = { ...note('a', 'Chronometer', 'The chronometer.'), status: 'deprecated' };
   await publishNotes(table, [old, ...NOTES], { model });
