@@ -15,7 +15,7 @@ import { packagePath } from '../cli/package-root.ts';
 import { BUNDLING, buildBundles } from '../cli/project/bundles.ts';
 import { readLock } from '../cli/project/lock-file.ts';
 import { loadProject } from '../cli/project/project.ts';
-import { planOf } from '../lib/config/plan.ts';
+import { buildPlan } from '../lib/config/plan.ts';
 import { importHistory } from '../lib/stores/notes/history.ts';
 import { MAX_NOTES } from '../lib/stores/notes/limits.ts';
 import type { Imported, VectorKind } from './notes-scale/import.ts';
@@ -126,7 +126,7 @@ try {
   if (chosen.length === 0) throw new Error('the kinds are english, chinese, logs and images');
   await build({ ...BUNDLING, entryPoints: [packagePath('bench/notes-scale/instance.ts')], outfile: instance });
   const project = await loadProject(packagePath());
-  const plan = planOf(project.config, { name: 'sandbox', isLocal: true });
+  const plan = buildPlan(project.config, { name: 'sandbox', isLocal: true });
   const model = flags.words ? undefined : await projectModel(project);
   await buildBundles(project, plan, readLock(project.root), scratch, model);
 

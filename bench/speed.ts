@@ -9,10 +9,10 @@ import { build } from 'esbuild';
 import { print, printJson, printTable, warn } from '../cli/output.ts';
 import { packagePath } from '../cli/package-root.ts';
 import { BUNDLING, buildBundles } from '../cli/project/bundles.ts';
-import { lockOf } from '../cli/project/lock-file.ts';
+import { buildLock } from '../cli/project/lock-file.ts';
 import { askServers } from '../cli/project/lock-remote.ts';
 import { loadProject } from '../cli/project/project.ts';
-import { LOCAL_STAGE, planOf } from '../lib/config/plan.ts';
+import { buildPlan, LOCAL_STAGE } from '../lib/config/plan.ts';
 import { httpEvent, toolCall } from '../test/support/events.ts';
 import { startInProcess } from '../test/support/in-process.ts';
 import { startRemoteServer } from '../test/support/remote-server.ts';
@@ -35,8 +35,8 @@ const dist = (path) => join(stack.data, 'dist', path);
 
 async function buildProject(folder, outdir) {
   const project = await loadProject(folder);
-  const lock = lockOf(project.config, await askServers(project.config, LOCAL_STAGE));
-  await buildBundles(project, planOf(project.config, LOCAL_STAGE), lock, outdir);
+  const lock = buildLock(project.config, await askServers(project.config, LOCAL_STAGE));
+  await buildBundles(project, buildPlan(project.config, LOCAL_STAGE), lock, outdir);
 }
 
 await build({ ...BUNDLING, entryPoints: [packagePath('bench/speed/baseline.ts')], outdir: dist('') });

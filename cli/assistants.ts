@@ -18,7 +18,7 @@ function codexRedirect(url: string): string {
 }
 
 /** Where each assistant asks to be sent back to, when it has a client id and signs in to one of `urls`. */
-export function redirectsOf(assistant: Assistant, urls: readonly string[]): string[] {
+export function assistantRedirects(assistant: Assistant, urls: readonly string[]): string[] {
   return {
     cursor: [
       'http://localhost:8787/callback',
@@ -35,5 +35,5 @@ export function redirectsOf(assistant: Assistant, urls: readonly string[]): stri
 
 /** What a client that all assistants share must allow. */
 export function redirectUris(urls: readonly string[]): string[] {
-  return [...new Set(ASSISTANTS.flatMap((assistant) => redirectsOf(assistant, urls)))];
+  return [...new Set(ASSISTANTS.flatMap((assistant) => assistantRedirects(assistant, urls)))];
 }

@@ -1,5 +1,5 @@
 import * as oauth from 'oauth4webapi';
-import { causeOf, Failure } from '../lib/core/failure.ts';
+import { causeChain, Failure } from '../lib/core/failure.ts';
 import { isLoopback } from '../lib/platform/http/loopback.ts';
 
 /** Signs a service account in. */
@@ -16,7 +16,7 @@ export async function clientCredentials(
     const response = await oauth.clientCredentialsGrantRequest(server, client, login, scope ? { scope } : {}, options);
     return (await oauth.processClientCredentialsResponse(server, client, response)).access_token;
   } catch (error) {
-    const cause = error instanceof oauth.ResponseBodyError ? error.error : causeOf(error);
+    const cause = error instanceof oauth.ResponseBodyError ? error.error : causeChain(error);
     throw new Failure('unavailable', `${tokenUrl} gave ${id} no token (${cause})`, {
       hint: 'A new Cognito domain can take a minute to answer: retry, or pass --token.',
     });

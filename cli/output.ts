@@ -1,4 +1,4 @@
-import { causeOf, Failure } from '../lib/core/failure.ts';
+import { causeChain, Failure } from '../lib/core/failure.ts';
 
 /** Text that cannot steer a terminal or fake a line: control and invisible characters are shown as escapes. */
 export function printable(text: string): string {
@@ -35,13 +35,13 @@ export function printTable(heading: string[], rows: string[][]): void {
 }
 
 /** An error as an operator may see it: a foreseen one with its remedy, and any other with its causes. */
-export function sentenceOf(error: unknown): string {
-  return error instanceof Failure ? error.sentence : (causeOf(error) ?? String(error)).replaceAll('\n', ' ');
+export function errorSentence(error: unknown): string {
+  return error instanceof Failure ? error.sentence : (causeChain(error) ?? String(error)).replaceAll('\n', ' ');
 }
 
 /** Ends the command with its cause on one line. */
 export function fail(error: unknown): never {
-  warn(`notes-mcp: ${sentenceOf(error)}`);
+  warn(`notes-mcp: ${errorSentence(error)}`);
   process.exit(1);
 }
 

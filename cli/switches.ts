@@ -2,7 +2,7 @@ import { clip } from '../lib/core/clip.ts';
 import { Failure } from '../lib/core/failure.ts';
 import { ALL_WRITES, type Switch, switchOff, switchOn } from '../lib/stores/switches.ts';
 import { recordChange } from './access.ts';
-import { sentenceOf, warn } from './output.ts';
+import { errorSentence, warn } from './output.ts';
 import type { Target } from './target.ts';
 
 /** Every request reads all the switches, so they stay small. */
@@ -35,7 +35,7 @@ async function checkStoppable(target: Target, name: string): Promise<void> {
   // In an emergency, a right that is missing for this check must not keep the tool running.
   const inventory = await target
     .inventory()
-    .catch((error: unknown) => warn(`warning: check the name ${tool} yourself, since ${sentenceOf(error)}`));
+    .catch((error: unknown) => warn(`warning: check the name ${tool} yourself, since ${errorSentence(error)}`));
   const tools = inventory?.services.find((one) => one.name === service)?.tools.map((one) => one.name);
   if (tools) requireAmong(tools, tool, `the service ${service} has no tool ${tool}`);
 }

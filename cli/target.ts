@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Stage } from '../lib/config/plan.ts';
 import { Failure } from '../lib/core/failure.ts';
 import type { JsonObject } from '../lib/core/json.ts';
-import { ALL_SERVICES, urlOf } from '../lib/core/service.ts';
+import { ALL_SERVICES, endpointUrl } from '../lib/core/service.ts';
 import type { Table } from '../lib/platform/aws/table.ts';
 import type { OptionalKind } from '../lib/safety/redact/redactor.ts';
 import type { AuditRecord } from '../lib/stores/audit.ts';
@@ -58,7 +58,7 @@ export function requireService(services: readonly string[], service: string): vo
 
 export function serviceUrl({ url, services }: Target, service: string): string {
   requireService(services, service);
-  return urlOf(service, url);
+  return endpointUrl(service, url);
 }
 
 export function operatorRecord(name: string, action: string, details: JsonObject): AuditRecord {

@@ -1,5 +1,5 @@
 import type { Config, ServiceConfig } from '../lib/config/config.ts';
-import { LOCAL_STAGE, planOf } from '../lib/config/plan.ts';
+import { buildPlan, LOCAL_STAGE } from '../lib/config/plan.ts';
 import { parseConfig } from '../lib/config/schema/parse.ts';
 import { personalClient } from '../lib/core/api.ts';
 import { Failure } from '../lib/core/failure.ts';
@@ -9,7 +9,7 @@ import { importNotes } from './commands/import.ts';
 import { callOnce } from './local/one-call.ts';
 import { warn } from './output.ts';
 import { compileConfig } from './project/compile-config.ts';
-import { lockOf } from './project/lock-file.ts';
+import { buildLock } from './project/lock-file.ts';
 import { askServers } from './project/lock-remote.ts';
 import type { Project } from './project/project.ts';
 import { configuredSources } from './sources/choose.ts';
@@ -73,13 +73,13 @@ export function testClient(config: Config, { as = 'oncall-dev', root = process.c
       const options = services[serviceName] as ServiceConfig;
       // The other services' documents, secrets and servers are then not needed.
       const alone = await compileConfig({ ...config, services: { [serviceName]: options } }, root);
-      const plan = planOf(alone, LOCAL_STAGE);
+      const plan = buildPlan(alone, LOCAL_STAGE);
       const [service] = plan.services.map(withoutPeople) as [Service];
       const toolNames = service.tools.map((tool) => tool.name);
       requireAmong(toolNames, name, 'tool');
       const reply = await callOnce({
         build: { ...plan, services: [service], config: alone },
-        lock: lockOf(alone, await askServers(alone, LOCAL_STAGE)),
+        lock: buildLock(alone, await askServers(alone, LOCAL_STAGE)),
         service,
         account: as,
         params: { name, arguments: args },

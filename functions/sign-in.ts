@@ -1,9 +1,9 @@
 import type { Plan } from '../lib/config/plan.ts';
 import { callsApiAsCaller } from '../lib/config/settings/credential.ts';
-import { audienceOf } from '../lib/config/settings/shared.ts';
+import { tokenAudience } from '../lib/config/settings/shared.ts';
 import { type SignInSettings, signInSettings } from '../lib/config/settings/sign-in.ts';
 import { parseSettings } from '../lib/config/settings/values.ts';
-import { ALL_SERVICES, mainService, urlOf } from '../lib/core/service.ts';
+import { ALL_SERVICES, endpointUrl, mainService } from '../lib/core/service.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
 import { remoteIssuer } from '../lib/identity/issuer.ts';
 import { OAUTH_PATHS } from '../lib/identity/own-issuer.ts';
@@ -18,13 +18,17 @@ import type { Endpoint } from '../lib/sign-in/options.ts';
 import { teamProvider } from '../lib/sign-in/team-provider.ts';
 import { accountsFor } from './wiring/accounts.ts';
 import { awsClient } from './wiring/aws.ts';
-import { providerOf } from './wiring/identity.ts';
+import { configuredProvider } from './wiring/identity.ts';
 
 function offeredEndpoints(services: Plan['services'], publicUrl: string): Endpoint[] {
   const together = services.length > 1 ? "your team's services" : mainService(services);
   return [
-    ...services.map((service) => ({ url: urlOf(service.name, publicUrl), name: service.name, services: [service] })),
-    { url: urlOf(ALL_SERVICES, publicUrl), name: together, services },
+    ...services.map((service) => ({
+      url: endpointUrl(service.name, publicUrl),
+      name: service.name,
+      services: [service],
+    })),
+    { url: endpointUrl(ALL_SERVICES, publicUrl), name: together, services },
   ];
 }
 
@@ -46,15 +50,15 @@ export function signInLambda(
     scope,
     signInSeconds: settings.NOTES_SIGN_IN_DAYS * 86_400,
     endpoints: offeredEndpoints(services, publicUrl),
-    defaultResource: urlOf(mainService(services), publicUrl),
+    defaultResource: endpointUrl(mainService(services), publicUrl),
     teamProvider: teamProvider({
       issuer,
-      provider: providerOf(settings),
+      provider: configuredProvider(settings),
       clientId: settings.NOTES_SIGN_IN_CLIENT_ID,
       secret: parameter ? ssmSecret(awsClient('ssm', settings), parameter) : undefined,
       redirectUri: origin + OAUTH_PATHS.callback,
       scopes: settings.NOTES_SIGN_IN_SCOPES,
-      api: exchanges ? { scope, audience: audienceOf(settings) } : undefined,
+      api: exchanges ? { scope, audience: tokenAudience(settings) } : undefined,
     }),
     exchange: exchanges ? { clientId: String(settings.NOTES_EXCHANGE_CLIENT_ID), issuer: exchangeIssuer } : undefined,
     grants: table(dynamodb, settings.NOTES_SIGN_IN_TABLE),

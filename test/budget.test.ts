@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { packagePath } from '../cli/package-root.ts';
 import { buildBundles } from '../cli/project/bundles.ts';
-import { lockOf } from '../cli/project/lock-file.ts';
+import { buildLock } from '../cli/project/lock-file.ts';
 import { loadProject } from '../cli/project/project.ts';
-import { planOf } from '../lib/config/plan.ts';
+import { buildPlan } from '../lib/config/plan.ts';
 import { notes, remote } from '../lib/index.ts';
 import { SAMPLE_NOTES } from '../lib/services/notes/sources/sample.ts';
 import { startMockIssuer } from './support/mock-issuer.ts';
@@ -18,8 +18,8 @@ import { ids, own, ownStack } from './support/use.ts';
 test("the bundles stay small, and the gateway's holds no code of a service or of the config", async () => {
   const { path } = await own(tempFolder());
   const project = await loadProject(packagePath());
-  const plan = planOf(project.config, { name: 'sandbox', isLocal: false });
-  const built = await buildBundles(project, plan, lockOf(project.config), path);
+  const plan = buildPlan(project.config, { name: 'sandbox', isLocal: false });
+  const built = await buildBundles(project, plan, buildLock(project.config), path);
   const kilobytes = (name) => statSync(join(path, `${name}.mjs`)).size / 1024;
   expect(kilobytes('gateway')).toBeLessThan(250);
   expect(kilobytes('mcp')).toBeLessThan(750);
@@ -38,8 +38,8 @@ test('only a project with a remote service, or with rules, has the code for them
   const { path } = await own(tempFolder());
   async function gatewayOf(services) {
     const project = { root: packagePath(), config: { services } };
-    const plan = planOf(project.config, { name: 'sandbox', isLocal: false });
-    const { inputs } = (await buildBundles(project, plan, lockOf(project.config), path)).gateway;
+    const plan = buildPlan(project.config, { name: 'sandbox', isLocal: false });
+    const { inputs } = (await buildBundles(project, plan, buildLock(project.config), path)).gateway;
     return { files: Object.keys(inputs).join(' '), kilobytes: statSync(join(path, 'gateway.mjs')).size / 1024 };
   }
   expect((await gatewayOf({ notes: notes() })).files).not.toMatch(/stores\/approval|gateway\/remote|@cfworker/);

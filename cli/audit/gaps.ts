@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, parseJson } from '../../lib/core/json.ts';
 import { wordsIn } from '../../lib/safety/query-guard.ts';
 import { ownerName } from '../../lib/services/notes/owner-name.ts';
-import { isStopWord, piecesOf, stemOf } from '../../lib/services/notes/search/words.ts';
+import { isStopWord, splitWord, stemWord } from '../../lib/services/notes/search/words.ts';
 import type { AuditRecord } from '../../lib/stores/audit.ts';
 
 /** It bounds the memory. The gaps that were last searched for are the ones kept. */
@@ -22,7 +22,7 @@ export interface Gap {
 }
 
 /** A record keeps long arguments only as the start of their JSON, which may end inside a string. */
-function argumentsOf({ arguments: sent }: AuditRecord): JsonObject {
+function sentArguments({ arguments: sent }: AuditRecord): JsonObject {
   if (!isObject(sent)) return {};
   if (typeof sent.truncated !== 'string') return sent;
   const strings = sent.truncated.replace(/…$/, '').matchAll(/"(\w+)":("(?:[^"\\]|\\u[\da-f]{4}|\\[^u])*)/g);
@@ -30,26 +30,26 @@ function argumentsOf({ arguments: sent }: AuditRecord): JsonObject {
 }
 
 /** Clients send an optional argument that they mean to leave out as empty text, or as "null". */
-function textOf(value: unknown): string | undefined {
+function optionalText(value: unknown): string | undefined {
   return (typeof value === 'string' && value !== 'null' && value.trim()) || undefined;
 }
 
 /** A further page belongs to a search or a read that has already been counted. */
 export function isFirstPage(record: AuditRecord): boolean {
-  return textOf(argumentsOf(record).cursor) === undefined;
+  return optionalText(sentArguments(record).cursor) === undefined;
 }
 
 /**
  * The same for searches that differ in letter case, word order, endings or stop words. The numbers in pasted text are
  * left out, because one alert comes with ever new times and ids.
  */
-function subjectOf(query: string, pasted = ''): string {
+function gapSubject(query: string, pasted = ''): string {
   const words = [...wordsIn(query), ...wordsIn(pasted).filter((word) => !/\d/.test(word))];
   const parts = words
-    .map(piecesOf)
+    .map(splitWord)
     .flatMap(({ parts, compounds }) => (parts.length > 0 ? parts : compounds))
     .filter((part) => !isStopWord(part));
-  return [...new Set(parts.map(stemOf))].sort().join(' ') || `${query} ${pasted}`;
+  return [...new Set(parts.map(stemWord))].sort().join(' ') || `${query} ${pasted}`;
 }
 
 /** Takes the searches that ran, newest first. */
@@ -64,11 +64,11 @@ export class Gaps {
     if (!isEmpty && search.weak !== true) return;
     this.unanswered++;
     // A search with pasted text has its words among the record's own fields, where more of them is kept.
-    const sent = search.pasted ? search : argumentsOf(search);
-    const [query = '', pasted, owner] = [sent.query, sent.pasted, sent.owner].map(textOf);
+    const sent = search.pasted ? search : sentArguments(search);
+    const [query = '', pasted, owner] = [sent.query, sent.pasted, sent.owner].map(optionalText);
     const missing = Array.isArray(search.missing) ? search.missing : [];
     // A note may answer the search of all notes, and not the same words among one owner's.
-    const subject = JSON.stringify([subjectOf(query, pasted), owner && ownerName(owner)]);
+    const subject = JSON.stringify([gapSubject(query, pasted), owner && ownerName(owner)]);
     if (this.#bySubject.size === MAX_GAPS && !this.#bySubject.has(subject)) return;
     const first = { query, pasted, owner, missing, searches: 0, nothing: 0, last: search.time };
     const gap = this.#bySubject.get(subject) ?? { ...first, by: new Set() };

@@ -1,5 +1,5 @@
 import type { AuditRecord } from '../../lib/stores/audit.ts';
-import { serviceOf } from '../../lib/stores/audit-trail.ts';
+import { calledService } from '../../lib/stores/audit-trail.ts';
 import { type Gap, Gaps } from './gaps.ts';
 import { KINDS } from './kinds.ts';
 
@@ -57,7 +57,7 @@ class Tally<Label extends object> {
 }
 
 /** Sums up records that come newest first, and keeps none of them. An operator's action is not a call. */
-export async function usageOf(records: AsyncIterable<AuditRecord>): Promise<Usage> {
+export async function countUsage(records: AsyncIterable<AuditRecord>): Promise<Usage> {
   const total = noCalls();
   const days = new Tally<{ day: string }>();
   const hours = new Tally<{ hour: string; service: string }>();
@@ -68,7 +68,7 @@ export async function usageOf(records: AsyncIterable<AuditRecord>): Promise<Usag
   let searches = 0;
 
   for await (const record of records) {
-    const service = serviceOf(record);
+    const service = calledService(record);
     if (!service) continue;
     const { time, tool, principal, name } = record;
     const [day, hour] = [time.slice(0, 10), time.slice(0, 13)];

@@ -1,7 +1,7 @@
 import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { AuditRecord } from '../../lib/stores/audit.ts';
-import { auditTrail, serviceOf } from '../../lib/stores/audit-trail.ts';
+import { auditTrail, calledService } from '../../lib/stores/audit-trail.ts';
 import { auditFilter, type FilterText } from '../audit/filter.ts';
 import { print, printJson, printTable, warn } from '../output.ts';
 import type { Target } from '../target.ts';
@@ -14,14 +14,14 @@ interface AuditOptions extends FilterText {
   json?: boolean;
 }
 
-function rowOf(record: AuditRecord): string[] {
+function auditRow(record: AuditRecord): string[] {
   const { time, principal, client, tool, outcome, reason, noteIds } = record;
   const args = clip(JSON.stringify(record.arguments), 60);
   return [
     time,
     principal,
     client,
-    serviceOf(record) ?? '-',
+    calledService(record) ?? '-',
     tool,
     args,
     outcome,
@@ -45,7 +45,7 @@ export async function audit({ tables, services }: Target, options: AuditOptions)
   for await (const record of auditTrail(tables.audit, filter)) {
     if (++count > limit) break;
     if (json) printJson(record);
-    else rows.push(rowOf(record));
+    else rows.push(auditRow(record));
   }
   if (rows.length > 0) printTable(HEADING, rows);
   else if (!json) print('No records match.');

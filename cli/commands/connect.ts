@@ -2,7 +2,7 @@ import { Failure } from '../../lib/core/failure.ts';
 import { ALL_SERVICES } from '../../lib/core/service.ts';
 import { SHARED_SERVER_NAME } from '../../lib/core/shared-names.ts';
 import { isLoopback } from '../../lib/platform/http/loopback.ts';
-import { ASSISTANTS, type Assistant, CALLBACK_PORT, GEMINI_CALLBACK_URL, redirectsOf } from '../assistants.ts';
+import { ASSISTANTS, type Assistant, assistantRedirects, CALLBACK_PORT, GEMINI_CALLBACK_URL } from '../assistants.ts';
 import { findTarget } from '../find-target.ts';
 import { print, printJson, shellWord, warn } from '../output.ts';
 import { serviceUrl, type TargetOptions } from '../target.ts';
@@ -93,7 +93,7 @@ export async function connect(
   warn(signIn);
   if (!target.issuerScopes) return;
   if (!clientId) return warn('If your issuer does not let clients register themselves, add --client-id.');
-  warn(`At the issuer, the client ${clientId} must allow ${redirectsOf(assistant, [url]).join(' and ')}`);
+  warn(`At the issuer, the client ${clientId} must allow ${assistantRedirects(assistant, [url]).join(' and ')}`);
   // For Entra, VS Code uses Microsoft's own sign-in library.
   if (assistant === 'vscode')
     warn(`With Entra, allow http://localhost and ms-appx-web://Microsoft.AAD.BrokerPlugin/${clientId}`);

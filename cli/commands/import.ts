@@ -6,7 +6,7 @@ import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
 import { SAMPLE_NOTES } from '../../lib/services/notes/sources/sample.ts';
 import type { Size } from '../../lib/stores/notes/format.ts';
 import { knownSource } from '../../lib/stores/notes/history.ts';
-import { checkSize, sizeOf } from '../../lib/stores/notes/limits.ts';
+import { checkSize, measureNotes } from '../../lib/stores/notes/limits.ts';
 import { groupByOwner } from '../../lib/stores/notes/owner-notes.ts';
 import { readHead } from '../../lib/stores/notes/read.ts';
 import { projectModel } from '../model/project-model.ts';
@@ -69,8 +69,8 @@ export async function checkNotes(dir: string | undefined, options: ImportOptions
 
   await forEachSource(await chooseSources(dir, options), async (source) => {
     const { notes, warnings, leftOut, skipped } = await readSource(source, rules);
-    checkSize(sizeOf(notes), sizes);
-    sizes.push(sizeOf(notes));
+    checkSize(measureNotes(notes), sizes);
+    sizes.push(measureNotes(notes));
     const owners = groupByOwner(notes).map((group) => [group.owner, group.notes.length] as const);
     const found = { source: source.name, notes: notes.length, owners: Object.fromEntries(owners) };
     if (options.json) return printJson({ published: false, ...found, warnings, leftOut, skipped });

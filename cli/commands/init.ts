@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { CONFIG_FILE } from '../../lib/config/config.ts';
 import { print, printJson } from '../output.ts';
 import { packagePath } from '../package-root.ts';
-import { LOCK_FILE, lockOf, lockText } from '../project/lock-file.ts';
+import { buildLock, LOCK_FILE, lockText } from '../project/lock-file.ts';
 import { completedManifest } from '../project/manifest.ts';
 import { NOTES_ALONE } from '../project/project.ts';
 
@@ -32,7 +32,7 @@ export async function init({ json }: { json?: boolean }): Promise<void> {
   const files: [string, string][] = [
     [CONFIG_FILE, readFileSync(join(TEMPLATE, CONFIG_FILE), 'utf8')],
     ['serverless.yml', serverlessYml()],
-    [LOCK_FILE, lockText(lockOf(NOTES_ALONE))],
+    [LOCK_FILE, lockText(buildLock(NOTES_ALONE))],
     ['tsconfig.json', readFileSync(join(TEMPLATE, 'tsconfig.json'), 'utf8')],
     // npm leaves a file of this name out of a package.
     ['.gitignore', 'node_modules/\n/.notes-mcp/\n/.serverless/\n/dist/\n'],

@@ -4,7 +4,7 @@ import { LOCAL_STAGE } from '../../lib/config/plan.ts';
 import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Lock } from '../../lib/core/lock.ts';
-import { DEFAULT_SERVICE, pathOf } from '../../lib/core/service.ts';
+import { DEFAULT_SERVICE, endpointPath } from '../../lib/core/service.ts';
 import { sharedNames } from '../../lib/core/shared-names.ts';
 import { print, printJson, warn } from '../output.ts';
 import { lockChanges } from '../project/lock-changes.ts';
@@ -78,7 +78,8 @@ export async function lock({ check, json, stage, service: only }: Options): Prom
   }
 
   for (const { service, tool, fault } of sharedNames(Object.entries(fresh.services))) {
-    if (fault) warn(`warning: ${service}/${tool} is left off /mcp, because ${fault}. It stays on ${pathOf(service)}.`);
+    if (fault)
+      warn(`warning: ${service}/${tool} is left off /mcp, because ${fault}. It stays on ${endpointPath(service)}.`);
   }
   const tools = Object.entries(fresh.services).flatMap(([service, listing]) =>
     listing.tools.map(({ name }) => (service === DEFAULT_SERVICE ? name : `${service}/${name}`)),

@@ -4,13 +4,13 @@ import type { CompiledTool } from '../../lib/services/openapi/compiled.ts';
 import type { OpenApiTool } from '../../lib/services/openapi/declaration.ts';
 import { listIn, objectIn } from '../../lib/services/portable/keywords.ts';
 import { count, print, printJson, warn } from '../output.ts';
-import { argumentOf } from '../project/openapi/arguments.ts';
+import { toArgument } from '../project/openapi/arguments.ts';
 import { compileTool } from '../project/openapi/compile-tool.ts';
 import { readDocument } from '../project/openapi/document.ts';
-import { type Input, inputsOf } from '../project/openapi/inputs.ts';
-import { replyOf, requestBodyOf } from '../project/openapi/media.ts';
+import { type Input, operationInputs } from '../project/openapi/inputs.ts';
+import { readRequestBody, successMedia } from '../project/openapi/media.ts';
 import { Mistake } from '../project/openapi/mistake.ts';
-import { type Operation, operationsOf } from '../project/openapi/operations.ts';
+import { listOperations, type Operation } from '../project/openapi/operations.ts';
 import { recordFields } from '../project/openapi/reply-fields.ts';
 
 /** An entry for `tools` that compiles, with the fields of its records, or else why there is none. */
@@ -44,7 +44,7 @@ function toolNameFor(id: string): string {
 /** An entry names every input that is required, and every other that a model could well set. */
 function isOffered(input: Input, inputs: Input[]): boolean {
   try {
-    argumentOf(input, inputs, { isRaw: false, withProse: false });
+    toArgument(input, inputs, { isRaw: false, withProse: false });
     return input.required || input.place.in !== 'header';
   } catch {
     return input.required;
@@ -63,16 +63,16 @@ function guardedTexts({ arguments: all, definition }: CompiledTool): string[] {
   return all.filter(({ name, guard }) => guard && takesFreeText(schemas[name])).map(({ name }) => name);
 }
 
-function offerOf(operation: Operation, operations: Operation[]): Offer {
+function judgeOperation(operation: Operation, operations: Operation[]): Offer {
   const name = toolNameFor(operation.id);
   try {
-    const inputs = inputsOf(operation, requestBodyOf(operation));
+    const inputs = operationInputs(operation, readRequestBody(operation));
     const names = inputs.filter((input) => isOffered(input, inputs)).map((input) => input.name);
     const policy = operation.method !== 'GET' && ({ writes: true, approval: 'caller' } as const);
     const tool = { operation: operation.id, arguments: names, ...policy };
     const compiled = compileTool(name, tool, operation, { operations, maxDescription: DEFAULT_MAX_DESCRIPTION });
     const entries = Object.entries(tool).map(([key, value]) => `${key}: ${literal(value)}`);
-    const fields = recordFields(replyOf(operation).schema);
+    const fields = recordFields(successMedia(operation).schema);
     const plainWords = guardedTexts(compiled);
     const note = plainWords.length > 0 ? ` /* for more than plain words, add raw: ${literal(plainWords)} */` : '';
     return { name, tool, snippet: `${name}: { ${entries.join(', ')}${note} },`, fields, plainWords };
@@ -85,13 +85,13 @@ function offerOf(operation: Operation, operations: Operation[]): Offer {
 export async function operations(spec: string, words: string[], { json }: { json?: boolean }): Promise<void> {
   const document = await readDocument(spec, process.cwd());
   for (const fault of document.brokenRefs.slice(0, 5)) warn(`A $ref was not followed: ${fault}`);
-  const all = operationsOf(document);
+  const all = listOperations(document);
   const wanted = words.join(' ').toLowerCase().split(/\s+/);
   const found = all
     .filter((operation) => matches(operation, wanted))
     .map((operation) => {
       const { id, method, path, summary } = operation;
-      return { operation: id, method, path, summary, ...offerOf(operation, all) };
+      return { operation: id, method, path, summary, ...judgeOperation(operation, all) };
     });
   if (json) return printJson(found);
   for (const one of found) {

@@ -4,7 +4,7 @@ import { restoreAccess, revokeAccess } from '../access.ts';
 import { print, printJson, printTable, warn } from '../output.ts';
 import type { Target } from '../target.ts';
 
-function rowOf({ id, kind, name, lastSeen, state, client }: KnownCaller): string[] {
+function callerRow({ id, kind, name, lastSeen, state, client }: KnownCaller): string[] {
   return [id, kind, name ?? '-', lastSeen ?? 'never', state, client ?? '-'];
 }
 
@@ -12,7 +12,7 @@ export async function listPrincipals({ tables }: Target, { json }: { json?: bool
   const sorted = await listCallers(tables.callers);
   if (json) printJson(sorted);
   else if (sorted.length === 0) print('Nobody has called yet.');
-  else printTable(['ID', 'KIND', 'NAME', 'LAST SEEN', 'STATE', 'CLIENT'], sorted.map(rowOf));
+  else printTable(['ID', 'KIND', 'NAME', 'LAST SEEN', 'STATE', 'CLIENT'], sorted.map(callerRow));
 }
 
 function report(id: string, state: KnownCaller['state'], json: boolean | undefined): void {

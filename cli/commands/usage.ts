@@ -2,14 +2,14 @@ import { clip } from '../../lib/core/clip.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { MAX_GAPS } from '../audit/gaps.ts';
 import { type PeriodText, parsePeriod } from '../audit/period.ts';
-import { type Counts, usageOf } from '../audit/usage.ts';
+import { type Counts, countUsage } from '../audit/usage.ts';
 import { count, print, printJson, printTable, warn } from '../output.ts';
 import type { Target } from '../target.ts';
 
 const TOP_ROWS = 20;
 const COUNTS = ['CALLS', 'REFUSED', 'ERRORS'];
 
-const cellsOf = ({ calls, refused, errors }: Counts): number[] => [calls, refused, errors];
+const countCells = ({ calls, refused, errors }: Counts): number[] => [calls, refused, errors];
 
 function section(heading: string[], rows: (string | number)[][], limit = TOP_ROWS): void {
   if (rows.length === 0) return;
@@ -21,16 +21,16 @@ function section(heading: string[], rows: (string | number)[][], limit = TOP_ROW
 
 export async function usage({ tables }: Target, options: PeriodText & { json?: boolean }): Promise<void> {
   const { since, until } = parsePeriod(options);
-  const { hours: _, ...used } = await usageOf(auditTrail(tables.audit, { since, until }));
+  const { hours: _, ...used } = await countUsage(auditTrail(tables.audit, { since, until }));
   if (used.gaps.length === MAX_GAPS) warn(`note: only the ${MAX_GAPS} gaps that were last searched for are kept.`);
   if (options.json) return printJson({ since, until, ...used });
 
   const { calls, refused, errors } = used;
   const period = `since ${since.toISOString()}${until ? `, until ${until.toISOString()}` : ''}`;
   print(`${count(calls, 'call')} ${period}: ${refused} refused, ${count(errors, 'error')}.`);
-  const days = used.days.map((row) => [row.day, ...cellsOf(row)]);
-  const tools = used.tools.map((row) => [row.service, row.tool, ...cellsOf(row)]);
-  const principals = used.principals.map((row) => [row.principal, row.name, ...cellsOf(row)]);
+  const days = used.days.map((row) => [row.day, ...countCells(row)]);
+  const tools = used.tools.map((row) => [row.service, row.tool, ...countCells(row)]);
+  const principals = used.principals.map((row) => [row.principal, row.name, ...countCells(row)]);
   const notes = used.notes.map((note) => [note.id, note.reads, note.principals]);
   const gaps = used.gaps.map(({ query, pasted = '', owner, searches, nothing, principals, missing }) => {
     const words = clip(`${query} ${pasted}`.trim(), 64) + (owner ? ` (owner: ${clip(owner, 32)})` : '');

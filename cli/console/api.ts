@@ -9,12 +9,12 @@ import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { restoreAccess, revokeAccess } from '../access.ts';
 import { SEARCH_TOOL } from '../audit/kinds.ts';
 import { type Period, parsePeriod } from '../audit/period.ts';
-import { type Usage, usageOf } from '../audit/usage.ts';
+import { countUsage, type Usage } from '../audit/usage.ts';
 import { warn } from '../output.ts';
 import { checkedHistory } from '../sources/checked-history.ts';
 import { disableTools, enableTools } from '../switches.ts';
 import type { Target } from '../target.ts';
-import { csvOf } from './csv.ts';
+import { writeCsv } from './csv.ts';
 import { explain } from './faults.ts';
 import { type Line, withProgress } from './progress.ts';
 import { type FindStack, forRequest } from './stack.ts';
@@ -70,7 +70,7 @@ function usageView(read: (usage: Usage, target: Target, period: Period) => Promi
       const send = (line: Line<unknown>): Promise<unknown> => lines.writeln(JSON.stringify(line));
       const trail = auditTrail(target.tables.audit, { ...period, tool });
       try {
-        const usage = await usageOf(withProgress(trail, period, (progress) => send({ progress })));
+        const usage = await countUsage(withProgress(trail, period, (progress) => send({ progress })));
         await send({ value: await read(usage, target, period) });
       } catch (error) {
         await send({ error: explain(error) });
@@ -84,7 +84,7 @@ async function exportCsv(c: Context<Env>): Promise<Response> {
   const records = auditTrail(target.tables.audit, await consoleFilter(target, c.req.query()));
   async function* lines(): AsyncGenerator<string> {
     try {
-      yield* csvOf(records);
+      yield* writeCsv(records);
     } catch (error) {
       if (!c.req.raw.signal.aborted) warn(`notes-mcp: the CSV export failed: ${explain(error)}`);
       // A broken connection is what tells the browser that the file is not whole.

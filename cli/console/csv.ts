@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
 import type { AuditRecord } from '../../lib/stores/audit.ts';
-import { serviceOf } from '../../lib/stores/audit-trail.ts';
+import { calledService } from '../../lib/stores/audit-trail.ts';
 import { printable } from '../output.ts';
 
 const COLUMNS = [
@@ -14,10 +14,10 @@ export function csvLine(values: unknown[]): string {
   return stringify([cells], { quoted: true, escape_formulas: true, record_delimiter: 'windows' });
 }
 
-export async function* csvOf(records: AsyncIterable<AuditRecord>): AsyncGenerator<string> {
+export async function* writeCsv(records: AsyncIterable<AuditRecord>): AsyncGenerator<string> {
   // Without a byte-order mark, Excel does not read the file as UTF-8.
   yield `\uFEFF${csvLine(COLUMNS)}`;
   for await (const record of records) {
-    yield csvLine(COLUMNS.map((column) => (column === 'service' ? serviceOf(record) : record[column]) ?? ''));
+    yield csvLine(COLUMNS.map((column) => (column === 'service' ? calledService(record) : record[column]) ?? ''));
   }
 }

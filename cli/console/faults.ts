@@ -1,6 +1,6 @@
 import { Failure } from '../../lib/core/failure.ts';
 import { AwsError } from '../../lib/platform/aws/service.ts';
-import { sentenceOf } from '../output.ts';
+import { errorSentence } from '../output.ts';
 
 const REMEDIES: [type: RegExp, cause: string, remedy: string][] = [
   [/AccessDenied/, 'your AWS credentials may not do this', 'Use a profile that has the right.'],
@@ -25,7 +25,7 @@ function awsCause(error: unknown): AwsError | undefined {
 export function explain(error: unknown): string {
   const refusal = awsCause(error);
   const [, cause, remedy] = REMEDIES.find(([type]) => refusal && type.test(refusal.type)) ?? [];
-  if (!refusal || !cause) return sentenceOf(error);
+  if (!refusal || !cause) return errorSentence(error);
   const effect = error instanceof Failure ? `${error.message.replace(` (${refusal.message})`, '')}: ` : '';
   return `${effect}${cause} (${refusal.message}). ${remedy}`;
 }

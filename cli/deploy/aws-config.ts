@@ -1,5 +1,5 @@
 import { CloudFormationClient } from '@aws-sdk/client-cloudformation';
-import { causeOf, Failure } from '../../lib/core/failure.ts';
+import { causeChain, Failure } from '../../lib/core/failure.ts';
 import type { AwsAccess } from '../../lib/platform/aws/signed.ts';
 import type { TargetOptions } from '../target.ts';
 
@@ -20,7 +20,7 @@ export function awsFault(error: Error): never {
   if (/Expired|InvalidClientTokenId|UnrecognizedClient|SignatureDoesNotMatch/.test(error.name)) {
     throw new Failure('unauthenticated', `the AWS credentials are expired or wrong (${error.name})`, { hint: SIGN_IN });
   }
-  throw new Failure('unavailable', `the call to AWS failed: ${causeOf(error)}`);
+  throw new Failure('unavailable', `the call to AWS failed: ${causeChain(error)}`);
 }
 
 function noCredentials(error: Error): never {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { ALL_SERVICES, urlOf } from '../../lib/core/service.ts';
+import { ALL_SERVICES, endpointUrl } from '../../lib/core/service.ts';
 import { OAUTH_PATHS } from '../../lib/identity/own-issuer.ts';
 import { redirectUris } from '../assistants.ts';
 import type { Resource, Resources } from '../project/framework.ts';
@@ -81,7 +81,7 @@ export function cognito({ given, settings, plan, ownSignIn }: Parameters, public
   const origin = typeof publicUrl === 'string' ? new URL(publicUrl).origin : attribute('HttpApi', 'ApiEndpoint');
   // A template cannot hash, so Codex's redirects are known only if the URL is.
   const endpoints = [...plan.services.map(({ name }) => name), ALL_SERVICES];
-  const urls = typeof publicUrl === 'string' ? endpoints.map((name) => urlOf(name, publicUrl)) : [];
+  const urls = typeof publicUrl === 'string' ? endpoints.map((name) => endpointUrl(name, publicUrl)) : [];
   const scope = joined(publicUrl, '/read');
   const also = (list: string | undefined): string[] => (list ? [`,${list}`] : []);
   const [firstOwner] = settings.NOTES_OWNER_ALLOWLIST;

@@ -1,9 +1,9 @@
 import { callsApiAsCaller } from '../../lib/config/settings/credential.ts';
 import { connectSecrets, personalClient } from '../../lib/core/api.ts';
-import { type Service, secretsOf } from '../../lib/core/service.ts';
+import { neededSecrets, type Service } from '../../lib/core/service.ts';
 import type { Resource, Resources } from '../project/framework.ts';
 import type { Parameters } from './parameters.ts';
-import { type Addition, allowing, arnOf, attribute, joined, ref, type Value } from './template.ts';
+import { type Addition, allowing, attribute, joined, ref, regionalArn, type Value } from './template.ts';
 
 /** What CloudFormation and an administrator need. Neither `Sign` nor `CreateGrant`, which could hand it out. */
 const ADMINISTRATION = [
@@ -43,14 +43,14 @@ export function signingKey(Description: string, roles: string[]): Resource {
 }
 
 export function parameterArn(name: string): Value {
-  return arnOf('ssm', `parameter${name}`);
+  return regionalArn('ssm', `parameter${name}`);
 }
 
 /** The gateway calls remote servers, and the MCP Lambda every other API. Each gets the rights for its own alone. */
 const LAMBDAS = ['Mcp', 'Gateway'] as const;
 type Lambda = (typeof LAMBDAS)[number];
 
-function servicesOf(lambda: Lambda, services: readonly Service[]): Service[] {
+function servicesRunBy(lambda: Lambda, services: readonly Service[]): Service[] {
   return services.filter(({ kind }) => (kind === 'remote') === (lambda === 'Gateway'));
 }
 
@@ -72,7 +72,7 @@ function exchange(name: Lambda, parameter: string): Addition {
 /** Lets a Lambda read the secrets that the config names for its services, which stand under `path`, and no others. */
 export function apiKeys(services: readonly Service[], path: string): Addition[] {
   const needs = {
-    ...Object.fromEntries(LAMBDAS.map((name) => [name, secretsOf(servicesOf(name, services))])),
+    ...Object.fromEntries(LAMBDAS.map((name) => [name, neededSecrets(servicesRunBy(name, services))])),
     SignIn: [...new Set(services.flatMap(({ api }) => connectSecrets(api)))],
   };
   return Object.entries(needs).flatMap(([name, secrets]) => {
@@ -85,10 +85,10 @@ export function apiKeys(services: readonly Service[], path: string): Addition[] 
 /** What the Lambdas need to obtain a credential that names the caller. */
 export function apiCredential({ credential, settings, plan }: Parameters): Addition[] {
   const lambdas = LAMBDAS.filter((name) =>
-    callsApiAsCaller(servicesOf(name, plan.services), name === 'Mcp' ? settings : {}),
+    callsApiAsCaller(servicesRunBy(name, plan.services), name === 'Mcp' ? settings : {}),
   );
   // A Lambda signs to prove itself to the sign-in Lambda, which holds people's own tokens.
-  const personal = LAMBDAS.filter((name) => servicesOf(name, plan.services).some(({ api }) => personalClient(api)));
+  const personal = LAMBDAS.filter((name) => servicesRunBy(name, plan.services).some(({ api }) => personalClient(api)));
   const signers = LAMBDAS.filter(
     (name) => personal.includes(name) || (credential === 'assertion' && lambdas.includes(name)),
   );

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../lib/core/json.ts';
 import type { Resources } from '../project/framework.ts';
-import { allowing, arnOf, attribute, type Value } from './template.ts';
+import { allowing, attribute, regionalArn, type Value } from './template.ts';
 
 export const ROLES = { gateway: 'GatewayRole', mcp: 'McpRole', signIn: 'SignInRole' } as const;
 
@@ -20,7 +20,7 @@ export function grant(resources: Resources, role: string, policy: Policy): void 
 
 /** Spelled out, because a reference would close a cycle: a role names the function, which names a key or the role. */
 export function functionArn(name: string): Value {
-  return arnOf('lambda', `function:${name}`);
+  return regionalArn('lambda', `function:${name}`);
 }
 
 /** A function URL's caller needs both actions. The conditions rule out a direct Invoke. */

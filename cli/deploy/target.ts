@@ -18,7 +18,7 @@ import { type AwsConfig, awsConfig, awsFault, DEFAULT_REGION } from './aws-confi
 import { inventoryIn } from './inventory.ts';
 import { type Outputs, outputsSchema } from './outputs.ts';
 
-async function outputsOf(stage: string, config: AwsConfig): Promise<Outputs> {
+async function readOutputs(stage: string, config: AwsConfig): Promise<Outputs> {
   const StackName = stackName(stage);
   const described = await new CloudFormationClient(config)
     .send(new DescribeStacksCommand({ StackName }))
@@ -50,14 +50,14 @@ async function serviceToken(outputs: Outputs, config: AwsConfig): Promise<string
   return clientCredentials(TokenUrl, { id: ClientId, secret: String(UserPoolClient?.ClientSecret) }, Scope);
 }
 
-function scopesOf({ Scope, OtherScopes }: Outputs): string[] {
+function issuerScopeList({ Scope, OtherScopes }: Outputs): string[] {
   return Scope ? [Scope, ...OtherScopes.split(' ').filter((scope) => scope !== 'none')] : [];
 }
 
 /** A deployed stage, found from its stack's outputs. */
 export async function deployedTarget(stage: string, options: TargetOptions): Promise<Target> {
   const config = await awsConfig(options);
-  const outputs = await outputsOf(stage, config);
+  const outputs = await readOutputs(stage, config);
   const endpoint = process.env.AWS_ENDPOINT_URL_DYNAMODB || process.env.AWS_ENDPOINT_URL || undefined;
   const dynamodb: AwsService = async (operation, input) => {
     const access = { region: config.region, credentials: await config.credentials() };
@@ -74,7 +74,7 @@ export async function deployedTarget(stage: string, options: TargetOptions): Pro
     privateUrl: outputs.PrivateUrl,
     open: false,
     clientId: atIssuer ? outputs.AssistantClientId : undefined,
-    issuerScopes: atIssuer ? scopesOf(outputs) : undefined,
+    issuerScopes: atIssuer ? issuerScopeList(outputs) : undefined,
     tables: {
       notes: table(dynamodb, outputs.NotesTableName),
       callers: table(dynamodb, outputs.CallersTableName),

@@ -26,7 +26,7 @@ export function allowing(...statements: JsonObject[]): JsonObject {
 }
 
 /** The ARN of something in this account and region. */
-export function arnOf(service: string, resource: string): Value {
+export function regionalArn(service: string, resource: string): Value {
   return joined(
     'arn:',
     ref('AWS::Partition'),

@@ -1,4 +1,4 @@
-import { closes, fenceOf } from '../../lib/services/notes/headings.ts';
+import { closes, codeFence } from '../../lib/services/notes/headings.ts';
 
 const INLINE_CODE =
   /(?<!`)(`{1,3})(?!`)(?:(?!\n\n)[^\0]){1,2000}?(?<!`)\1(?!`)|<(code|pre)\b(?:(?!<\2)[^\0]){0,2000}?<\/\2>/g;
@@ -26,7 +26,7 @@ export function partCode(markdown: string): { prose: string; code: string[] } {
   const prose: string[] = [];
   for (let at = 0; at < lines.length; at++) {
     const start = at;
-    const fence = fenceOf(lines[at] ?? '');
+    const fence = codeFence(lines[at] ?? '');
     while (fence && at < lines.length && (at === start || !closes(fence, lines[at] ?? ''))) at++;
     const text = lines.slice(start, at + 1).join('\n');
     prose.push(fence ? hold(text) : text);

@@ -29,18 +29,18 @@ export class Fields {
   readonly #entries = new Map<string, Entry>();
 
   constructor(entries: readonly Entry[]) {
-    for (const entry of entries) if (textsOf(entry.value).length > 0) this.#entries.set(spelling(entry.key), entry);
+    for (const entry of entries) if (toTexts(entry.value).length > 0) this.#entries.set(spelling(entry.key), entry);
   }
 
   /** The value of a key, if it has just one. */
   text(key: string): string | undefined {
     const value = this.#entries.get(spelling(key))?.value;
-    return Array.isArray(value) ? undefined : textsOf(value)[0];
+    return Array.isArray(value) ? undefined : toTexts(value)[0];
   }
 
   /** The values of these keys, each a list or a line with commas. */
   list(...keys: string[]): string[] {
-    const items = keys.flatMap((key) => this.text(key)?.split(',') ?? textsOf(this.#entries.get(key)?.value));
+    const items = keys.flatMap((key) => this.text(key)?.split(',') ?? toTexts(this.#entries.get(key)?.value));
     return [...new Set(items.map((item) => item.trim().replace(/^#/, '')))].filter(Boolean);
   }
 
@@ -54,7 +54,7 @@ export class Fields {
     if (!url) leaveOut('url', 'it must be an http or https address');
 
     const dates = DATE_KEYS.filter((key) => this.text(key));
-    const updated = dates.map((key) => dateOf(this.text(key) ?? '')).find(Boolean);
+    const updated = dates.map((key) => parseDate(this.text(key) ?? '')).find(Boolean);
     if (!updated) leaveOut(dates[0], 'write it as 2025-01-31 or 2025-01-31T09:00:00Z');
 
     const status = this.#status();
@@ -85,8 +85,8 @@ function spelling(key: string): string {
   return key.toLowerCase().replace(/(?<=.)[ _-](?=.)/g, '');
 }
 
-export function textsOf(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => (Array.isArray(item) ? [] : textsOf(item)));
+export function toTexts(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => (Array.isArray(item) ? [] : toTexts(item)));
   if (value instanceof Date) return [value.toISOString().replace('.000', '')];
   // Docusaurus writes `last_update: { date, author }`.
   const text = String(isObject(value) ? (typeof value.date === 'string' && value.date) || '' : (value ?? '')).trim();
@@ -94,7 +94,7 @@ export function textsOf(value: unknown): string[] {
 }
 
 /** In ISO 8601, with its time if that is plain. `01/02/2025` is no date, since it could be either of two. */
-function dateOf(written: string): string | undefined {
+function parseDate(written: string): string | undefined {
   const text = written.replace(WEEKDAY_OR_ORDINAL, '');
   const found = DAY_FORMS.map((form) => form.exec(text)).find(Boolean);
   const { year, month = '', day = '' } = found?.groups ?? {};

@@ -1,9 +1,9 @@
 import { basename, resolve } from 'node:path';
 import { Failure } from '../../lib/core/failure.ts';
-import { checkSize, sizeOf } from '../../lib/stores/notes/limits.ts';
+import { checkSize, measureNotes } from '../../lib/stores/notes/limits.ts';
 import type { Note } from '../../lib/stores/notes/note.ts';
-import { formatOf } from './formats/formats.ts';
-import { historyOf } from './git.ts';
+import { findFormat } from './formats/formats.ts';
+import { readGitHistory } from './git.ts';
 import { matcher } from './globs.ts';
 import { idFromPath, separateIds } from './ids.ts';
 import { linker } from './links.ts';
@@ -25,10 +25,10 @@ export interface FolderOptions extends ReadingOptions {
 /** Reads every note in a folder, going on past a faulty file so that one run names them all. */
 export async function readFolder(root: string, options: FolderOptions): Promise<Reading> {
   const { owners = {}, include = [], exclude = [], idPrefix = '' } = options;
-  const urlOf = options.url === undefined ? undefined : urlTemplate(options.url);
+  const noteUrl = options.url === undefined ? undefined : urlTemplate(options.url);
   const { files, links, leftOut, excluded } = list(root, options);
-  const { commit, dates, fault } = await historyOf(root);
-  const ownerOf = folderOwner(owners, options.owner);
+  const { commit, dates, fault } = await readGitHistory(root);
+  const findOwner = folderOwner(owners, options.owner);
   const redact = noteRedactor(options.redactKinds, options.keep ?? []);
   const idle = [...Object.keys(owners), ...include].filter((glob) => !files.some(matcher([glob])));
   const warnings = [
@@ -43,24 +43,24 @@ export async function readFolder(root: string, options: FolderOptions): Promise<
   function refuse(file: string, message: string): void {
     const error = { file, id: redact.text(idFromPath(file)), message };
     refused.push(error);
-    if (formatOf(file).name === 'Markdown') errors.push(error);
+    if (findFormat(file).name === 'Markdown') errors.push(error);
     else warnings.push(`${file}: skipped, ${message}`);
   }
 
   const found: NoteFile[] = [];
   let bytes = 0;
   async function add(file: string): Promise<void> {
-    const result = await readNoteFile(root, file, ownerOf);
+    const result = await readNoteFile(root, file, findOwner);
     if ('skipped' in result) return void warnings.push(`${file}: skipped, ${result.skipped}`);
     const { read, text } = result;
-    const [url, updated] = [urlOf?.(file), dates.get(file.normalize('NFC'))];
+    const [url, updated] = [noteUrl?.(file), dates.get(file.normalize('NFC'))];
     const { note, remark } = redact.note({ ...(url && { url }), ...(updated && { updated }), ...read.note }, text);
     const [labels, anchors] = [read.labels, read.anchors].map((headings = new Map()) => {
       const redacted = new Map([...new Set(headings.values())].map((heading) => [heading, redact.text(heading)]));
       return new Map([...headings].map(([name, heading]) => [name, redacted.get(heading) ?? '']));
     });
     found.push({ ...read, note, labels, anchors, remarks: remark ? [...read.remarks, remark] : read.remarks });
-    bytes += sizeOf([note]).bytes;
+    bytes += measureNotes([note]).bytes;
   }
 
   for (const [done, file] of files.entries()) {

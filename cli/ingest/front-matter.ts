@@ -62,7 +62,7 @@ function yamlBlock(text: string, from: number): Block | undefined {
   const start = from + opening.length;
   const closing = CLOSING.exec(text.slice(start));
   const source = text.slice(start).slice(0, closing?.index);
-  const likeness = likenessOf(source);
+  const likeness = classifyBlock(source);
   if (likeness === 'prose' || (likeness === 'either' && (!closing || source.length > MAX_LENGTH))) return undefined;
   if (!closing) throw broken('its front matter is never closed');
   if (source.length > MAX_LENGTH) throw broken(`its front matter is over ${MAX_LENGTH} characters`);
@@ -87,7 +87,7 @@ function otherBlock(text: string, from: number): Block | undefined {
   for (const [form, syntax] of OTHER_FORMS) {
     const [whole, source] = form.exec(text.slice(from, from + MAX_LENGTH)) ?? [];
     if (!whole || source === undefined) continue;
-    if (syntax === YAML && likenessOf(source) !== 'yaml') continue;
+    if (syntax === YAML && classifyBlock(source) !== 'yaml') continue;
     const { entries, faults } = readKeys(source, syntax, lineAt(text, from + whole.indexOf(source)));
     const isClean = faults.length === 0;
     if (syntax === YAML && !(OUR_KEY.test(source) || (isClean && entries.length > 1))) continue;
@@ -114,7 +114,7 @@ function withoutId(entries: Entry[]): Entry[] {
  * A leading `---` may be only a rule. Broken front matter must not pass for one, or its `owner` would be lost in
  * silence. `Warning: …` begins prose as often as YAML, so there the parser decides.
  */
-function likenessOf(block: string): 'yaml' | 'either' | 'prose' {
+function classifyBlock(block: string): 'yaml' | 'either' | 'prose' {
   const [paragraph = ''] = block.trimStart().split(/\n[ \t]*\n/, 1);
   if (paragraph === '' || OUR_KEY.test(paragraph)) return 'yaml';
   const key = FIRST_KEY.exec(paragraph)?.[1];

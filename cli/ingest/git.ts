@@ -14,7 +14,7 @@ export interface History {
 }
 
 /** What git knows of a folder: nothing, if it is in no repository or git is not installed. */
-export async function historyOf(root: string): Promise<History> {
+export async function readGitHistory(root: string): Promise<History> {
   const options = { cwd: root, env: { ...process.env, LC_ALL: 'C' }, maxBuffer: MAX_LOG_BYTES };
   const git = async (...words: string[]) => (await promisify(execFile)('git', words, options)).stdout;
   const dates = new Map<string, string>();

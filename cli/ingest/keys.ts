@@ -30,7 +30,7 @@ export const TOML: Syntax = { parse: parseToml, keys: /^(?=[ \t]*["']?[\w-]+["']
 
 /** Reads a block whole or, failing that, one key at a time, so that a fault costs only its own key. */
 export function readKeys(block: string, syntax: Syntax, firstLine: number): Keys {
-  const parts = partsOf(block, syntax, firstLine);
+  const parts = splitByKey(block, syntax, firstLine);
   const lines = new Map(parts.toReversed().map(({ key, line }) => [key, line]));
   const whole = attempt(block, syntax);
   if (typeof whole !== 'string') {
@@ -46,7 +46,7 @@ export function readKeys(block: string, syntax: Syntax, firstLine: number): Keys
   return { entries, faults };
 }
 
-function partsOf(block: string, syntax: Syntax, firstLine: number): { source: string; key: string; line: number }[] {
+function splitByKey(block: string, syntax: Syntax, firstLine: number): { source: string; key: string; line: number }[] {
   // In TOML, the keys after a table's name are the table's.
   const [top = ''] = syntax === TOML ? block.split(/^[ \t]*\[/m, 1) : [block];
   let next = firstLine;

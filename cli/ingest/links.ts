@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { outsideCode } from './code.ts';
-import { formatOf, isDocument, pageOf } from './formats/formats.ts';
+import { findFormat, isDocument, pagePath } from './formats/formats.ts';
 import { linkable } from './formats/page.ts';
 
 /** A note, as others link to it. */
@@ -38,14 +38,14 @@ export function linker(targets: readonly Target[], rootName: string): (markdown:
   const byLabel = new Map<string, { target: Target; heading: string }>();
   const within = (owner: string, key: string) => `${owner}\0${key}`;
   for (const target of targets) {
-    const page = keyOf(target.file);
+    const page = pathKey(target.file);
     // A PDF or Word file beside a note is likely a copy of it, so a link must spell its extension.
-    const isCopy = (file: string) => isDocument(formatOf(file));
+    const isCopy = (file: string) => isDocument(findFormat(file));
     const rival = byPath.get(page);
     if (!rival || (isCopy(rival.file) && !isCopy(target.file))) byPath.set(page, target);
     byPath.set(lower(target.file), target);
     const endings = page.split('/').map((_, index, names) => names.slice(index).join('/'));
-    const keys = [...endings, ...target.names.map(keyOf)].filter(Boolean);
+    const keys = [...endings, ...target.names.map(pathKey)].filter(Boolean);
     for (const key of new Set([...keys, ...keys.map(loosely)].map((name) => within(target.owner, name)))) {
       const namesakes = byEnding.get(key) ?? [];
       if (namesakes.push(target) === 1) byEnding.set(key, namesakes);
@@ -57,13 +57,13 @@ export function linker(targets: readonly Target[], rootName: string): (markdown:
   function find(path: string, { file, owner }: Target): Target | undefined {
     const folder = posix.dirname(file);
     // A site serves `a/b.md` at `a/b/`, so its links may start from there.
-    const bases = path.startsWith('/') ? ['.'] : [folder, pageOf(file), '.'];
+    const bases = path.startsWith('/') ? ['.'] : [folder, pagePath(file), '.'];
     const belowRoot = `/${path}`.split(`/${rootName}/`).slice(1, 2);
     const paths = [...bases.map((base) => posix.join(base, `./${path}`)), ...belowRoot];
-    const exact = paths.map((it) => byPath.get(lower(it)) ?? byPath.get(keyOf(it))).find(Boolean);
+    const exact = paths.map((it) => byPath.get(lower(it)) ?? byPath.get(pathKey(it))).find(Boolean);
     if (exact) return exact.owner === owner ? exact : undefined;
     // Obsidian, Hugo and Antora take the end of a path, and prefer the nearest note that has it.
-    const namesakes = byEnding.get(within(owner, keyOf(path))) ?? byEnding.get(within(owner, loosely(keyOf(path))));
+    const namesakes = byEnding.get(within(owner, pathKey(path))) ?? byEnding.get(within(owner, loosely(pathKey(path))));
     return nearest(namesakes ?? [], folder);
   }
 
@@ -109,8 +109,8 @@ function nearest(namesakes: readonly Target[], folder: string): Target | undefin
   return inside.length === 1 ? inside[0] : undefined;
 }
 
-function keyOf(path: string): string {
-  return lower(pageOf(path.replace(/^\.?\/|^\.$|\/$/g, '')));
+function pathKey(path: string): string {
+  return lower(pagePath(path.replace(/^\.?\/|^\.$|\/$/g, '')));
 }
 
 /** A wiki saves the page "Restore backup" as `Restore-backup.md`. The mark keeps such a key from any exact one. */

@@ -3,14 +3,14 @@ import { Failure } from '../../lib/core/failure.ts';
 import type { Note } from '../../lib/stores/notes/note.ts';
 import { readDocument } from './documents/document.ts';
 import { Fields } from './fields.ts';
-import { formatOf, isDocument } from './formats/formats.ts';
+import { findFormat, isDocument } from './formats/formats.ts';
 import type { Page } from './formats/page.ts';
 import { type FrontMatter, splitFrontMatter } from './front-matter.ts';
 import { idFromPath, MAX_ID_LENGTH } from './ids.ts';
 import type { Target } from './links.ts';
-import { ownershipOf } from './owner.ts';
+import { readOwnership } from './owner.ts';
 import { checkFilledIn, readText } from './text.ts';
-import { titleOf } from './title.ts';
+import { chooseTitle } from './title.ts';
 
 export interface NoteFile extends Omit<Target, 'id' | 'owner'> {
   note: Note;
@@ -29,7 +29,7 @@ export async function readNoteFile(
   const entries = [...(page.entries ?? []), ...front.entries];
   const fields = new Fields(entries);
 
-  const { owner, doubt, remark } = ownershipOf(text, { ...front, entries }, () => folderOwner(file));
+  const { owner, doubt, remark } = readOwnership(text, { ...front, entries }, () => folderOwner(file));
   if (doubt) return { skipped: doubt };
   if (!owner) return { skipped: "it has no owner. Move it into an owner's folder, or pass --owner NAME." };
 
@@ -44,14 +44,14 @@ export async function readNoteFile(
   // Only blank lines go from the start: an indent there makes a code block.
   const body = page.markdown.replace(/^\s*\n/, '').trimEnd();
   const label = fields.text('sidebar_label') ?? fields.text('linkTitle');
-  const shown = (fields.text('title') ?? titleOf(body, file.normalize('NFC'), label)).replace(/\s+/g, ' ').trim();
+  const shown = (fields.text('title') ?? chooseTitle(body, file.normalize('NFC'), label)).replace(/\s+/g, ' ').trim();
   const note = { id, owner, title: shown, body, ...fields.details(remarks) };
   const names = fields.list('id', 'slug', 'permalink', 'url', 'aliases', 'alias');
   return { read: { file, note, names, labels: page.labels, anchors: page.anchors, remarks }, text };
 }
 
 async function convert(root: string, file: string): Promise<{ text: string; front: FrontMatter; page: Page }> {
-  const format = formatOf(file);
+  const format = findFormat(file);
   const allBody = (body: string) => ({ ...splitFrontMatter(''), body });
   if (isDocument(format)) {
     const page = await readDocument(format.name, join(root, file));

@@ -1,7 +1,7 @@
 import { Failure } from '../../lib/core/failure.ts';
 import { ownerName } from '../../lib/services/notes/owner-name.ts';
 import { partCode } from './code.ts';
-import { textsOf } from './fields.ts';
+import { toTexts } from './fields.ts';
 import type { FrontMatter } from './front-matter.ts';
 import { matcher } from './globs.ts';
 
@@ -47,8 +47,8 @@ export interface Ownership {
  * Whose a file is. Where it gives no `owner` that we read, the text is searched for one that we would otherwise lose.
  * `Owner: Ada Lovelace` under a title is how people name a contact, so that earns only a remark.
  */
-export function ownershipOf(text: string, { source, body, entries }: FrontMatter, fallback: () => string): Ownership {
-  const stated = entries.filter(({ key }) => key.toLowerCase() === 'owner').flatMap(({ value }) => textsOf(value));
+export function readOwnership(text: string, { source, body, entries }: FrontMatter, fallback: () => string): Ownership {
+  const stated = entries.filter(({ key }) => key.toLowerCase() === 'owner').flatMap(({ value }) => toTexts(value));
   const [first, second] = new Set(stated.map(ownerName));
   if (first && second) return { owner: first, doubt: `it names two owners, "${first}" and "${second}". Keep one.` };
   if (first) return { owner: first };

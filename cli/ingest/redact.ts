@@ -18,7 +18,7 @@ export function noteRedactor(kinds: readonly OptionalKind[], keep: readonly stri
       lines.set(kind, (lines.get(kind) ?? new Set<number>()).add(line));
     }
     // A secret may show only in the file's name, or once its markup is gone.
-    if (lines.size === 0) return [...new Set(findSecrets(textOf(note), kinds, keep).map(({ kind }) => kind))];
+    if (lines.size === 0) return [...new Set(findSecrets(allText(note), kinds, keep).map(({ kind }) => kind))];
     return [...lines].map(([kind, { size }]) => {
       const shown = [...(lines.get(kind) ?? [])].slice(0, LINES_SHOWN).join(', ');
       return `${kind} at line${size > 1 ? 's' : ''} ${shown}${size > LINES_SHOWN ? ', …' : ''}`;
@@ -37,7 +37,7 @@ export function noteRedactor(kinds: readonly OptionalKind[], keep: readonly stri
       ...(tags && { tags: tags.map((tag) => redact(tag)) }),
       ...(aliases && { aliases: aliases.map((alias) => redact(alias)) }),
     };
-    const secrets = textOf(note) === textOf(written) ? [] : secretsIn(source, written);
+    const secrets = allText(note) === allText(written) ? [] : secretsIn(source, written);
     if (secrets.length === 0) return { note };
     return { note, remark: `redacted ${secrets.join(' and ')}; the ${holder} itself still holds it` };
   }
@@ -45,6 +45,6 @@ export function noteRedactor(kinds: readonly OptionalKind[], keep: readonly stri
   return { text: redact, note };
 }
 
-function textOf({ id, title, body, url, description, tags = [], aliases = [] }: Note): string {
+function allText({ id, title, body, url, description, tags = [], aliases = [] }: Note): string {
   return [id, title, url, description, ...tags, ...aliases, body].filter(Boolean).join('\n');
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import MarkdownIt from 'markdown-it';
 import { headingsIn } from '../../lib/services/notes/headings.ts';
 import { outsideCode } from './code.ts';
-import { pageOf, stemOf } from './formats/formats.ts';
+import { fileStem, pagePath } from './formats/formats.ts';
 import { NOTION_ID } from './formats/notion.ts';
 
 const inline = new MarkdownIt({ html: true });
@@ -20,8 +20,8 @@ const PART =
   /^(?:summary|overview|introduction|intro|(?:table of )?contents|toc|description|background|purpose|symptoms?|meaning|impact|problem|context|prerequisites|(?:first )?steps(?: to \w+)?|reason|quick start|tl;dr|untitled):?$/i;
 
 /** The title of a file whose front matter gives none: a heading that stands for all of it, else its label in the site's menu or its name. */
-export function titleOf(markdown: string, file: string, label?: string): string {
-  const name = label ?? posix.basename(pageOf(file) || stemOf(file)).replace(NOTION_ID, '');
+export function chooseTitle(markdown: string, file: string, label?: string): string {
+  const name = label ?? posix.basename(pagePath(file) || fileStem(file)).replace(NOTION_ID, '');
   const text = outsideCode(markdown, (prose) =>
     prose.replace(COMMENT, '').replace(HTML_TITLE, (_, title) => `\n\n# ${title.replace(/\s+/g, ' ').trim()}\n\n`),
   );
@@ -32,7 +32,7 @@ export function titleOf(markdown: string, file: string, label?: string): string 
   if (!first || !title || PART.test(title) || headings.indexOf(first) > MAX_HEADINGS_ABOVE) return name;
 
   const opens = !/\p{L}/u.test(text.slice(0, first.start).replace(DECORATION, ''));
-  const echoesName = wordsOf(name).some((word) => word.length > 2 && wordsOf(title).includes(word));
+  const echoesName = titleWords(name).some((word) => word.length > 2 && titleWords(title).includes(word));
   // Any one of these is true of many a section's heading.
   return [level === 1, opens, !rival, echoesName].filter(Boolean).length >= 2 ? title : name;
 }
@@ -41,9 +41,9 @@ export function titleOf(markdown: string, file: string, label?: string): string 
 export function distinctTitles(notes: readonly { title: string; path: string }[]): string[] {
   const uses = new Map<string, number>();
   const choices = notes.map(({ title, path }) => {
-    const names = pageOf(path).split('/');
+    const names = pagePath(path).split('/');
     const parts = [names.at(-2), ...names.map((_, index) => names.slice(-1 - index).join('/')), path];
-    const telling = [...new Set(parts)].filter((part) => part && wordsOf(part).join() !== wordsOf(title).join());
+    const telling = [...new Set(parts)].filter((part) => part && titleWords(part).join() !== titleWords(title).join());
     const titles = [title, ...telling.map((part) => `${title} (${part})`)];
     for (const choice of titles) uses.set(choice.toLowerCase(), (uses.get(choice.toLowerCase()) ?? 0) + 1);
     return titles;
@@ -51,7 +51,7 @@ export function distinctTitles(notes: readonly { title: string; path: string }[]
   return choices.map((titles) => titles.find((title) => uses.get(title.toLowerCase()) === 1) ?? titles.at(-1) ?? '');
 }
 
-function wordsOf(text: string): string[] {
+function titleWords(text: string): string[] {
   return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
-import { formatOf } from './formats/formats.ts';
+import { findFormat } from './formats/formats.ts';
 import { matcher } from './globs.ts';
 
 export interface FoundFiles {
@@ -23,7 +23,7 @@ export function walk(root: string, include: readonly string[], exclude: readonly
     for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
       const path = folder + entry.name;
       if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
-      const wanted = formatOf(path).byDefault || included(path);
+      const wanted = findFormat(path).byDefault || included(path);
       if (isExcluded(path)) excluded.push(path);
       else if (entry.isDirectory()) visit(`${path}/`);
       else if (entry.isFile() && wanted) files.push(path);

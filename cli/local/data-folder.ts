@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { causeOf, Failure } from '../../lib/core/failure.ts';
+import { causeChain, Failure } from '../../lib/core/failure.ts';
 import { isAlive, runningStack } from './state.ts';
 
 /** By what the system or esbuild says. */
@@ -14,7 +14,7 @@ const CAUSES: [RegExp, string][] = [
 /** Turns a fault of the data folder into one line that names it and the cause. Any other fault passes. */
 export function folderFault(data: string): (error: unknown) => never {
   return (error) => {
-    const [, cause] = CAUSES.find(([said]) => said.test(causeOf(error) ?? '')) ?? [];
+    const [, cause] = CAUSES.find(([said]) => said.test(causeChain(error) ?? '')) ?? [];
     if (!cause) throw error;
     throw new Failure('unavailable', `${data} cannot be used: ${cause}`, { hint: 'Name another folder with --data.' });
   };

@@ -8,7 +8,7 @@ import { type SignInSettings, signInSettings } from '../../lib/config/settings/s
 import { type Environment, parseSettings } from '../../lib/config/settings/values.ts';
 import { connectSecrets, personalClient } from '../../lib/core/api.ts';
 import { Failure } from '../../lib/core/failure.ts';
-import { type Service, secretsOf } from '../../lib/core/service.ts';
+import { neededSecrets, type Service } from '../../lib/core/service.ts';
 import { LOCAL_AWS } from './credentials.ts';
 import { EXCHANGE_CLIENT, SIGN_IN_CLIENT } from './issuer/accounts.ts';
 import { LOCAL_SECRET_PARAMETER, LOCAL_SECRETS_PATH, LOCAL_SIGN_IN_KEY, LOCAL_SIGNING_KEY } from './kms.ts';
@@ -38,7 +38,7 @@ export interface LocalSettings {
 /** The environment variables that stand in for SSM. That of an outside provider's secret is its parameter's last part. */
 export function secretNames({ signIn }: LocalSettings, services: readonly Service[]): string[] {
   const parameter = signIn?.NOTES_SIGN_IN_SECRET_PARAMETER;
-  const ofConfig = new Set([...secretsOf(services), ...services.flatMap(({ api }) => connectSecrets(api))]);
+  const ofConfig = new Set([...neededSecrets(services), ...services.flatMap(({ api }) => connectSecrets(api))]);
   return [...ofConfig, ...(parameter && parameter !== LOCAL_SECRET_PARAMETER ? [basename(parameter)] : [])];
 }
 

@@ -8,7 +8,7 @@ import { isSignedFor } from './signature.ts';
 
 export type Invoke = (event: APIGatewayProxyEventV2) => Promise<LambdaResult>;
 
-function eventOf({ method, target, headers, body }: LocalRequest): APIGatewayProxyEventV2 {
+function toEvent({ method, target, headers, body }: LocalRequest): APIGatewayProxyEventV2 {
   const { pathname: path, search } = new URL(target, 'http://127.0.0.1');
   const now = new Date();
   return {
@@ -36,7 +36,7 @@ function eventOf({ method, target, headers, body }: LocalRequest): APIGatewayPro
 
 /** Answers an HTTP request with a Lambda. One that crashes gives 502, as on AWS. */
 export async function answerWith(invoke: Invoke, request: LocalRequest): Promise<Answer> {
-  const { statusCode, headers, body } = await invoke(eventOf(request));
+  const { statusCode, headers, body } = await invoke(toEvent(request));
   if (!Number.isInteger(statusCode)) throw new Error('the Lambda gave no HTTP response');
   return { status: statusCode, headers, body };
 }

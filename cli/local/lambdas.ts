@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { pathOf } from '../../lib/core/service.ts';
+import { endpointPath } from '../../lib/core/service.ts';
 import { allowedOrigins } from '../../lib/gateway/check-origin.ts';
 import { METADATA_PATH } from '../../lib/identity/resource.ts';
 import { send } from '../../lib/platform/http/send.ts';
@@ -31,7 +31,7 @@ export function configureLambdas(serverless: Serverless, { environment, gateway,
 
 /** Routes are fixed at the start, so a service that a reload adds needs these. */
 export function routeAnyService({ service }: Serverless): void {
-  const path = pathOf('{service}');
+  const path = endpointPath('{service}');
   service.functions.gateway.events.push({ httpApi: `ANY ${path}` }, { httpApi: `GET ${METADATA_PATH}${path}` });
 }
 

@@ -9,7 +9,7 @@ import type { Answer } from '../../lib/core/http.ts';
 import { stringifyJson } from '../../lib/core/json.ts';
 import type { Lock } from '../../lib/core/lock.ts';
 import { LAST_OLD } from '../../lib/core/rpc/message.ts';
-import { pathOf, type Service } from '../../lib/core/service.ts';
+import { endpointPath, type Service } from '../../lib/core/service.ts';
 import type { Telemetry } from '../../lib/core/telemetry.ts';
 import type { LambdaHandler } from '../../lib/platform/lambda.ts';
 import type { Target } from '../target.ts';
@@ -23,7 +23,7 @@ import { localTarget, localToken } from './target.ts';
 
 /** Nothing listens there: the gateway's handler is called directly. */
 const GATEWAY = 'http://127.0.0.1:9';
-const RESOURCE = GATEWAY + pathOf('notes');
+const RESOURCE = GATEWAY + endpointPath('notes');
 const LAMBDA_MS = 29_000;
 /** The settings that shape a call. Any other could point it at a real provider or API. */
 const TAKEN = /^NOTES_(?:OWNER_ALLOWLIST|GRANTS|REDACT|MAX_RESULTS|QUERY_RULE|API_CREDENTIAL|CONTACT)$/;
@@ -86,7 +86,7 @@ async function callThrough(call: OneCall, data: string, started: StandIn[]): Pro
   const headers = { host: new URL(GATEWAY).host, 'content-type': 'application/json', authorization: `Bearer ${token}` };
   function send(method: string, message: object): Promise<Answer> {
     const body = Buffer.from(stringifyJson({ jsonrpc: '2.0', ...message }));
-    return answerWith(invoking(handler), { method, target: pathOf(service.name), headers, body });
+    return answerWith(invoking(handler), { method, target: endpointPath(service.name), headers, body });
   }
   if (service.kind === 'remote') {
     const session = (await send('POST', INITIALIZE)).headers?.['mcp-session-id'];

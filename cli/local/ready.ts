@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../lib/core/failure.ts';
-import { ALL_SERVICES, DEFAULT_SERVICE, mainService, urlOf } from '../../lib/core/service.ts';
+import { ALL_SERVICES, DEFAULT_SERVICE, endpointUrl, mainService } from '../../lib/core/service.ts';
 import { OAUTH_PATHS } from '../../lib/identity/own-issuer.ts';
 import { sendSigned } from '../../lib/platform/aws/signed.ts';
 import { send } from '../../lib/platform/http/send.ts';
@@ -51,7 +51,7 @@ export function printNextSteps(services: string[], settings: LocalSettings, fold
   const data = folder === DEFAULT_DATA ? '' : ` --data ${shellWord(folder)}`;
   const { line, check, connect } = signInAdvice(settings);
   const [first = '', ...others] = services.length > 1 ? [ALL_SERVICES, ...services] : services;
-  const url = (endpoint: string): string => urlOf(endpoint, settings.gateway.NOTES_PUBLIC_URL);
+  const url = (endpoint: string): string => endpointUrl(endpoint, settings.gateway.NOTES_PUBLIC_URL);
   const which = first === DEFAULT_SERVICE ? '' : ' --all';
   print();
   print(`notes-mcp is ready: ${url(first)}`);
@@ -65,7 +65,7 @@ export function printNextSteps(services: string[], settings: LocalSettings, fold
 
 export function serviceUrls({ version, settings }: LocalStack): Record<string, string> {
   return Object.fromEntries(
-    version.plan.services.map(({ name }) => [name, urlOf(name, settings.gateway.NOTES_PUBLIC_URL)]),
+    version.plan.services.map(({ name }) => [name, endpointUrl(name, settings.gateway.NOTES_PUBLIC_URL)]),
   );
 }
 
@@ -73,7 +73,7 @@ export function announceReady(stack: LocalStack): void {
   const { options, settings, version } = stack;
   const { NOTES_PUBLIC_URL: publicUrl, NOTES_OPEN: open } = settings.gateway;
   const services = serviceUrls(stack);
-  const [url, all] = [mainService(version.plan.services), ALL_SERVICES].map((name) => urlOf(name, publicUrl));
+  const [url, all] = [mainService(version.plan.services), ALL_SERVICES].map((name) => endpointUrl(name, publicUrl));
   if (options.json) printJson({ ready: true, url, all, open, services });
   else printNextSteps(Object.keys(services), settings, options.data);
 }

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { audienceOf } from '../../lib/config/settings/shared.ts';
+import { tokenAudience } from '../../lib/config/settings/shared.ts';
 import type { Environment } from '../../lib/config/settings/values.ts';
 import { printJson } from '../output.ts';
 import { startDynamoDb } from './dynamodb.ts';
@@ -38,7 +38,7 @@ export async function startStandIns(stack: LocalStack, { ports, sampleApi, invok
       secretNames(stack.settings, stack.version.plan.services).map((name) => [name, process.env[name]]),
     );
   const resource = mcp.NOTES_PUBLIC_URL;
-  const audience = audienceOf(mcp);
+  const audience = tokenAudience(mcp);
 
   function log(entry: object): void {
     const line = { service: 'sample-api', time: new Date().toISOString(), ...entry };

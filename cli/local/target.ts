@@ -1,10 +1,10 @@
 import { userInfo } from 'node:os';
 import { LOCAL_STAGE } from '../../lib/config/plan.ts';
 import { gatewaySettings } from '../../lib/config/settings/gateway.ts';
-import { audienceOf, otherScopes, signsInAtGateway } from '../../lib/config/settings/shared.ts';
+import { otherScopes, signsInAtGateway, tokenAudience } from '../../lib/config/settings/shared.ts';
 import { type Environment, parseSettings } from '../../lib/config/settings/values.ts';
 import { Failure } from '../../lib/core/failure.ts';
-import { DEFAULT_SERVICE, urlOf } from '../../lib/core/service.ts';
+import { DEFAULT_SERVICE, endpointUrl } from '../../lib/core/service.ts';
 import { FORMAT } from '../../lib/stores/notes/format.ts';
 import type { Inventory } from '../project/inventory.ts';
 import type { Target } from '../target.ts';
@@ -37,7 +37,7 @@ export async function localToken(
   const settings = parseSettings(gatewaySettings, environment);
   const claims = {
     iss: settings.NOTES_ISSUER,
-    aud: service === DEFAULT_SERVICE ? audienceOf(settings) : urlOf(service, settings.NOTES_PUBLIC_URL),
+    aud: service === DEFAULT_SERVICE ? tokenAudience(settings) : endpointUrl(service, settings.NOTES_PUBLIC_URL),
     scope: settings.NOTES_SCOPE,
     sub: account.id,
     client_id: account.kind === 'service' ? account.id : 'notes-mcp-cli',

@@ -1,4 +1,4 @@
-import { type Plan, planOf, type Stage } from '../../lib/config/plan.ts';
+import { buildPlan, type Plan, type Stage } from '../../lib/config/plan.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Lock } from '../../lib/core/lock.ts';
 import { type Inventory, takeInventory } from '../project/inventory.ts';
@@ -29,7 +29,7 @@ function findLockFault(project: Project): string | undefined {
 
 export function readVersion(project: Project, stage: Stage): Version {
   const { config, root } = project;
-  const plan = planOf(config, stage);
+  const plan = buildPlan(config, stage);
   const lock = lockToServe(config, readLock(root));
   const services = Object.fromEntries(Object.entries(config.services).filter(([, { kind }]) => kind !== 'hosted'));
   return {

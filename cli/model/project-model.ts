@@ -3,8 +3,8 @@ import { join, resolve } from 'node:path';
 import { CONFIG_FILE } from '../../lib/config/config.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Model, ModelFiles } from '../../lib/services/notes/meaning/model.ts';
-import { digestOf } from '../../lib/stores/notes/owner-notes.ts';
-import { sentenceOf, warn } from '../output.ts';
+import { notesDigest } from '../../lib/stores/notes/owner-notes.ts';
+import { errorSentence, warn } from '../output.ts';
 import type { Project } from '../project/project.ts';
 import { sha256 } from './checksums.ts';
 import { DEFAULT_CHECKSUMS, DEFAULT_MODEL, hubFolder, MAX_MODEL_MB, TOO_LARGE } from './hub.ts';
@@ -43,7 +43,7 @@ export async function projectModel({
 /** For what can do without the model: says in one line that it cannot be had. */
 export function projectModelIfAny(project: Pick<Project, 'root' | 'config'>): Promise<ProjectModel | undefined> {
   return projectModel(project).catch((error: unknown) => {
-    warn(`warning: search is by words alone, because ${sentenceOf(error)}`);
+    warn(`warning: search is by words alone, because ${errorSentence(error)}`);
     return undefined;
   });
 }
@@ -59,8 +59,8 @@ async function openFolder(folder: string): Promise<ProjectModel> {
   const files = neededFiles((path) => existsSync(join(folder, path)));
   const contents = files.map((path) => readFileSync(join(folder, path)));
   if (contents.reduce((sum, { length }) => sum + length, 0) > MAX_MODEL_MB * 2 ** 20) throw new Error(TOO_LARGE);
-  const id = digestOf(contents.map(sha256));
-  const isDefault = id === digestOf(Object.values(DEFAULT_CHECKSUMS));
+  const id = notesDigest(contents.map(sha256));
+  const isDefault = id === notesDigest(Object.values(DEFAULT_CHECKSUMS));
   const found = { id, latinOnly: isDefault, folder, weights: files[0] };
 
   const key = `${folder} ${id}`;

@@ -3,7 +3,7 @@ import { Failure } from '../../lib/core/failure.ts';
 import type { JsonObject } from '../../lib/core/json.ts';
 import type { Definition } from '../../lib/core/lock.ts';
 import type { PolicyOptions } from '../../lib/services/declaration.ts';
-import { inputSchemaOf } from '../../lib/services/hosted/listing.ts';
+import { shownSchema } from '../../lib/services/hosted/listing.ts';
 import { objectIn } from '../../lib/services/portable/keywords.ts';
 import { servedInput } from '../../lib/services/remote/input-schema.ts';
 import { fixedMistake } from './fixed-mistake.ts';
@@ -15,7 +15,7 @@ type Subject = [path: string, options: PolicyOptions, schema: () => JsonObject |
 function subjects(service: ServiceConfig, pinned: Definition[]): Subject[] {
   if (service.kind === 'notes') return [];
   if (service.kind === 'hosted')
-    return service.tools.map((tool, at) => [`[${at}]`, tool, () => inputSchemaOf(tool.input)]);
+    return service.tools.map((tool, at) => [`[${at}]`, tool, () => shownSchema(tool.input)]);
   return Object.entries<PolicyOptions>(service.tools).map(([name, options]): Subject => {
     if (service.kind === 'remote') {
       const theirs = pinned.find((tool) => tool.name === name);

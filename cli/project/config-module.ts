@@ -2,7 +2,7 @@ import { dirname, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type BuildFailure, type BuildOptions, build, type Plugin } from 'esbuild';
 import { CONFIG_FILE } from '../../lib/config/config.ts';
-import { causeOf, Failure } from '../../lib/core/failure.ts';
+import { causeChain, Failure } from '../../lib/core/failure.ts';
 import { inSourceLines } from '../../lib/core/source-lines.ts';
 import { modulePath, packagePath } from '../package-root.ts';
 
@@ -74,7 +74,7 @@ export async function importConfig(path: string): Promise<unknown> {
   );
   const code = Buffer.from(script).toString('base64');
   const loaded = await import(`data:text/javascript;base64,${code}`).catch((cause: unknown) => {
-    const what = `${causeOf(cause) ?? String(cause)}${placeThrown(cause, map)}`;
+    const what = `${causeChain(cause) ?? String(cause)}${placeThrown(cause, map)}`;
     throw new Failure('invalid_input', `${CONFIG_FILE} failed as it loaded: ${what}`);
   });
   return loaded.default;

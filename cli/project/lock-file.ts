@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../lib/config/config.ts';
-import { listingsOf } from '../../lib/config/plan.ts';
+import { buildListings } from '../../lib/config/plan.ts';
 import { DEFAULT_MAX_DESCRIPTION } from '../../lib/config/settings/gateway.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { parseJson } from '../../lib/core/json.ts';
@@ -46,7 +46,7 @@ export interface Draft {
 /** What the config's services list, as the scrubber judges it. */
 export function draftLock(config: Config, given: Given): Draft {
   const { lock, faults, missing }: Draft = {
-    lock: { format: LOCK_FORMAT, edition: EDITION, services: listingsOf(config) },
+    lock: { format: LOCK_FORMAT, edition: EDITION, services: buildListings(config) },
     faults: [],
     missing: [],
   };
@@ -77,7 +77,7 @@ export function approvable({ lock, faults }: Draft): Lock {
 }
 
 /** What the config's services list, if the scrubber would drop none of it. */
-export function lockOf(config: Config, given: Given = {}): Lock {
+export function buildLock(config: Config, given: Given = {}): Lock {
   return approvable(draftLock(config, given));
 }
 

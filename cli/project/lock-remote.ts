@@ -17,7 +17,7 @@ import type { Browse } from './operator-sign-in.ts';
 
 const TIMEOUT_MS = 20_000;
 
-async function toolsOf(name: string, { api }: RemoteService, stage: Stage, browse?: Browse): Promise<Definition[]> {
+async function fetchTools(name: string, { api }: RemoteService, stage: Stage, browse?: Browse): Promise<Definition[]> {
   const url = urlOn(stage, name, api);
   const peer: Peer = {
     who: `the ${name} server`,
@@ -52,7 +52,7 @@ async function toolsOf(name: string, { api }: RemoteService, stage: Stage, brows
 export async function askServers({ services }: Config, stage: Stage, only?: string, browse?: Browse): Promise<Given> {
   const asked = Object.entries(services).flatMap(([name, options]) =>
     options.kind === 'remote' && (only ?? name) === name
-      ? [toolsOf(name, options, stage, browse).then((tools) => [name, tools])]
+      ? [fetchTools(name, options, stage, browse).then((tools) => [name, tools])]
       : [],
   );
   return Object.fromEntries(await Promise.all(asked));

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { planOf } from '../../lib/config/plan.ts';
+import { buildPlan } from '../../lib/config/plan.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { remember } from '../../lib/core/remember.ts';
 import type { OfflineOptions } from '../local/stack.ts';
@@ -50,7 +50,7 @@ export class NotesPlugin {
     );
     const stage = oneLine(async () => {
       const loaded = await project();
-      const plan = planOf(loaded.config, { name: serverless.getProvider('aws').getStage(), isLocal: false });
+      const plan = buildPlan(loaded.config, { name: serverless.getProvider('aws').getStage(), isLocal: false });
       addResources(serverless);
       (await import('../deploy/stage.ts')).prepareStage(serverless, plan, options.param);
       const lock = currentLock(loaded);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { parse } from 'yaml';
 import { isObject, type JsonObject } from '../../lib/core/json.ts';
-import { ALL_SERVICES, pathOf } from '../../lib/core/service.ts';
+import { ALL_SERVICES, endpointPath } from '../../lib/core/service.ts';
 import { METADATA_PATH } from '../../lib/identity/resource.ts';
 import { packagePath } from '../package-root.ts';
 import type { Serverless } from './framework.ts';
@@ -27,8 +27,8 @@ export function addFunctions({ configurationInput: input }: Serverless, services
   fillIn(input, stack);
   const ours = (stack as Pick<Serverless['configurationInput'], 'functions'>).functions.gateway.events;
   const routes = [...services, ALL_SERVICES].flatMap((name) => [
-    `ANY ${pathOf(name)}`,
-    `GET ${METADATA_PATH}${pathOf(name)}`,
+    `ANY ${endpointPath(name)}`,
+    `GET ${METADATA_PATH}${endpointPath(name)}`,
   ]);
   const { events } = input.functions.gateway;
   for (const event of [...ours, ...routes.map((httpApi) => ({ httpApi }))]) {

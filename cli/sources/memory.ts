@@ -1,4 +1,4 @@
-import { sizeOf } from '../../lib/stores/notes/limits.ts';
+import { measureNotes } from '../../lib/stores/notes/limits.ts';
 import type { Note } from '../../lib/stores/notes/note.ts';
 import { readHead } from '../../lib/stores/notes/read.ts';
 import { warn } from '../output.ts';
@@ -19,7 +19,7 @@ interface Imported {
 export async function warnOfMemory(target: ImportTarget, { source, notes, hasModel }: Imported): Promise<void> {
   if (target.memoryMb === undefined) return;
   const others = (await readHead(target.tables.notes)).sources.filter(({ name }) => name !== source);
-  const textMb = others.reduce((sum, { live }) => sum + (live.size?.bytes ?? 0), sizeOf(notes).bytes) / 2 ** 20;
+  const textMb = others.reduce((sum, { live }) => sum + (live.size?.bytes ?? 0), measureNotes(notes).bytes) / 2 ** 20;
   const costs = hasModel ? [BY_WORDS, BY_MEANING] : [BY_WORDS];
   const neededMb = Math.ceil(costs.reduce((sum, { baseMb, forEachMb }) => sum + baseMb + forEachMb * textMb, 0));
   if (neededMb <= target.memoryMb) return;

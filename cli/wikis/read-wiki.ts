@@ -1,7 +1,7 @@
 import { Failure } from '../../lib/core/failure.ts';
 import { checkSize } from '../../lib/stores/notes/limits.ts';
 import type { Note } from '../../lib/stores/notes/note.ts';
-import { digestOf } from '../../lib/stores/notes/owner-notes.ts';
+import { notesDigest } from '../../lib/stores/notes/owner-notes.ts';
 import { outsideCode } from '../ingest/code.ts';
 import { matcher } from '../ingest/globs.ts';
 import { repointLinks } from '../ingest/links.ts';
@@ -30,7 +30,7 @@ export async function readWiki(wiki: Wiki, former: Former, options: ReadingOptio
 
   // It covers the published text too, so that a rollback cannot pass off an old text as the current one.
   const fingerprint = ({ id, version }: WikiPage, text: string | undefined) =>
-    digestOf([id, version, text, redactKinds, keep, OWN_MANIFEST.version]);
+    notesDigest([id, version, text, redactKinds, keep, OWN_MANIFEST.version]);
   const known = new Set(former.fingerprints);
   const unchanged = pages.filter((page) => known.has(fingerprint(page, published.get(page.id))));
   const texts = new Map(unchanged.map((page) => [page, published.get(page.id) ?? '']));

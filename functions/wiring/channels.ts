@@ -11,7 +11,7 @@ import { callerProof } from '../../lib/identity/credentials/proof.ts';
 import { type Issuer, remoteIssuer } from '../../lib/identity/issuer.ts';
 import { ssmSecret } from '../../lib/platform/aws/secrets.ts';
 import { awsAccess, awsClient, configSecrets } from './aws.ts';
-import { ownIssuerOf } from './identity.ts';
+import { configuredOwnIssuer } from './identity.ts';
 
 /** The way to one service's API. `audience` is what a credential that names the caller is made out to. */
 export type ChannelFor = (service: string, api: ApiAccess, audience?: string) => OpenChannel;
@@ -21,7 +21,7 @@ export function channelsFor(
   issuer: Issuer,
   moreClaims: (principal: Principal) => JsonObject,
 ): ChannelFor {
-  const own = ownIssuerOf(settings);
+  const own = configuredOwnIssuer(settings);
   const signing = {
     kms: awsClient('kms', settings),
     key: String(settings.NOTES_SIGNING_KEY),

@@ -80,17 +80,17 @@ function listing(options: ServiceConfig): Listing {
 }
 
 /** No stage and no setting has a say in it, so none can make a lock stale. */
-export function listingsOf({ services }: Config): Record<string, Listing> {
+export function buildListings({ services }: Config): Record<string, Listing> {
   // Through JSON, as it travels: a key with no value is then absent.
   return JSON.parse(
     JSON.stringify(Object.fromEntries(Object.entries(services).map(([name, options]) => [name, listing(options)]))),
   );
 }
 
-export function planOf(config: Config, stage: Stage): Plan {
+export function buildPlan(config: Config, stage: Stage): Plan {
   return {
     services: Object.entries(config.services).map(([name, options]) => plannedService(name, options, stage)),
-    listings: listingsOf(config),
+    listings: buildListings(config),
     compiled: Object.fromEntries(
       Object.entries(config.services).flatMap(([name, options]) =>
         options.kind === 'openapi' ? [[name, options.compiled ?? []]] : [],

@@ -110,7 +110,7 @@ export function failureOfWrite(failure: Failure): Failure {
 }
 
 /** An error and its causes, by name and message alone: libraries hang tokens and reply bodies on their errors. */
-export function causeOf(error: unknown): string | undefined {
+export function causeChain(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
-  return [`${error.name}: ${error.message}`, causeOf(error.cause)].filter(Boolean).join(' < ');
+  return [`${error.name}: ${error.message}`, causeChain(error.cause)].filter(Boolean).join(' < ');
 }

@@ -59,7 +59,7 @@ export function parseLock(stored: unknown): Lock {
 }
 
 /** The same for equal definitions, whatever the order of their keys. */
-export function digestOf(definition: unknown): string {
+export function jsonDigest(definition: unknown): string {
   const sorted = (_key: string, value: unknown): unknown =>
     isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return createHash('sha256').update(JSON.stringify(definition, sorted)).digest('base64url');

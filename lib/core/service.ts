@@ -55,20 +55,20 @@ export function namesCallers(services: readonly Service[]): boolean {
   return services.some(({ api }) => api?.credential === 'caller');
 }
 
-export function secretsOf(services: readonly Service[]): string[] {
+export function neededSecrets(services: readonly Service[]): string[] {
   return [...new Set(services.flatMap(({ api }) => (api ? requestSecrets(api) : [])))];
 }
 
 /** Stands in a service's place for `/mcp`, the endpoint that serves them all. */
 export const ALL_SERVICES = '*';
 
-export function pathOf(endpoint: string): string {
+export function endpointPath(endpoint: string): string {
   return endpoint === ALL_SERVICES ? '/mcp' : `/${endpoint}/mcp`;
 }
 
 /** An endpoint's public URL, from that of the default service. */
-export function urlOf(endpoint: string, publicUrl: string): string {
-  return publicUrl.slice(0, -pathOf(DEFAULT_SERVICE).length) + pathOf(endpoint);
+export function endpointUrl(endpoint: string, publicUrl: string): string {
+  return publicUrl.slice(0, -endpointPath(DEFAULT_SERVICE).length) + endpointPath(endpoint);
 }
 
 /** One call of a tool, by a caller who may make it. */

@@ -1,4 +1,4 @@
-import { causeOf, Failure } from './failure.ts';
+import { causeChain, Failure } from './failure.ts';
 import type { Answer } from './http.ts';
 import type { JsonObject } from './json.ts';
 import { sourceStack } from './source-lines.ts';
@@ -31,7 +31,7 @@ export function lambdaTelemetry(serviceName: string, functionName = serviceName)
 /** For the log: what lay behind a failure and, if it is a bug, where. */
 export function origin({ code, cause }: Failure): JsonObject {
   const mayBeBug = code === 'internal' || code === 'outcome_unknown';
-  return { cause: causeOf(cause), stack: mayBeBug && cause instanceof Error ? sourceStack(cause) : undefined };
+  return { cause: causeChain(cause), stack: mayBeBug && cause instanceof Error ? sourceStack(cause) : undefined };
 }
 
 /** The one line that every request leaves in its Lambda's log. */

@@ -1,6 +1,6 @@
 import { Failure, outage } from '../core/failure.ts';
 import { ExactNumber, isObject, type JsonObject, mapLeaves, stringifyJson } from '../core/json.ts';
-import { digestOf } from '../core/lock.ts';
+import { jsonDigest } from '../core/lock.ts';
 import { OAUTH_PATHS } from '../identity/own-issuer.ts';
 import type { Table } from '../platform/aws/table.ts';
 import { findOrAsk, MAX_PENDING } from '../stores/approval-queue.ts';
@@ -17,7 +17,7 @@ type Approvable = JudgedCall & Approved;
 function callDigest({ args }: JudgedCall, { service, name, digest, policy }: Pin): string {
   // As JSON, a long number and its digits as text would be one.
   const typed = mapLeaves(args, (leaf) => `${leaf instanceof ExactNumber ? 'number' : typeof leaf} ${leaf}`);
-  return digestOf([service.name, name, digest, policy.approval, typed]);
+  return jsonDigest([service.name, name, digest, policy.approval, typed]);
 }
 
 function defaultsLeftOut(args: JsonObject, { schema: { properties } }: Pin): JsonObject {

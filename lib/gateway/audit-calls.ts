@@ -26,7 +26,7 @@ interface Options {
 const isWrite = ({ pin }: Audited): boolean => pin?.policy.writes === true;
 
 /** How a call ended, for an upstream that gave no report. */
-function reportOf({ status, body }: Reply): Report {
+function inferReport({ status, body }: Reply): Report {
   if (body?.result) return { outcome: body.result.isError ? 'error' : 'ok', reason: null };
   const refused = status < 500 && body?.error?.code !== -32603;
   return { outcome: refused ? 'refused' : 'error', reason: String(body?.error?.message) };
@@ -40,7 +40,7 @@ interface AuditSteps {
 }
 
 export function auditSteps({ newRecord, redact, telemetry, now }: Options): AuditSteps {
-  const storeOf = remembered<Audited, StoreRevision>(newRecord);
+  const recordStore = remembered<Audited, StoreRevision>(newRecord);
   const onRecord = new WeakSet<Audited>();
 
   async function record(call: Audited, report: Report): Promise<void> {
@@ -72,7 +72,7 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
     const failed = !isIntent && (outcome === 'error' || outcome === 'unknown');
     if (failed) telemetry.count('ToolErrors', 1);
     try {
-      await storeOf(call)(entry);
+      await recordStore(call)(entry);
       onRecord.add(call);
       telemetry.log('info', isIntent ? 'audit intent' : 'audit', { ...logged, mcpService });
     } catch (cause) {
@@ -87,7 +87,7 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
   return {
     auditCalls: {
       after(call, reply) {
-        const report = reply.report ?? reportOf(reply);
+        const report = reply.report ?? inferReport(reply);
         const result = isWrite(call) ? reply.body?.result : undefined;
         return record(
           call,

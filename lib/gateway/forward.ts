@@ -2,7 +2,7 @@ import { beforeSending, Failure, outage, RETRY } from '../core/failure.ts';
 import { isObject, type JsonObject, parseJson, stringifyJson } from '../core/json.ts';
 import {
   PIN_HEADER,
-  privatePathOf,
+  privatePath,
   REPORT_KEY,
   REQUEST_ID_HEADER,
   type Report,
@@ -89,7 +89,7 @@ export function forward(privateUrl: string, aws: AwsAccess, resources: Resources
     const { endpoint, pin, args } = call;
     const params = pin && { ...call.message.params, name: pin.name, arguments: args };
     const message = { ...call.message, ...(params && { params }) };
-    const sent = await sendSigned(aws, 'lambda', new URL(privatePathOf(service.name), privateUrl), {
+    const sent = await sendSigned(aws, 'lambda', new URL(privatePath(service.name), privateUrl), {
       method: 'POST',
       headers: headersFor(call),
       body: stringifyJson(message),

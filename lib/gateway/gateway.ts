@@ -6,7 +6,7 @@ import { remembered } from '../core/remember.ts';
 import type { FindBrokenRule } from '../core/rule.ts';
 import { mainService, type Service } from '../core/service.ts';
 import { logRequest, type Telemetry } from '../core/telemetry.ts';
-import { traceOf } from '../core/trace.ts';
+import { joinTrace } from '../core/trace.ts';
 import type { Resources } from '../identity/resource.ts';
 import type { Verify } from '../identity/verify.ts';
 import { fromEvent, type LambdaHandler, toResult } from '../platform/lambda.ts';
@@ -76,7 +76,7 @@ export interface GatewayParts {
 
 export function createGateway(parts: GatewayParts): LambdaHandler {
   const { services, lock, resources, remote, drift, contact, redact, telemetry, now } = parts;
-  const mainUrl = resources.urlOf(mainService(services));
+  const mainUrl = resources.url(mainService(services));
   const pinsFor = remembered((service: Service) => {
     const locked = lock.services[service.name] ?? { tools: [] };
     return judgePins(service, locked, service.maxDescription ?? parts.maxDescription, telemetry);
@@ -126,7 +126,7 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
     const request = fromEvent(event, context);
     const call: Unfinished = {
       ...request,
-      ...traceOf(request.headers.traceparent),
+      ...joinTrace(request.headers.traceparent),
       requestId: randomUUID(),
       startedAt: now(),
     };

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../core/json.ts';
-import { type Definition, digestOf, type Listing } from '../core/lock.ts';
+import { type Definition, jsonDigest, type Listing } from '../core/lock.ts';
 import type { Service, Tool } from '../core/service.ts';
 import type { Telemetry } from '../core/telemetry.ts';
 import { judgeText, judgeTool } from '../safety/scrub/judge.ts';
@@ -51,7 +51,7 @@ export function judgePins(service: Service, locked: Listing, maxDescription: num
     const expected = locked.upstream?.find(isNamed) ?? ours;
     const spellings = new Map(Object.entries(locked.spellings?.[tool.name] ?? {}));
     const schema = ours.inputSchema;
-    tools.set(tool.name, { ...tool, service, definition, schema, expected, digest: digestOf(ours), spellings });
+    tools.set(tool.name, { ...tool, service, definition, schema, expected, digest: jsonDigest(ours), spellings });
   }
   return {
     service,

@@ -1,4 +1,4 @@
-import { ALL_SERVICES, mainService, pathOf, type Service } from '../core/service.ts';
+import { ALL_SERVICES, endpointPath, mainService, type Service } from '../core/service.ts';
 import { JWKS_PATH } from '../identity/credentials/assertion.ts';
 import { METADATA_PATH, type Resources } from '../identity/resource.ts';
 import type { Call } from './call.ts';
@@ -13,7 +13,7 @@ export function publicRoutes(services: readonly Service[], resources: Resources,
     [JWKS_PATH, keys],
     [METADATA_PATH, () => resources.metadata(mainService(services))],
     ...[ALL_SERVICES, ...services.map(({ name }) => name)].map(
-      (name) => [METADATA_PATH + pathOf(name), () => resources.metadata(name)] as const,
+      (name) => [METADATA_PATH + endpointPath(name), () => resources.metadata(name)] as const,
     ),
   ]);
   return {

@@ -37,7 +37,7 @@ export function methodNotFound(request: Message): Reply {
   return { status: isModern(request) ? 404 : 200, body: { jsonrpc: '2.0', id: request.id, error } };
 }
 
-function messagesOf({ headers, body }: Received): unknown[] {
+function parseMessages({ headers, body }: Received): unknown[] {
   const text = new TextDecoder().decode(body);
   if (!/^text\/event-stream/i.test(headers['content-type'] ?? '')) return [parseJson(text)];
   const messages: unknown[] = [];
@@ -57,7 +57,7 @@ export function readReply(reply: Received, request: Message): Reply {
   const headers = Object.fromEntries(present.map((name) => [name, String(reply.headers[name])]));
   if (request.id === undefined && status >= 200 && status < 300) return { status: 202, headers };
 
-  const messages = messagesOf(reply);
+  const messages = parseMessages(reply);
   if (!messages.every(isObject) || nestsDeeperThan(messages, MAX_DEPTH)) throw nonsense(`HTTP ${status}, not JSON-RPC`);
   const [response, ...others] = messages.filter((message) => !('method' in message));
   if (response?.jsonrpc !== '2.0' || others.length > 0) throw nonsense(`HTTP ${status}, not one JSON-RPC response`);

@@ -21,14 +21,14 @@ function named(claims: JWTPayload, subjects: string[], names: string[]): { id: s
   return { id: `person:${subject}`, name: (firstText(claims, names) ?? subject).slice(0, MAX_ID_LENGTH) };
 }
 
-function groupsOf(claims: JWTPayload, provider: Provider): string[] {
+function claimedGroups(claims: JWTPayload, provider: Provider): string[] {
   const claim = claims[provider.groups];
   // Glewlwyd joins groups with commas, and Keycloak writes a group's path.
   const groups = typeof claim === 'string' ? claim.split(',').map((group) => group.trim()) : texts(claim);
   return groups.map((group) => group.replace(/^\//, '')).filter(Boolean);
 }
 
-export function scopesOf(claims: JWTPayload, provider: Provider): string[] {
+export function claimedScopes(claims: JWTPayload, provider: Provider): string[] {
   const claim = provider.scopes.find((name) => claims[name] !== undefined);
   const scopes = claim ? texts(claims[claim]).flatMap((text) => text.split(' ')) : [];
   // Entra's portal refuses an app role with a scope's value, so the role `notes.read.all` stands for `notes.read`.
@@ -38,14 +38,14 @@ export function scopesOf(claims: JWTPayload, provider: Provider): string[] {
 /** An ID token can have our issuer, and under some set-ups our audience, but it grants nothing. */
 export function isIdToken(claims: JWTPayload, provider: Provider): boolean {
   if (claims.token_use === 'id' || claims.typ === 'ID' || 'at_hash' in claims) return true;
-  return 'nonce' in claims && scopesOf(claims, provider).length === 0;
+  return 'nonce' in claims && claimedScopes(claims, provider).length === 0;
 }
 
 /** Who verified claims name, or `undefined` if they lack a subject or a client. */
-export function identityOf(claims: JWTPayload, provider: Provider): Principal | undefined {
+export function claimedPrincipal(claims: JWTPayload, provider: Provider): Principal | undefined {
   const client = firstText(claims, provider.client);
   if (!client || client.length > MAX_ID_LENGTH) return undefined;
-  const groups = groupsOf(claims, provider);
+  const groups = claimedGroups(claims, provider);
   if (provider.isService(claims, client)) {
     return { id: `service:${client}`, kind: 'service', name: client, client, groups };
   }
@@ -54,7 +54,7 @@ export function identityOf(claims: JWTPayload, provider: Provider): Principal | 
 }
 
 /** Who an ID token or a userinfo reply names, by the same id as the provider's access tokens do. */
-export function personOf(claims: JWTPayload, provider: Provider): Person | undefined {
+export function claimedPerson(claims: JWTPayload, provider: Provider): Person | undefined {
   const person = named(claims, [provider.signIn.subject ?? 'sub'], ID_TOKEN_NAMES);
-  return person && { ...person, groups: groupsOf(claims, provider) };
+  return person && { ...person, groups: claimedGroups(claims, provider) };
 }

@@ -2,7 +2,7 @@ import { errors, type JWTPayload, type JWTVerifyOptions } from 'jose';
 import { Failure } from '../core/failure.ts';
 import { ANONYMOUS, type Caller } from '../core/principal.ts';
 import { DEFAULT_SERVICE } from '../core/service.ts';
-import { identityOf, isIdToken, scopesOf } from './claims.ts';
+import { claimedPrincipal, claimedScopes, isIdToken } from './claims.ts';
 import type { Issuer } from './issuer.ts';
 import { claimsToBeFrom, OWN_TOKEN_TYPE, ownPrincipal } from './own-issuer.ts';
 import type { Provider } from './providers.ts';
@@ -63,7 +63,7 @@ export function tokenVerifier({ issuer, own, provider, resources, audience, scop
   }
 
   function isFor(endpoint: string, claims: JWTPayload, client: string): boolean {
-    const accepted = endpoint === DEFAULT_SERVICE ? [audience] : [audience, resources.urlOf(endpoint)];
+    const accepted = endpoint === DEFAULT_SERVICE ? [audience] : [audience, resources.url(endpoint)];
     if (claims.aud !== undefined) return [claims.aud].flat().some((written) => accepted.includes(written));
     return !!provider.omitsAudience && claims.token_use === 'access' && clientIds.includes(client);
   }
@@ -76,19 +76,19 @@ export function tokenVerifier({ issuer, own, provider, resources, audience, scop
       });
     }
     if (own && claimsToBeFrom(token, own)) {
-      const expected = { typ: OWN_TOKEN_TYPE, audience: resources.urlOf(endpoint) };
+      const expected = { typ: OWN_TOKEN_TYPE, audience: resources.url(endpoint) };
       return { principal: ownPrincipal(await signedClaims(token, endpoint, own, expected)), token };
     }
     const claims = await signedClaims(token, endpoint, issuer);
     if (isIdToken(claims, provider)) throw invalid(endpoint, 'it is an ID token', 'Send the access token.');
-    const principal = identityOf(claims, provider);
+    const principal = claimedPrincipal(claims, provider);
     if (!principal) {
       throw invalid(endpoint, 'it names no subject or no client', 'Send an access token; check NOTES_PROVIDER.');
     }
     if (!isFor(endpoint, claims, principal.client)) {
       throw invalid(endpoint, 'wrong audience', `Ask for a token whose audience is ${audience}.`);
     }
-    if (!scopesOf(claims, provider).includes(writtenScope)) {
+    if (!claimedScopes(claims, provider).includes(writtenScope)) {
       throw new Failure('insufficient_scope', `the token lacks the scope ${scope}`, {
         hint: 'Sign in again and ask for that scope.',
         headers: resources.challenge(endpoint, 'insufficient_scope'),

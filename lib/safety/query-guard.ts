@@ -54,7 +54,7 @@ export function wordsIn(text: string): string[] {
 
 /** Reduces the model's query to plain terms, or refuses it. */
 export function guardQuery(input: unknown, rule: QueryRule): Terms {
-  return termsOf(wordsIn(checkQuery(input, rule)));
+  return toTerms(wordsIn(checkQuery(input, rule)));
 }
 
 /** The refusal of an API's argument that breaks `rule`. */
@@ -83,7 +83,7 @@ export function guardSearch(
   // Beside pasted text, "null" is a client's way to leave the query out. Alone, it is a word to search for.
   const isLeftOut = !isBlank(sent.pasted) && (isBlank(sent.query) || sent.query === 'null');
   const query = isLeftOut ? '' : checkQuery(sent.query, rule, advice);
-  const terms = termsOf(wordsIn(`${query}\n${pasted}`));
+  const terms = toTerms(wordsIn(`${query}\n${pasted}`));
   if (terms.length === 0) {
     const hint = 'Send text with words in it. Secrets and personal details are not searched for.';
     throw new Failure('invalid_input', 'pasted holds no words to search for', { hint });
@@ -100,7 +100,7 @@ export function guardSearch(
 function checkQuery(input: unknown, rule: QueryRule, advice = ''): string {
   const { allows, hint } = RULES[rule];
   const query = fits(input, MAX_QUERY_LENGTH) ? input.normalize('NFC') : '';
-  const saysSomething = (word: string) => !LONE_CHARACTER.test(word) && termsOf([word]).length > 0;
+  const saysSomething = (word: string) => !LONE_CHARACTER.test(word) && toTerms([word]).length > 0;
   if (allows.test(query) && wordsIn(query).some(saysSomething)) return query;
   throw new Failure('invalid_input', 'query must be 1-64 letters, numbers, spaces, or hyphens', {
     hint: `Send plain words, at most ${MAX_QUERY_LENGTH} characters: ${hint}. There are no operators or wildcards, and one word at least must have two characters and not be AND, OR or NOT.${advice}`,
@@ -129,7 +129,7 @@ function fits(input: unknown, characters: number): input is string {
   );
 }
 
-function termsOf(words: readonly string[]): Terms {
+function toTerms(words: readonly string[]): Terms {
   const runs = words.filter((word) => !LONE_LETTER.test(word)).flatMap((word) => word.match(RUN) ?? []);
   let length = 0;
   const terms = [...new Set(runs)].filter((run) => {

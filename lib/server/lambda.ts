@@ -1,14 +1,14 @@
 import { Failure } from '../core/failure.ts';
 import type { Answer, Incoming } from '../core/http.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
-import { differsFromPin, digestOf } from '../core/lock.ts';
+import { differsFromPin, jsonDigest } from '../core/lock.ts';
 import { remembered } from '../core/remember.ts';
 import { errorAnswer } from '../core/rpc/error-answer.ts';
 import { type Message, readMessage } from '../core/rpc/message.ts';
-import { PIN_HEADER, privatePathOf, REQUEST_ID_HEADER, SHARED_HEADER, TOKEN_HEADER } from '../core/rpc/private-hop.ts';
+import { PIN_HEADER, privatePath, REQUEST_ID_HEADER, SHARED_HEADER, TOKEN_HEADER } from '../core/rpc/private-hop.ts';
 import { ALL_SERVICES } from '../core/service.ts';
 import { logRequest, type Telemetry } from '../core/telemetry.ts';
-import { traceIdOf } from '../core/trace.ts';
+import { parseTraceId } from '../core/trace.ts';
 import type { Verify } from '../identity/verify.ts';
 import { fromEvent, type LambdaHandler, toResult } from '../platform/lambda.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
@@ -31,7 +31,7 @@ export interface McpParts {
   telemetry: Telemetry;
 }
 
-const digestOnce = remembered(digestOf);
+const digestOnce = remembered(jsonDigest);
 
 function checkPin({ listing }: Served, { params }: Message, pinned: string | undefined): void {
   const definition = listing.tools.find(({ name }) => name === params?.name);
@@ -44,7 +44,7 @@ export function createMcpLambda({ services, verify, contact, redact, telemetry }
   async function answer(request: Incoming, logFields: JsonObject): Promise<Answer> {
     const { path, headers } = request;
     if (path === '/health') return { status: 200, body: { status: 'ok', server: SERVER_NAME } };
-    const served = services.find(({ service }) => privatePathOf(service.name) === path);
+    const served = services.find(({ service }) => privatePath(service.name) === path);
     if (!served) throw new Failure('not_found', 'no such route');
     // A direct Invoke can forge `requestContext`, so only a token that is verified here names the caller.
     const caller = await verify(headers[TOKEN_HEADER], headers[SHARED_HEADER] ? ALL_SERVICES : served.service.name);
@@ -62,7 +62,7 @@ export function createMcpLambda({ services, verify, contact, redact, telemetry }
     const request = fromEvent(event, context);
     const logFields = {
       requestId: request.headers[REQUEST_ID_HEADER],
-      traceId: traceIdOf(request.headers.traceparent),
+      traceId: parseTraceId(request.headers.traceparent),
     };
     const outcome = await answer(request, logFields).catch(Failure.from);
     logRequest(telemetry, outcome, logFields);

@@ -2,7 +2,7 @@ import { type JWTPayload, jwtVerify } from 'jose';
 import * as oauth from 'oauth4webapi';
 import { Failure } from '../core/failure.ts';
 import { isObject, parseJson } from '../core/json.ts';
-import { identityOf, type Person, personOf } from '../identity/claims.ts';
+import { claimedPerson, claimedPrincipal, type Person } from '../identity/claims.ts';
 import type { Issuer } from '../identity/issuer.ts';
 import type { Provider } from '../identity/providers.ts';
 
@@ -26,7 +26,7 @@ async function fromAccessToken(token: string, { issuer, provider }: Source): Pro
   const claims = await signedClaims(token, issuer).catch((error: unknown) => {
     if (error instanceof Failure) throw error;
   });
-  return claims && claims[provider.groups] !== undefined ? identityOf(claims, provider) : undefined;
+  return claims && claims[provider.groups] !== undefined ? claimedPrincipal(claims, provider) : undefined;
 }
 
 async function fromUserinfo(token: string, { issuer, provider, client }: Source): Promise<Person | undefined> {
@@ -35,7 +35,7 @@ async function fromUserinfo(token: string, { issuer, provider, client }: Source)
   const response = await oauth.userInfoRequest(server, client, token, issuer.requestOptions);
   if (response.status >= 500 || response.status === 429) throw new Error(`userinfo gave HTTP ${response.status}`);
   const claims = response.ok && parseJson(await response.text());
-  return isObject(claims) && claims[provider.groups] !== undefined ? personOf(claims, provider) : undefined;
+  return isObject(claims) && claims[provider.groups] !== undefined ? claimedPerson(claims, provider) : undefined;
 }
 
 /**
@@ -50,7 +50,7 @@ export async function identify(
 ): Promise<Identified | undefined> {
   const { issuer, provider } = source;
   const claims = tokens.id === undefined ? undefined : await signedClaims(tokens.id, issuer);
-  const person: Identified | undefined = claims ? personOf(claims, provider) : known;
+  const person: Identified | undefined = claims ? claimedPerson(claims, provider) : known;
   if (!person)
     throw new Failure('bad_upstream', 'the ID token names nobody: NOTES_PROVIDER or NOTES_SIGN_IN_SCOPES may be wrong');
   if (claims && (claims[provider.groups] !== undefined || provider.signIn.groupsInIdToken)) return person;

@@ -34,7 +34,7 @@ function isAction(record: AuditRecord): boolean {
 }
 
 /** A call whose record names no service went to the notes. An action of an operator or a person went to none. */
-export function serviceOf(record: AuditRecord): string | undefined {
+export function calledService(record: AuditRecord): string | undefined {
   return record.service ?? (isAction(record) ? undefined : DEFAULT_SERVICE);
 }
 
@@ -47,7 +47,7 @@ function matches(record: AuditRecord, filter: AuditFilter): boolean {
   return (
     (!principal || concerns(record, principal)) &&
     (!only || only(record)) &&
-    (!service || serviceOf(record) === service) &&
+    (!service || calledService(record) === service) &&
     (!tool || record.tool === tool) &&
     (!outcome || outcome.split(',').includes(record.outcome)) &&
     (!note || record.noteIds.includes(note)) &&
@@ -94,12 +94,12 @@ async function* newestFirst(audit: Table, key: string, value: string, filter: Au
   }
 }
 
-function recordOf(item: Item): AuditRecord {
+function parseRecord(item: Item): AuditRecord {
   if (Number(item.format?.N) <= AUDIT_FORMAT) return JSON.parse(item.record?.S ?? '');
   throw new Failure('unavailable', 'an audit record is in a newer format', { hint: 'Upgrade notes-mcp.' });
 }
 
-const positionOf = (item: Item | undefined): string => item?.sk?.S ?? '';
+const sortKey = (item: Item | undefined): string => item?.sk?.S ?? '';
 
 /** One principal's records from its index, or else every shard's, merged. Never a scan. */
 async function* positioned(audit: Table, filter: AuditFilter): AsyncGenerator<[string, AuditRecord]> {
@@ -110,12 +110,12 @@ async function* positioned(audit: Table, filter: AuditFilter): AsyncGenerator<[s
     streams.map(async (stream) => ({ stream, item: (await stream.next()).value as Item | undefined })),
   );
   for (let last: string | undefined; ; ) {
-    const newest = heads.reduce((a, b) => (positionOf(a.item) >= positionOf(b.item) ? a : b));
+    const newest = heads.reduce((a, b) => (sortKey(a.item) >= sortKey(b.item) ? a : b));
     if (!newest.item) return;
-    const record = recordOf(newest.item);
+    const record = parseRecord(newest.item);
     // A record's revisions follow each other, the latest first.
-    const id = positionOf(newest.item).split('#', 2).join('#');
-    if (id !== last && matches(record, filter)) yield [positionOf(newest.item), record];
+    const id = sortKey(newest.item).split('#', 2).join('#');
+    if (id !== last && matches(record, filter)) yield [sortKey(newest.item), record];
     last = id;
     newest.item = (await newest.stream.next()).value;
   }

@@ -37,7 +37,7 @@ export function auditRecord(facts: Facts, details: JsonObject = {}): AuditRecord
   return { ...facts, noteIds: [], ...details, ...facts };
 }
 
-function attributesOf(record: AuditRecord, keepDays: number): Item {
+function itemAttributes(record: AuditRecord, keepDays: number): Item {
   return {
     format: { N: String(AUDIT_FORMAT) },
     principal: { S: record.principal },
@@ -59,7 +59,7 @@ export function revisableRecord(audit: Table, keepDays: number): StoreRevision {
   return async (record) => {
     const key = keys.length === 0 ? `${record.time}#${id}` : `${keys[0]}#${String(keys.length).padStart(3, '0')}`;
     keys.push(key);
-    const Item = { pk: { S: `shard#${shard}` }, sk: { S: key }, ...attributesOf(record, keepDays) };
+    const Item = { pk: { S: `shard#${shard}` }, sk: { S: key }, ...itemAttributes(record, keepDays) };
     await audit('PutItem', { Item, ConditionExpression: 'attribute_not_exists(pk)' });
   };
 }

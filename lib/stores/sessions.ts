@@ -19,8 +19,8 @@ export interface Sessions {
 }
 
 /** One principal's sessions at one service. Both are part of the key, so for anyone else an id names nothing. */
-export function sessionsOf(callers: Table, service: string, principal: string, now: number): Sessions {
-  const keyOf = (id: string): Item => ({
+export function principalSessions(callers: Table, service: string, principal: string, now: number): Sessions {
+  const sessionKey = (id: string): Item => ({
     pk: {
       S: `session#${createHash('sha256')
         .update(JSON.stringify([service, principal, id]))
@@ -31,14 +31,14 @@ export function sessionsOf(callers: Table, service: string, principal: string, n
   return {
     async open(session, id = randomUUID()) {
       const expires = { N: String(seconds + KEEP_DAYS * 86_400) };
-      await callers('PutItem', { Item: { ...keyOf(id), session: { S: JSON.stringify(session) }, expires } });
+      await callers('PutItem', { Item: { ...sessionKey(id), session: { S: JSON.stringify(session) }, expires } });
       return id;
     },
     async find(id) {
-      const { Item } = await callers('GetItem', { Key: keyOf(id), ConsistentRead: true });
+      const { Item } = await callers('GetItem', { Key: sessionKey(id), ConsistentRead: true });
       // DynamoDB can take days to delete what has expired.
       return Number(Item?.expires?.N) > seconds ? JSON.parse(Item?.session?.S ?? '') : undefined;
     },
-    end: async (id) => void (await callers('DeleteItem', { Key: keyOf(id) })),
+    end: async (id) => void (await callers('DeleteItem', { Key: sessionKey(id) })),
   };
 }

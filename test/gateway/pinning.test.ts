@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from 'vitest';
-import { lockOf } from '../../cli/project/lock-file.ts';
+import { buildLock } from '../../cli/project/lock-file.ts';
 import { NOTES_ALONE } from '../../cli/project/project.ts';
 import shipped from '../../tools.lock.json' with { type: 'json' };
 import { rpc, toolCall } from '../support/events.ts';
@@ -145,7 +145,7 @@ test('instructions that the scrubber drops are withheld, though pinned', async (
 });
 
 test('the shipped lock is current, whatever the settings', async () => {
-  expect(lockOf(NOTES_ALONE)).toEqual(shipped);
+  expect(buildLock(NOTES_ALONE)).toEqual(shipped);
   const settings = { NOTES_OWNER_ALLOWLIST: 'oncall,sre', NOTES_MAX_RESULTS: '3', NOTES_QUERY_RULE: 'strict' };
   expect((await (await ownStack({ settings })).send(rpc('tools/list'))).json.result.tools).toEqual(lock.tools);
 });

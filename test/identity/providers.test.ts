@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { identityOf } from '../../lib/identity/claims.ts';
+import { claimedPrincipal } from '../../lib/identity/claims.ts';
 import { PROVIDERS } from '../../lib/identity/providers.ts';
 import { rpc } from '../support/events.ts';
 import { newKey, startMockIssuer } from '../support/mock-issuer.ts';
@@ -26,7 +26,7 @@ describe.each(CASES)('%s', (_, provider, tokens) => {
 
   test.each(tokens)('%s is named, audited and granted its notes', async (_, claims, { owners, ...identity }) => {
     const sent = JSON.parse(JSON.stringify(claims));
-    expect(identityOf(sent, PROVIDERS[provider.settings.NOTES_PROVIDER])).toEqual(identity);
+    expect(claimedPrincipal(sent, PROVIDERS[provider.settings.NOTES_PROVIDER])).toEqual(identity);
 
     expect(ids(await list(claims)).sort()).toEqual(owners.flatMap((owner) => NOTES_OF[owner]));
     const [newest] = (await stack.audit()).sort((a, b) => b.time.localeCompare(a.time));

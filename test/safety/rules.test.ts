@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { compileConfig } from '../../cli/project/compile-config.ts';
-import { lockOf } from '../../cli/project/lock-file.ts';
+import { buildLock } from '../../cli/project/lock-file.ts';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { ExactNumber } from '../../lib/core/json.ts';
 import { recordableArguments } from '../../lib/gateway/recordable.ts';
@@ -90,7 +90,7 @@ test.each([
   [{ fixed: { tema: 'a' } }, 'tools.page.fixed.tema: the tool has no such argument. It has: team'],
 ])("a remote tool's options are checked against its pin (%#)", (options, mistake) => {
   const config = { services: { s: remote({ tools: { page: { writes: true, ...options } } }) } };
-  expect(() => lockOf(config, { s: [{ name: 'page', inputSchema: objectOf({ team: STRING }) }] })).toThrow(mistake);
+  expect(() => buildLock(config, { s: [{ name: 'page', inputSchema: objectOf({ team: STRING }) }] })).toThrow(mistake);
 });
 
 test('a key that an upstream could take for a named field is refused at any depth', () => {

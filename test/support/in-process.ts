@@ -11,7 +11,7 @@ import { serve } from '../../cli/local/serve.ts';
 import { localTarget, localToken } from '../../cli/local/target.ts';
 import { projectModel } from '../../cli/model/project-model.ts';
 import { compileConfig } from '../../cli/project/compile-config.ts';
-import { lockOf } from '../../cli/project/lock-file.ts';
+import { buildLock } from '../../cli/project/lock-file.ts';
 import { askServers } from '../../cli/project/lock-remote.ts';
 import { lockToServe } from '../../cli/project/lock-to-serve.ts';
 import { NOTES_ALONE } from '../../cli/project/project.ts';
@@ -19,10 +19,10 @@ import { gatewayLambda } from '../../functions/gateway.ts';
 import { mcpLambda } from '../../functions/mcp.ts';
 import { signInLambda } from '../../functions/sign-in.ts';
 import * as optional from '../../functions/wiring/optional.ts';
-import { LOCAL_STAGE, planOf } from '../../lib/config/plan.ts';
+import { buildPlan, LOCAL_STAGE } from '../../lib/config/plan.ts';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { parseLock } from '../../lib/core/lock.ts';
-import { pathOf } from '../../lib/core/service.ts';
+import { endpointPath } from '../../lib/core/service.ts';
 import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { httpEvent, lambdaContext, toolCall } from './events.ts';
@@ -90,10 +90,10 @@ export async function startInProcess(options = {}) {
   );
   const config = await compileConfig(parsed, data);
   const { model = await projectModel({ root: data, config }) } = options;
-  const plan = planOf(config, { name: 'sandbox', isLocal: true });
+  const plan = buildPlan(config, { name: 'sandbox', isLocal: true });
   const lock = options.lock
     ? lockToServe(config, parseLock(options.lock))
-    : lockOf(config, await askServers(config, LOCAL_STAGE));
+    : buildLock(config, await askServers(config, LOCAL_STAGE));
   const local = localSettings({ urls, open, sampleApi, services: plan.services, shell });
   apis.push(api.url, local.mcp.NOTES_API_URL, ...plan.services.map((service) => service.api?.url));
   if (notes) await publishNotes(dynamodb.tables.notes, notes, { redactKinds: local.mcp.NOTES_REDACT, model });
@@ -130,7 +130,7 @@ export async function startInProcess(options = {}) {
       ...headers,
     };
     const answer = await (handler ?? handlers.gateway)(
-      httpEvent({ path: pathOf(service), headers: sent, body, ...event }),
+      httpEvent({ path: endpointPath(service), headers: sent, body, ...event }),
       lambdaContext(remainingMs),
     );
     const json = answer.headers['content-type'] === 'application/json' ? JSON.parse(answer.body) : undefined;

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { compileTool } from '../../cli/project/openapi/compile-tool.ts';
-import { operationsOf } from '../../cli/project/openapi/operations.ts';
+import { listOperations } from '../../cli/project/openapi/operations.ts';
 
 export const STRING = { type: 'string' };
 export const INTEGER = { type: 'integer' };
@@ -14,7 +14,7 @@ export const inPath = (name, schema = STRING) => ({ name, in: 'path', required: 
 /** Compiles one operation, given as a route and what a document without references says of it. */
 export function compiled(route, declared, options = {}) {
   const [method, path] = route.split(' ');
-  const operations = operationsOf({ root: { paths: { [path]: { [method.toLowerCase()]: declared } } } });
+  const operations = listOperations({ root: { paths: { [path]: { [method.toLowerCase()]: declared } } } });
   const tool = { operation: route, writes: method !== 'GET', ...options };
   return JSON.parse(JSON.stringify(compileTool('tool', tool, operations[0], { operations, maxDescription: 280 })));
 }

@@ -49,7 +49,7 @@ function judgeList(names: string[], endpoint: string): Finding {
 }
 
 /** Words that these notes hold, longest first within each, since a short one may be a stop word. */
-function wordsOf(notes: Notes): string[] {
+function searchableWords(notes: Notes): string[] {
   const longest = (text: string): string[] =>
     (text.match(/\p{L}[\p{L}\p{M}\p{N}]{1,31}/gu) ?? []).sort((a, b) => b.length - a.length).slice(0, 1);
   return [...new Set(notes.flatMap(({ title, body }) => [...longest(title), ...longest(body)]))];
@@ -59,7 +59,7 @@ function wordsOf(notes: Notes): string[] {
 async function goodSearch(client: Client): Promise<Finding> {
   const listed = await call(client, 'list_notes_tool', { limit: 5 });
   if ('error' in listed && !/no notes are published/i.test(listed.error)) throw fault(listed.error, listed.hint);
-  const words = 'notes' in listed ? wordsOf(listed.notes).slice(0, MAX_SEARCHES) : [];
+  const words = 'notes' in listed ? searchableWords(listed.notes).slice(0, MAX_SEARCHES) : [];
   let searched = false;
   for (const query of words) {
     const found = await call(client, 'search_notes_tool', { query });

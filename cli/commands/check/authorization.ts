@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { exchangeAuthorization, startAuthorization } from '@modelcontextprotocol/sdk/client/auth.js';
-import { causeOf } from '../../../lib/core/failure.ts';
+import { causeChain } from '../../../lib/core/failure.ts';
 import { isObject } from '../../../lib/core/json.ts';
 import type { Discovered } from './discovery.ts';
 import { describe, fetchInTime, probe } from './probe.ts';
@@ -76,7 +76,7 @@ export async function authorize(
       const authorizationCode = String(searchParams.get('code'));
       const request = { ...client, authorizationCode, codeVerifier, redirectUri: redirect, fetchFn: fetchInTime };
       const tokens = await exchangeAuthorization(issuer.issuer, request).catch((error: unknown) => {
-        const cause = isObject(error) && typeof error.errorCode === 'string' ? error.errorCode : causeOf(error);
+        const cause = isObject(error) && typeof error.errorCode === 'string' ? error.errorCode : causeChain(error);
         throw fault(
           `${issuer.issuer} gave no token for its code (${cause})`,
           "The assistants' client must be public, with no secret.",

@@ -27,13 +27,13 @@ interface CheckOptions extends TargetOptions {
   json?: boolean;
 }
 
-function urlOf(text: string): URL {
+function parseSafeUrl(text: string): URL {
   if (safeUrl.safeParse(text).success) return new URL(text.replace(/\/$/, ''));
   throw new Failure('invalid_input', `${text} is not an https URL (http on loopback) with no login or query`);
 }
 
 /** The stack behind the URL, if it is known. Its token is never sent to any other URL. */
-async function stackOf(url: URL | undefined, options: CheckOptions): Promise<Target | undefined> {
+async function findStack(url: URL | undefined, options: CheckOptions): Promise<Target | undefined> {
   if (url && options.stage === undefined && !(await runningStack(options.data ?? DEFAULT_DATA))) return undefined;
   const target = await findTarget(options);
   return !url || [...target.services, ALL_SERVICES].some((name) => serviceUrl(target, name) === url.href)
@@ -83,14 +83,14 @@ async function signInAndPlay(
 
 /** A local stack that was named by its URL alone still shows itself, by its issuer's port. */
 function localPrivateUrl(url: URL, found: Discovered | undefined): string | undefined {
-  const urlOfPart = (part: Part): string => `http://${LOOPBACK}:${Number(url.port) + PARTS.indexOf(part)}`;
-  const isLocalStack = [urlOfPart('issuer'), urlOfPart('gateway')].includes(String(found?.issuer.issuer));
-  return isLoopback(url) && isLocalStack ? urlOfPart('functionUrl') : undefined;
+  const partUrl = (part: Part): string => `http://${LOOPBACK}:${Number(url.port) + PARTS.indexOf(part)}`;
+  const isLocalStack = [partUrl('issuer'), partUrl('gateway')].includes(String(found?.issuer.issuer));
+  return isLoopback(url) && isLocalStack ? partUrl('functionUrl') : undefined;
 }
 
 async function staysPrivate(privateUrl: string | undefined): Promise<Finding> {
   if (!privateUrl) return skipped('its address is not known for this URL: pass --private-url, or a stack and no URL');
-  const reply = await ping(new URL('/mcp', urlOf(privateUrl)));
+  const reply = await ping(new URL('/mcp', parseSafeUrl(privateUrl)));
   // Lambda's own refusal is a bare 403. Anything in JSON-RPC came from our code, so the call got through.
   if (reply.status === 403 && !reply.json.jsonrpc) return ok('it refuses a direct call');
   throw fault(
@@ -101,9 +101,9 @@ async function staysPrivate(privateUrl: string | undefined): Promise<Finding> {
 
 /** Proves the three rules against a running gateway. */
 export async function check(given: string | undefined, options: CheckOptions): Promise<void> {
-  const named = given ? urlOf(given) : undefined;
-  const target = await stackOf(named, options);
-  const url = named ?? urlOf(target ? serviceUrl(target, options.service) : '');
+  const named = given ? parseSafeUrl(given) : undefined;
+  const target = await findStack(named, options);
+  const url = named ?? parseSafeUrl(target ? serviceUrl(target, options.service) : '');
   const report = createReport(url.href, options.json ?? false);
 
   const found = await discover(url, report);

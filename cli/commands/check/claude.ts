@@ -1,4 +1,4 @@
-import { causeOf, Failure } from '../../../lib/core/failure.ts';
+import { causeChain, Failure } from '../../../lib/core/failure.ts';
 import { NO_DOCUMENT } from '../../../lib/sign-in/consent-page.ts';
 import { CALLBACK_URL } from '../../assistants.ts';
 import { authorize, type Way } from './authorization.ts';
@@ -23,6 +23,6 @@ export async function tryMetadataDocument(way: Way, clientId = CLAUDE_CODE): Pro
     if (!stop.page?.body.includes(NO_DOCUMENT)) return ok('it is known by its metadata document');
     return warning(`${new URL(clientId).host} gave the stack no document, so Claude signs in without a name`);
   } catch (error) {
-    return warning(`Claude's sign-in was not tried: ${error instanceof Failure ? error.message : causeOf(error)}`);
+    return warning(`Claude's sign-in was not tried: ${error instanceof Failure ? error.message : causeChain(error)}`);
   }
 }

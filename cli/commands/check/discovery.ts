@@ -1,7 +1,7 @@
 import { discoverAuthorizationServerMetadata } from '@modelcontextprotocol/sdk/client/auth.js';
 import type { AuthorizationServerMetadata } from '@modelcontextprotocol/sdk/shared/auth.js';
 import { MCP_PATH } from '../../../lib/config/settings/shared.ts';
-import { causeOf, type Failure } from '../../../lib/core/failure.ts';
+import { causeChain, type Failure } from '../../../lib/core/failure.ts';
 import { remember } from '../../../lib/core/remember.ts';
 import { METADATA_PATH } from '../../../lib/identity/resource.ts';
 import { isLoopback } from '../../../lib/platform/http/loopback.ts';
@@ -74,7 +74,7 @@ function metadata(url: URL, reply: Probe): { issuer: string; scopes: string[] } 
 }
 
 async function issuerMetadata(issuer: string): Promise<AuthorizationServerMetadata> {
-  const found = await discoverAuthorizationServerMetadata(issuer, { fetchFn: fetchInTime }).catch(causeOf);
+  const found = await discoverAuthorizationServerMetadata(issuer, { fetchFn: fetchInTime }).catch(causeChain);
   if (typeof found === 'object') return found;
   const remedy = 'Check that it is up, and that NOTES_ISSUER is exactly its "issuer".';
   throw fault(`the issuer ${issuer} gave no metadata${found ? ` (${found})` : ''}`, remedy);

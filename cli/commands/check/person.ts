@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { decodeJwt } from 'jose';
 import type { Failure } from '../../../lib/core/failure.ts';
 import { OAUTH_PATHS } from '../../../lib/identity/own-issuer.ts';
-import { ASSISTANTS, CALLBACK_PORT, CALLBACK_URL, redirectsOf } from '../../assistants.ts';
+import { ASSISTANTS, assistantRedirects, CALLBACK_PORT, CALLBACK_URL } from '../../assistants.ts';
 import { serve } from '../../local/serve.ts';
 import { warn } from '../../output.ts';
 import { type Authorization, authorize, isAtGateway, type Way, withClient } from './authorization.ts';
@@ -53,7 +53,7 @@ async function asEachAssistant(way: Way, clientId: string): Promise<PersonFindin
   const { json } = await get(new URL(`${way.issuer.issuer.replace(/\/$/, '')}/.well-known/openid-configuration`));
   const sendsIss = json.authorization_response_iss_parameter_supported === true;
   const tries = ASSISTANTS.map(async (assistant) => {
-    const [usual = '', hashed = ''] = redirectsOf(assistant, [way.url.href]);
+    const [usual = '', hashed = ''] = assistantRedirects(assistant, [way.url.href]);
     const redirect = assistant === 'codex' && !sendsIss ? hashed : usual;
     const outcome = await goThrough(way, clientId, redirect).catch((error: Error) => error);
     return { label: `${assistant} (${redirect})`, outcome };

@@ -1,5 +1,5 @@
 import { decodeJwt } from 'jose';
-import { causeOf } from '../../../lib/core/failure.ts';
+import { causeChain } from '../../../lib/core/failure.ts';
 import { isObject, type JsonObject, parseJson } from '../../../lib/core/json.ts';
 import { type Outgoing, type Received, send } from '../../../lib/platform/http/send.ts';
 import { fault } from './report.ts';
@@ -13,7 +13,7 @@ export interface Probe extends Received {
 
 export async function probe(url: URL, request: Partial<Outgoing>): Promise<Probe> {
   const reply = await send(url, { ...LIMITS, ...request }).catch((error: Error) => {
-    const cause = causeOf(error.cause) ?? error.message;
+    const cause = causeChain(error.cause) ?? error.message;
     throw fault(
       `${url.origin}${url.pathname} did not answer (${cause})`,
       'Check the address, and that the stack is up.',

@@ -1,4 +1,4 @@
-import { causeOf, Failure } from '../../../lib/core/failure.ts';
+import { causeChain, Failure } from '../../../lib/core/failure.ts';
 import { print, printJson } from '../../output.ts';
 
 export interface Finding {
@@ -27,7 +27,7 @@ export function createReport(url: string, json: boolean): Report {
   return {
     async step(name, run) {
       const finding = await run().catch((error: unknown): Finding => {
-        return { status: 'FAIL', detail: error instanceof Failure ? error.sentence : String(causeOf(error)) };
+        return { status: 'FAIL', detail: error instanceof Failure ? error.sentence : String(causeChain(error)) };
       });
       steps.push({ step: name, ...finding });
       if (!json) print(`${finding.status.padEnd(4)}  ${name.padEnd(12)}  ${finding.detail}`);

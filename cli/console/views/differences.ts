@@ -1,7 +1,7 @@
 import { structuredPatch } from 'diff';
 import { clip } from '../../../lib/core/clip.ts';
 import type { Table } from '../../../lib/platform/aws/table.ts';
-import { countsOf } from '../../../lib/stores/notes/differences.ts';
+import { countDifferences } from '../../../lib/stores/notes/differences.ts';
 import { compareImports } from '../../../lib/stores/notes/history.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
 import { type ImportPair, liveImport } from './rollback.ts';
@@ -19,13 +19,13 @@ export interface DifferencesView {
   notes: { kind: Kind; id: string; title: string; lines?: string[] }[];
 }
 
-function textOf({ id: _id, path: _path, body, ...fields }: Note): string {
+function comparableText({ id: _id, path: _path, body, ...fields }: Note): string {
   const lines = Object.entries(fields).map(([name, value]) => `${name}: ${value}`);
   return `${lines.sort().join('\n')}\n\n${body}\n`;
 }
 
 function linesBetween(before: Note, after: Note): string[] {
-  const patch = structuredPatch('', '', textOf(before), textOf(after), '', '', {
+  const patch = structuredPatch('', '', comparableText(before), comparableText(after), '', '', {
     context: 1,
     maxEditLength: MAX_LINES,
   });
@@ -43,5 +43,5 @@ export async function differencesView(table: Table, imports: ImportPair): Promis
       return { kind, id, title: (fresh ?? old)?.title ?? id, lines: old && fresh && linesBetween(old, fresh) };
     }),
   );
-  return { from, counts: countsOf(compared), notes };
+  return { from, counts: countDifferences(compared), notes };
 }

@@ -4,7 +4,7 @@ import { answerNow } from '../../../lib/services/notes/search/answer-now.ts';
 import type { Gap } from '../../audit/gaps.ts';
 import type { Usage } from '../../audit/usage.ts';
 import { projectModelIfAny } from '../../model/project-model.ts';
-import { sentenceOf } from '../../output.ts';
+import { errorSentence } from '../../output.ts';
 import { folderWith } from '../../project/project.ts';
 import type { Target } from '../../target.ts';
 import { servedNotes } from './served-notes.ts';
@@ -34,7 +34,7 @@ export async function gapsView({ searches, gaps }: Usage, target: Target, folder
     const owners = target.allowlist.filter((owner) => !gap.owner || owner === ownerName(gap.owner));
     return answerNow(gap, served, owners).then(
       (note) => (note ? { state: 'answered', detail: note.title } : { state: 'open' }),
-      (error) => ({ state: 'unknown', detail: sentenceOf(error) }),
+      (error) => ({ state: 'unknown', detail: errorSentence(error) }),
     );
   }
 

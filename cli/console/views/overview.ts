@@ -24,7 +24,7 @@ export interface Overview extends Counts {
   notes: (ReadNote & Partial<Pick<Note, 'title' | 'updated' | 'status'>>)[];
 }
 
-function timelineOf({ hours }: Usage, { since, until }: Period, { services, auditDays }: Target): Timeline {
+function buildTimeline({ hours }: Usage, { since, until }: Period, { services, auditDays }: Target): Timeline {
   const now = Date.now();
   const oldest = Math.min(now - auditDays * DAY_MS, hours[0] ? Date.parse(`${hours[0].hour}:00Z`) : now);
   const start = Math.max(since.getTime(), oldest);
@@ -56,7 +56,7 @@ export async function overview(usage: Usage, target: Target, period: Period): Pr
   return {
     ...{ calls, refused, errors, searches, unanswered },
     principals: usage.principals.length,
-    timeline: timelineOf(usage, period, target),
+    timeline: buildTimeline(usage, period, target),
     tools: usage.tools.slice(0, TOP_ROWS),
     notes: await Promise.all(notes),
   };

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { CONFIG_FILE, type Config } from '../../../lib/config/config.ts';
-import { planOf } from '../../../lib/config/plan.ts';
-import { ALL_SERVICES, type Policy, type Service, urlOf } from '../../../lib/core/service.ts';
+import { buildPlan } from '../../../lib/config/plan.ts';
+import { ALL_SERVICES, endpointUrl, type Policy, type Service } from '../../../lib/core/service.ts';
 import { listSwitches, type Switch, switchFor } from '../../../lib/stores/switches.ts';
-import { sentenceOf } from '../../output.ts';
+import { errorSentence } from '../../output.ts';
 import { type Inventory, takeInventory } from '../../project/inventory.ts';
 import { readLock } from '../../project/lock-file.ts';
 import { lockToServe } from '../../project/lock-to-serve.ts';
@@ -53,7 +53,7 @@ async function serviceView(service: Service, known: Known): Promise<ServiceView>
   const { target, inventory, isServed, config, switches } = known;
   const faults: string[] = [];
   const drift = await findDrift(service, inventory, target, config).catch(
-    (error) => void faults.push(`Its tools could not be compared: ${sentenceOf(error)}`),
+    (error) => void faults.push(`Its tools could not be compared: ${errorSentence(error)}`),
   );
   const owners = service.kind === 'notes' ? [...target.allowlist, 'per NOTES_GRANTS'] : undefined;
   const dropped = findDropped(service, inventory);
@@ -73,18 +73,18 @@ async function serviceView(service: Service, known: Known): Promise<ServiceView>
       off: switchFor(switches, service.name, { name, writes }),
     };
   });
-  return { name: service.name, kind: service.kind, url: urlOf(service.name, target.url), faults, tools };
+  return { name: service.name, kind: service.kind, url: endpointUrl(service.name, target.url), faults, tools };
 }
 
 async function readProject({ stage }: Target, folder: string): Promise<{ config: Config; inventory: Inventory }> {
   const { root, config } = await loadProject(folder);
-  return { config, inventory: takeInventory(config, planOf(config, stage), lockToServe(config, readLock(root))) };
+  return { config, inventory: takeInventory(config, buildPlan(config, stage), lockToServe(config, readLock(root))) };
 }
 
 /** What the stack serves. The project in `folder` is only compared with that, unless the stack cannot say. */
 export async function servicesView(target: Target, folder: string): Promise<ServicesView> {
   const faults: string[] = [];
-  const noting = (what: string) => (error: unknown) => void faults.push(`${what}: ${sentenceOf(error)}`);
+  const noting = (what: string) => (error: unknown) => void faults.push(`${what}: ${errorSentence(error)}`);
   const unsure = noting("The tools below come from this folder's files, and may not be what the stack serves");
   const [switches, served, project] = await Promise.all([
     listSwitches(target.tables.callers),
@@ -94,11 +94,11 @@ export async function servicesView(target: Target, folder: string): Promise<Serv
   const inventory = served ?? project?.inventory;
   const services = target.services.map((name) => {
     const service = inventory?.services.find((one) => one.name === name);
-    if (!inventory || !service) return { name, url: urlOf(name, target.url), faults: [], tools: [] };
+    if (!inventory || !service) return { name, url: endpointUrl(name, target.url), faults: [], tools: [] };
     return serviceView(service, { target, inventory, isServed: Boolean(served), config: project?.config, switches });
   });
   const isProject = existsSync(join(folder, CONFIG_FILE));
   const due = served && project && isProject ? dueChanges(served, project.inventory) : [];
-  const url = target.inventory && services.length > 1 ? urlOf(ALL_SERVICES, target.url) : undefined;
+  const url = target.inventory && services.length > 1 ? endpointUrl(ALL_SERVICES, target.url) : undefined;
   return { url, faults, due, switches, services: await Promise.all(services) };
 }

@@ -41,7 +41,7 @@ const FORMATS: Format[] = [
   { name: 'text', extension: /\.te?xt$|$(?<!\.[^/]*)/i, byDefault: false, read: readPlainText },
 ];
 
-export function formatOf(file: string): Format {
+export function findFormat(file: string): Format {
   return FORMATS.find(({ extension }) => extension.test(file)) ?? LISTING;
 }
 
@@ -50,11 +50,11 @@ export function isDocument(format: Format): format is DocumentFormat {
 }
 
 /** A path without its format's extension. */
-export function stemOf(file: string): string {
-  return file.replace(formatOf(file).extension, '');
+export function fileStem(file: string): string {
+  return file.replace(findFormat(file).extension, '');
 }
 
 /** The path at which a site serves a file: `db/index.md` is at `db`. */
-export function pageOf(file: string): string {
-  return stemOf(file).replace(/(?:(?:^|\/)(?:_?index|readme))?(?:\.html)?$/i, '');
+export function pagePath(file: string): string {
+  return fileStem(file).replace(/(?:(?:^|\/)(?:_?index|readme))?(?:\.html)?$/i, '');
 }

@@ -32,7 +32,7 @@ export function readRst(text: string): Page {
   /** Takes the lines after the current one that are indented further than `margin`. */
   function takeIndented(margin: number): string[] {
     const start = at + 1;
-    while (at + 1 < lines.length && (lines[at + 1] === '' || indentOf(lines[at + 1] ?? '') > margin)) at++;
+    while (at + 1 < lines.length && (lines[at + 1] === '' || indentWidth(lines[at + 1] ?? '') > margin)) at++;
     prose.push('');
     return lines.slice(start, at + 1);
   }
@@ -40,7 +40,7 @@ export function readRst(text: string): Page {
   function takeOptions(): Entry[] {
     const start = at + 1;
     while (FIELD.test(lines[at + 1] ?? '')) at++;
-    return lines.slice(start, at + 1).map(entryOf);
+    return lines.slice(start, at + 1).map(parseField);
   }
 
   function takeHeading(): boolean {
@@ -80,7 +80,7 @@ export function readRst(text: string): Page {
 
   for (; at < lines.length; at++) {
     const line = lines[at] ?? '';
-    const [bare, margin] = [line.trimStart(), indentOf(line)];
+    const [bare, margin] = [line.trimStart(), indentWidth(line)];
     const [directive, target] = [DIRECTIVE.exec(bare), TARGET.exec(bare)];
     if (directive) takeDirective(directive[1]?.toLowerCase() ?? '', directive[2] ?? '', margin);
     else if (target?.[2]) prose.push(`[${target[1]}]: ${target[2]}`);
@@ -92,7 +92,7 @@ export function readRst(text: string): Page {
       // In a list item, the text's margin is after the bullet.
       emit(codeBlock(takeIndented(margin + (/^(?:[-*+]|(?:#|\d+)\.) +/.exec(bare)?.[0].length ?? 0))));
     } else {
-      if (margin === 0 && styles.length < 2 && FIELD.test(line)) entries.push(entryOf(line));
+      if (margin === 0 && styles.length < 2 && FIELD.test(line)) entries.push(parseField(line));
       if (!/^:(?:orphan|title|tocdepth):/.test(line)) prose.push(line);
     }
   }
@@ -116,16 +116,16 @@ function link(source: string): string {
 }
 
 function codeBlock(lines: string[], language = ''): string {
-  const margin = lines.filter(Boolean).reduce((least, line) => Math.min(least, indentOf(line)), Infinity);
+  const margin = lines.filter(Boolean).reduce((least, line) => Math.min(least, indentWidth(line)), Infinity);
   const code = lines.map((line) => line.slice(margin)).join('\n');
   return code.trim() && fenced(code.replace(/^\n+/, '').trimEnd(), language);
 }
 
-function entryOf(field: string): Entry {
+function parseField(field: string): Entry {
   const [, key = '', value] = FIELD.exec(field) ?? [];
   return { key, value };
 }
 
-function indentOf(line: string): number {
+function indentWidth(line: string): number {
   return line.length - line.trimStart().length;
 }

@@ -43,14 +43,14 @@ export function withoutTemplateTags(prose: string, { title = '', hasFrontMatter 
     .replace(SNIPPET, (_, indent, path) => indent + includeLink(path))
     .replace(SITE_PATH, '$1')
     .replace(PAGE_TITLE, () => title)
-    .replace(HUGO_TAG, (_, closing, name, args) => (closing ? '' : wordsOf(name, args)))
+    .replace(HUGO_TAG, (_, closing, name, args) => (closing ? '' : tagWords(name, args)))
     .replace(LIQUID_TAG, (tag, closing, name, args, at, text) => {
       if (LOGIC.test(name) || isQuoted(at, text)) return tag;
-      return closing ? '' : wordsOf(name, args);
+      return closing ? '' : tagWords(name, args);
     });
 }
 
-function wordsOf(name: string, args: string): string {
+function tagWords(name: string, args: string): string {
   const unnamed = /^\s*(?:(["'])(.*?)\1|([^\s=]+)(?!\S))/s.exec(args);
   const first = unnamed?.[2] ?? unnamed?.[3] ?? '';
   const shown = shownArguments(args);

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { type ClientMetadata, type Configuration, errors, type KoaContextWithOIDC } from 'oidc-provider';
 import { MAX_SIGN_IN_DAYS } from '../../../lib/config/settings/sign-in.ts';
-import { ALL_SERVICES, urlOf } from '../../../lib/core/service.ts';
+import { ALL_SERVICES, endpointUrl } from '../../../lib/core/service.ts';
 import { EXCHANGE_GRANT } from '../../../lib/identity/credentials/exchange.ts';
 import { OAUTH_PATHS } from '../../../lib/identity/own-issuer.ts';
 import { newClientId } from '../../../lib/sign-in/clients.ts';
@@ -25,7 +25,9 @@ export interface IssuerOptions {
 }
 
 export function isEndpointUrl(url: string, publicUrl: string): boolean {
-  return [ALL_SERVICES, /\/([^/]+)\/mcp$/.exec(url)?.[1] ?? ''].some((endpoint) => url === urlOf(endpoint, publicUrl));
+  return [ALL_SERVICES, /\/([^/]+)\/mcp$/.exec(url)?.[1] ?? ''].some(
+    (endpoint) => url === endpointUrl(endpoint, publicUrl),
+  );
 }
 
 function confidential(id: string, ...grants: string[]): ClientMetadata {

@@ -1,6 +1,6 @@
 // The whole program of a `Reader`'s process. It loads what it needs, and then waits to be asked.
 import { once } from 'node:events';
-import { sentenceOf } from '../../output.ts';
+import { errorSentence } from '../../output.ts';
 import { loadProject } from '../../project/project.ts';
 import { readVersion } from '../version.ts';
 import type { Reading } from './reader.ts';
@@ -12,7 +12,7 @@ await once(process, 'message');
 
 const reading: Reading = await loadProject(folder)
   .then((project) => ({ version: readVersion(project, { name: stage, isLocal: true }) }))
-  .catch((error: unknown) => ({ fault: sentenceOf(error) }));
+  .catch((error: unknown) => ({ fault: errorSentence(error) }));
 
 // A config may have left a timer or a socket behind.
 process.send?.(reading, () => process.exit());

@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Failure } from '../../../lib/core/failure.ts';
-import { ALL_SERVICES, urlOf } from '../../../lib/core/service.ts';
+import { ALL_SERVICES, endpointUrl } from '../../../lib/core/service.ts';
 import { projectModelIfAny } from '../../model/project-model.ts';
-import { print, printJson, sentenceOf, warn } from '../../output.ts';
+import { errorSentence, print, printJson, warn } from '../../output.ts';
 import type { Serverless } from '../../project/framework.ts';
 import { buildLambdas, configureLambdas } from '../lambdas.ts';
 import { type LocalSource, localSources, publishSource } from '../notes.ts';
@@ -29,7 +29,7 @@ function tellOfReload(stack: LocalStack, before: LocalStack): void {
   const services = serviceUrls(stack);
   const added = Object.keys(services).filter((name) => !Object.hasOwn(serviceUrls(before), name));
   // An assistant that was set up for the notes alone would never see the new tools.
-  const all = urlOf(ALL_SERVICES, stack.settings.gateway.NOTES_PUBLIC_URL);
+  const all = endpointUrl(ALL_SERVICES, stack.settings.gateway.NOTES_PUBLIC_URL);
   warnOfLikelyMistakes(stack, before);
   if (stack.options.json) printJson({ reloaded: true, services });
   else print(['Reloaded.', ...added.map((name) => `${name} is at ${all}, and alone at ${services[name]}`)].join(' '));
@@ -79,7 +79,7 @@ export async function watchProject(
 
   function tellOfFault(error: unknown): false {
     isBroken = true;
-    warn(`error: ${sentenceOf(error)}`);
+    warn(`error: ${errorSentence(error)}`);
     warn('The last good version keeps running.');
     return false;
   }
@@ -87,7 +87,7 @@ export async function watchProject(
   async function republish(source: LocalSource): Promise<void> {
     // Nobody is asked before notes go, since the folder is what its owner wants served.
     await publishSource(stack, source, Number.POSITIVE_INFINITY).catch((error: unknown) => {
-      warn(`error: source ${source.name}: ${sentenceOf(error)}`);
+      warn(`error: source ${source.name}: ${errorSentence(error)}`);
       warn('Its last good notes are still served.');
     });
   }

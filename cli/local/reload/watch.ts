@@ -2,7 +2,7 @@ import { fstatSync, type Stats } from 'node:fs';
 import { basename, isAbsolute, relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type FSWatcher, watch } from 'chokidar';
-import { sentenceOf, warn } from '../../output.ts';
+import { errorSentence, warn } from '../../output.ts';
 
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);
@@ -28,7 +28,7 @@ export function fileWatcher(data: string, onChange: (path: string) => void): (pa
       path === data || (/^\.|^node_modules$/.test(basename(path)) && !paths.some((one) => isWithin(path, one)));
     const watcher = watch(paths, { ignored, ignoreInitial: true, alwaysStat: true, ignorePermissionErrors: true })
       .on('all', (event, path, stats) => event.endsWith('Dir') || isOwnOutput(stats) || onChange(path))
-      .on('error', (error) => warn(`warning: a save may go unnoticed: ${sentenceOf(error)}`));
+      .on('error', (error) => warn(`warning: a save may go unnoticed: ${errorSentence(error)}`));
     await new Promise<void>((resolve) => watcher.once('ready', resolve));
     await current?.watcher.close();
     current = { paths, watcher };

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
-import { formatOf } from '../../ingest/formats/formats.ts';
+import { findFormat } from '../../ingest/formats/formats.ts';
 import { packagePath } from '../../package-root.ts';
 import { type LocalSource, localSources } from '../notes.ts';
 import type { LocalStack } from '../stack.ts';
@@ -35,7 +35,7 @@ export function watchedBy(stack: LocalStack, inputs: string[]): Watched {
     isCode: (path) => named.includes(path) || (isWithin(root, path) && PROJECT_FILE.test(path)),
     sourcesWith: (path) =>
       sources.filter(
-        ({ folder, includesMore }) => folder && isWithin(folder, path) && (includesMore || formatOf(path).byDefault),
+        ({ folder, includesMore }) => folder && isWithin(folder, path) && (includesMore || findFormat(path).byDefault),
       ),
   };
 }

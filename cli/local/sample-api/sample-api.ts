@@ -63,7 +63,7 @@ export async function startSampleApi(port: number, { issuer, gateway, log }: Sam
     [gateway, createRemoteJWKSet(new URL(JWKS_PATH, gateway))],
   ]);
 
-  async function callerOf({ headers }: LocalRequest): Promise<string | null> {
+  async function verifyCaller({ headers }: LocalRequest): Promise<string | null> {
     const token = headers.authorization?.replace(/^Bearer /i, '') ?? '';
     const { iss = '' } = decodeJwt(token);
     const key = keys.get(iss);
@@ -76,7 +76,7 @@ export async function startSampleApi(port: number, { issuer, gateway, log }: Sam
     const url = new URL(request.target, standIn.url);
     // As many real servers do, it decodes a path before it resolves `..`.
     const path = posix.normalize(decodeURIComponent(url.pathname));
-    const caller = await callerOf(request).catch(() => null);
+    const caller = await verifyCaller(request).catch(() => null);
     const readable = caller && READERS.get(caller);
     const refusal = { status: caller ? 403 : 401, body: { message: 'not allowed' } };
     const answer = readable ? route(path, url.searchParams, readable) : refusal;

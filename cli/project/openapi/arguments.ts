@@ -15,18 +15,19 @@ const MAX_DESCRIPTION = 240;
 
 const summary = (description: unknown): string => clip(firstParagraph(description), MAX_DESCRIPTION);
 
-const formsOf = (schema: JsonObject): JsonObject[] => (schema.anyOf ? listIn(schema.anyOf).map(objectIn) : [schema]);
+const schemaForms = (schema: JsonObject): JsonObject[] =>
+  schema.anyOf ? listIn(schema.anyOf).map(objectIn) : [schema];
 
 /** The schema of an input's value. Only a body has a way to say `null`. */
-export function schemaOf({ place, schema }: Input, withProse: boolean): JsonObject {
+export function valueSchema({ place, schema }: Input, withProse: boolean): JsonObject {
   const reading = { isEnforced: false, prose: withProse ? summary : undefined, maxLength: MAX_SCHEMA_LENGTH };
   const { anyOf, ...rest } = portableSchema(schema, reading);
   if (place.in === 'body' || !anyOf) return anyOf ? { anyOf, ...rest } : rest;
-  const forms = formsOf({ anyOf }).filter(({ type }) => type !== 'null');
+  const forms = schemaForms({ anyOf }).filter(({ type }) => type !== 'null');
   return { ...(forms.length > 1 ? { anyOf: forms } : forms[0]), ...rest };
 }
 
-function guardOf({ name, place }: Input, schema: JsonObject): Guard | undefined {
+function chooseGuard({ name, place }: Input, schema: JsonObject): Guard | undefined {
   if (place.in !== 'query') return undefined;
   if (SEARCH.test(name) && schema.type === 'string' && !schema.enum) return 'terms';
   return place.paging && place.paging.role !== 'size' ? undefined : 'names';
@@ -36,7 +37,7 @@ function guardOf({ name, place }: Input, schema: JsonObject): Guard | undefined 
 function refuseStrayParameters(input: Input, schema: JsonObject, inputs: Input[]): void {
   const { style, explode, in: where } = input.place;
   if (where !== 'query' || !explode || style === 'deepObject') return;
-  for (const { properties, additionalProperties } of formsOf(schema).filter(({ type }) => type === 'object')) {
+  for (const { properties, additionalProperties } of schemaForms(schema).filter(({ type }) => type === 'object')) {
     const isOthers = inputs.some(
       (other) =>
         other.place !== input.place &&
@@ -50,19 +51,19 @@ function refuseStrayParameters(input: Input, schema: JsonObject, inputs: Input[]
 }
 
 /** An input as the model's argument, and the schema that the model is shown. */
-export function argumentOf(
+export function toArgument(
   input: Input,
   inputs: Input[],
   { isRaw, withProse }: { isRaw: boolean; withProse: boolean },
 ): { argument: Argument; schema: JsonObject } {
   const { name, place } = input;
   if (name.length > 64) throw new Unusable(`${name} is longer than the 64 characters that clients accept`);
-  const declared = schemaOf(input, withProse);
+  const declared = valueSchema(input, withProse);
   // Outside a body, a value of no stated type is a text.
-  const isLoose = place.in !== 'body' && formsOf(declared).some(({ type }) => !type);
+  const isLoose = place.in !== 'body' && schemaForms(declared).some(({ type }) => !type);
   const schema = isLoose ? { type: 'string', description: declared.description } : declared;
   refuseStrayParameters(input, schema, inputs);
-  const guard = isRaw ? undefined : guardOf(input, schema);
+  const guard = isRaw ? undefined : chooseGuard(input, schema);
   // The document's own words would teach the query syntax that the guard refuses.
   const shown = guard === 'terms' ? { ...schema, description: WORDS_ALONE } : schema;
   const own = place.keys.join('.');

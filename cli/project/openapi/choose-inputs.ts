@@ -4,7 +4,7 @@ import type { OpenApiTool } from '../../../lib/services/openapi/declaration.ts';
 import { checkFixed } from '../../../lib/services/openapi/request.ts';
 import { freeName } from '../../../lib/services/portable/names.ts';
 import { fixedMistake, SOMEONE } from '../fixed-mistake.ts';
-import { schemaOf } from './arguments.ts';
+import { valueSchema } from './arguments.ts';
 import { fieldsBelow, findInput, type Input } from './inputs.ts';
 import type { RequestBody } from './media.ts';
 import { Mistake, Unusable, under } from './mistake.ts';
@@ -32,7 +32,7 @@ function unset(inputs: Input[], places: Place[]): Input[] {
 }
 
 function fixedValue(input: Input, value: unknown): FixedValue {
-  const mistake = fixedMistake(schemaOf(input, false), value);
+  const mistake = fixedMistake(valueSchema(input, false), value);
   if (mistake) throw new Unusable(mistake);
   checkFixed({ ...input.place, value: filledIn(value, SOMEONE) });
   return { ...input.place, argument: input.name, value };

@@ -7,7 +7,7 @@ import { BrokenRef } from '../../../lib/services/portable/keywords.ts';
 import { compileTool } from './compile-tool.ts';
 import { readDocument } from './document.ts';
 import { Mistake } from './mistake.ts';
-import { type Operation, operationsOf } from './operations.ts';
+import { listOperations, type Operation } from './operations.ts';
 
 function findOperation(operations: Operation[], written: string, spec: string): Operation {
   const route = written.replace(/^\w+(?= \/)/, (method) => method.toUpperCase());
@@ -28,7 +28,7 @@ export async function compileService(
 ): Promise<{ compiled: CompiledTool[]; mistakes: string[] }> {
   const document = await readDocument(spec, projectRoot).catch(Failure.from);
   if (document instanceof Failure) return { compiled: [], mistakes: [`spec: ${document.sentence}`] };
-  const operations = operationsOf(document);
+  const operations = listOperations(document);
   const setHeaders = configuredHeaders(api);
   const mistakes: string[] = [];
   const compiled = Object.entries(tools).flatMap(([name, options]) => {

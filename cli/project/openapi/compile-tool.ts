@@ -3,10 +3,10 @@ import { judgeTool } from '../../../lib/safety/scrub/judge.ts';
 import { annotationsFor } from '../../../lib/services/declaration.ts';
 import type { CompiledTool } from '../../../lib/services/openapi/compiled.ts';
 import type { OpenApiTool } from '../../../lib/services/openapi/declaration.ts';
-import { argumentOf } from './arguments.ts';
+import { toArgument } from './arguments.ts';
 import { chooseInputs } from './choose-inputs.ts';
-import { inputsOf } from './inputs.ts';
-import { replyOf, requestBodyOf } from './media.ts';
+import { operationInputs } from './inputs.ts';
+import { readRequestBody, successMedia } from './media.ts';
 import { Mistake, Unusable, under } from './mistake.ts';
 import type { Operation } from './operations.ts';
 import { pathsThatShadow } from './other-paths.ts';
@@ -19,7 +19,7 @@ export interface Context {
   setHeaders?: string[];
 }
 
-function pathOf({ path }: Operation): string {
+function sentPath({ path }: Operation): string {
   // Some documents tell two operations on one path apart by a fragment.
   const [sent = ''] = path.split('#');
   if (/^\/[^\s\\]*$/.test(sent) && !/\/(?:\.|%2e){1,2}(?:[/?]|$)/i.test(sent)) return sent;
@@ -30,9 +30,9 @@ function pathOf({ path }: Operation): string {
 export function compileTool(name: string, options: OpenApiTool, operation: Operation, context: Context): CompiledTool {
   const { method, id, route, summary } = operation;
   const { path, body, reply, inputs } = under('operation', () => {
-    const body = requestBodyOf(operation);
-    const inputs = inputsOf(operation, body, context.setHeaders);
-    return { path: pathOf(operation), body, reply: replyOf(operation), inputs };
+    const body = readRequestBody(operation);
+    const inputs = operationInputs(operation, body, context.setHeaders);
+    return { path: sentPath(operation), body, reply: successMedia(operation), inputs };
   });
   if (method !== 'GET' && options.writes === undefined) {
     throw new Mistake('writes', `must be true or false, because ${id} is a ${method}`);
@@ -41,7 +41,7 @@ export function compileTool(name: string, options: OpenApiTool, operation: Opera
   const { fixed, open, raw, sendsBody } = chooseInputs(id, options, inputs, body);
   const withProse = options.description === undefined;
   const shown = open.map((input, at) =>
-    under(`arguments[${at}]`, () => argumentOf(input, inputs, { isRaw: raw.includes(input), withProse })),
+    under(`arguments[${at}]`, () => toArgument(input, inputs, { isRaw: raw.includes(input), withProse })),
   );
   const definition = {
     name,

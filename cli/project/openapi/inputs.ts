@@ -5,7 +5,7 @@ import { acceptedName, freeName } from '../../../lib/services/portable/names.ts'
 import type { RequestBody } from './media.ts';
 import { Unusable } from './mistake.ts';
 import type { Operation } from './operations.ts';
-import { pagingOf } from './paging.ts';
+import { guessPaging } from './paging.ts';
 
 /** A parameter or a field of the body: something that a config may fix, or leave to the model. */
 export interface Input {
@@ -30,7 +30,7 @@ const COLLECTION_FORMATS: Record<string, Encoding['style']> = {
 const OWN_HEADER =
   /^(?:authorization|content-(?:type|length)|accept-encoding|host|cookie|connection|transfer-encoding|traceparent|x-notes-.*)$/i;
 
-function encodingOf(declared: JsonObject, styles: Encoding['style'][] = []): Encoding {
+function readEncoding(declared: JsonObject, styles: Encoding['style'][] = []): Encoding {
   const [usual = 'form'] = styles;
   const { collectionFormat, type, style = usual, explode = style === 'form' } = declared;
   if (declared.content) return { style: 'json', explode: false };
@@ -42,7 +42,7 @@ function encodingOf(declared: JsonObject, styles: Encoding['style'][] = []): Enc
   throw new Unusable(`its parameter ${declared.name} has the style ${style}, which is not supported`);
 }
 
-function parametersOf({ path, declared }: Operation, setHeaders: string[]): Input[] {
+function readParameters({ path, declared }: Operation, setHeaders: string[]): Input[] {
   const isFreeHeader = (name: string): boolean =>
     /^[\w.-]+$/.test(name) && !OWN_HEADER.test(name) && !setHeaders.includes(name);
   const inPath = [...path.matchAll(PATH_PARAMETER)].map(([, name]) => name);
@@ -60,10 +60,10 @@ function parametersOf({ path, declared }: Operation, setHeaders: string[]): Inpu
     if (where === 'path' && !inPath.includes(name)) return [];
     const holder = content ? objectIn(Object.values(content)[0]) : parameter;
     const schema = 'schema' in holder ? holder.schema : parameter;
-    const paging = where === 'path' ? undefined : pagingOf(name, schema, description);
+    const paging = where === 'path' ? undefined : guessPaging(name, schema, description);
     return {
       name,
-      place: { in: where, keys: [name], paging, ...encodingOf(parameter, STYLES[where]) },
+      place: { in: where, keys: [name], paging, ...readEncoding(parameter, STYLES[where]) },
       schema: { allOf: [schema], ...(description ? { description } : {}) },
       required: where === 'path' || (parameter.required === true && header !== 'accept'),
     };
@@ -75,7 +75,7 @@ export function fieldsBelow({ name, place, schema }: Input): Input[] {
   const fields = place.in === 'body' ? writableFields(schema) : undefined;
   return Object.entries(fields?.properties ?? {}).map(([key, field]) => ({
     name: place.keys.length > 0 ? `${name}.${acceptedName(key)}` : key,
-    place: { ...place, keys: [...place.keys, key], paging: pagingOf(key, field) },
+    place: { ...place, keys: [...place.keys, key], paging: guessPaging(key, field) },
     schema: field,
     required: fields?.required.includes(key) ?? false,
   }));
@@ -86,7 +86,7 @@ function bodyInputs(body: RequestBody | undefined): Input[] {
   const place: Place = { in: 'body', keys: [], style: 'form', explode: true };
   const whole = { name: 'body', place, schema: body.schema, required: body.required === true };
   const fields = fieldsBelow(whole).map((field) => {
-    const encoding = encodingOf(objectIn(objectIn(body.encoding)[field.name]), STYLES.query);
+    const encoding = readEncoding(objectIn(objectIn(body.encoding)[field.name]), STYLES.query);
     return { ...field, place: { ...field.place, ...encoding } };
   });
   if (fields.length > 0) return fields;
@@ -97,8 +97,12 @@ function bodyInputs(body: RequestBody | undefined): Input[] {
 }
 
 /** All that an operation takes. Of two inputs with one name, the later is called by its place too: `body.name`. */
-export function inputsOf(operation: Operation, body: RequestBody | undefined, setHeaders: string[] = []): Input[] {
-  const inputs = [...parametersOf(operation, setHeaders), ...bodyInputs(body)];
+export function operationInputs(
+  operation: Operation,
+  body: RequestBody | undefined,
+  setHeaders: string[] = [],
+): Input[] {
+  const inputs = [...readParameters(operation, setHeaders), ...bodyInputs(body)];
   const taken = new Set<string>();
   return inputs.map((input) => {
     const plain = acceptedName(input.name);

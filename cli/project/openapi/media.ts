@@ -21,7 +21,7 @@ export interface RequestBody extends Media {
 }
 
 /** The same media under each of a Swagger 2 list of types. */
-function contentOf(types: unknown, media: JsonObject, otherwise: string): JsonObject {
+function swaggerContent(types: unknown, media: JsonObject, otherwise: string): JsonObject {
   return Object.fromEntries((listIn(types).length > 0 ? listIn(types) : [otherwise]).map((type) => [type, media]));
 }
 
@@ -36,7 +36,7 @@ function jsonIn(content: JsonObject): Media | undefined {
 function swaggerBody({ parameters, consumes }: JsonObject): JsonObject | undefined {
   const all = listIn(parameters).map(objectIn);
   const body = all.findLast((parameter) => parameter.in === 'body');
-  if (body) return { required: body.required, content: contentOf(consumes, { schema: body.schema }, JSON_TYPE) };
+  if (body) return { required: body.required, content: swaggerContent(consumes, { schema: body.schema }, JSON_TYPE) };
   const fields = all.filter((parameter) => parameter.in === 'formData');
   if (fields.length === 0) return undefined;
   if (fields.some(({ type }) => type === 'file')) throw new Unusable('it takes a file');
@@ -44,7 +44,7 @@ function swaggerBody({ parameters, consumes }: JsonObject): JsonObject | undefin
   const required = fields.filter((field) => field.required).map(({ name }) => name);
   const media = { schema: { properties, required }, encoding: properties };
   return {
-    content: contentOf(
+    content: swaggerContent(
       listIn(consumes).filter((type) => !/json/.test(String(type))),
       media,
       FORM,
@@ -52,7 +52,7 @@ function swaggerBody({ parameters, consumes }: JsonObject): JsonObject | undefin
   };
 }
 
-export function requestBodyOf({ method, declared }: Operation): RequestBody | undefined {
+export function readRequestBody({ method, declared }: Operation): RequestBody | undefined {
   // RFC 9110 gives these no body, though some documents do.
   if (method === 'GET' || method === 'HEAD') return undefined;
   if (declared.requestBody === null) throw new BrokenRef();
@@ -67,7 +67,7 @@ export function requestBodyOf({ method, declared }: Operation): RequestBody | un
 }
 
 /** The JSON that a success gives. Its schema is unknown if the document says nothing of it. */
-export function replyOf({ declared }: Operation): Media {
+export function successMedia({ declared }: Operation): Media {
   const responses = Object.entries(objectIn(declared.responses));
   const withStatus = (pattern: RegExp) => responses.filter(([status]) => pattern.test(status));
   const successes = [withStatus(/^2/), withStatus(/^default$/)].find(({ length }) => length > 0) ?? [];
@@ -78,7 +78,7 @@ export function replyOf({ declared }: Operation): Media {
     const { content, schema } = objectIn(response);
     if (objectIn(schema).type === 'file') throw new Unusable('it returns a file');
     const isSwagger = schema !== undefined || (declared.produces !== undefined && status === '200');
-    return isSwagger ? contentOf(declared.produces, { schema }, JSON_TYPE) : objectIn(content);
+    return isSwagger ? swaggerContent(declared.produces, { schema }, JSON_TYPE) : objectIn(content);
   });
   const json = contents.map(jsonIn).find(Boolean);
   const types = new Set(contents.flatMap(Object.keys));

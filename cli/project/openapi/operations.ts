@@ -28,7 +28,7 @@ export function firstParagraph(text: unknown): string {
   return paragraph.replace(/\[([^[\]]*)\]\([^()]*\)/g, '$1').replace(/\s+/g, ' ');
 }
 
-export function operationsOf({ root }: Document): Operation[] {
+export function listOperations({ root }: Document): Operation[] {
   const { consumes, produces } = root;
   const paths = Object.entries(objectIn(root.paths)).filter(([path]) => !path.startsWith('x-'));
   const all = paths.flatMap(([path, item]) =>

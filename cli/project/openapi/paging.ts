@@ -17,7 +17,7 @@ const ALSO_OFFSETS = /^(?:skip|start|startat|startindex)$/;
 const DESCRIBES_TOKEN = /^[^.]{0,40}\b(?:cursor|(?:page|paging|pagination|continuation) token|next page)\b/i;
 
 /** What an input does for paging, by its name or else by the first words of its description. */
-export function pagingOf(name: string, schema: unknown, description?: unknown): Place['paging'] {
+export function guessPaging(name: string, schema: unknown, description?: unknown): Place['paging'] {
   const { type, format, default: usual } = objectIn(schema);
   if (String(format).startsWith('date')) return undefined;
   const byName = NAMES.find(([, pattern]) => pattern.test(bare(name)))?.[0];

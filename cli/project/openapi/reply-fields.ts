@@ -3,23 +3,23 @@ import { listIn, objectIn } from '../../../lib/services/portable/keywords.ts';
 import { Unusable } from './mistake.ts';
 
 /** The fields of a record, or of each record in a list, by name. There are none if the document does not say. */
-function recordOf(schema: unknown, seen = new Set<unknown>()): Map<string, unknown> {
+function fieldSchemas(schema: unknown, seen = new Set<unknown>()): Map<string, unknown> {
   if (seen.has(schema)) return new Map();
   seen.add(schema);
   const { properties, items, oneOf, anyOf, allOf } = objectIn(schema);
   const parts = [items ?? [], listIn(oneOf), listIn(anyOf), listIn(allOf)].flat();
-  return new Map([...parts.flatMap((part) => [...recordOf(part, seen)]), ...Object.entries(objectIn(properties))]);
+  return new Map([...parts.flatMap((part) => [...fieldSchemas(part, seen)]), ...Object.entries(objectIn(properties))]);
 }
 
 /** Whether a record may have fields that the document does not name. */
 function isOpen(schema: unknown): boolean {
   const { additionalProperties, type } = objectIn(objectIn(schema).items ?? schema);
   const isObject = [type ?? 'object'].flat().includes('object');
-  return isObject && (Boolean(additionalProperties) || recordOf(schema).size === 0);
+  return isObject && (Boolean(additionalProperties) || fieldSchemas(schema).size === 0);
 }
 
 function has(schema: unknown, path: string): boolean {
-  const record = recordOf(schema);
+  const record = fieldSchemas(schema);
   const hasBelow = ([key, child]: [string, unknown]): boolean =>
     below(key, [path]).some((rest) => isOpen(child) || has(child, rest));
   return record.has(path) || [...record].some(hasBelow);
@@ -27,16 +27,16 @@ function has(schema: unknown, path: string): boolean {
 
 /** What a reply such as `{ total, items }` or `{ incident }` may wrap its records in. A record with an id wraps none. */
 function wrappedIn(schema: unknown): [string, unknown][] {
-  const record = recordOf(schema);
+  const record = fieldSchemas(schema);
   if (objectIn(schema).items || record.has('id')) return [];
-  return [...record].filter(([, child]) => recordOf(child).size > 0 || (objectIn(child).items && isOpen(child)));
+  return [...record].filter(([, child]) => fieldSchemas(child).size > 0 || (objectIn(child).items && isOpen(child)));
 }
 
 /** The names that `fields` may choose from. */
 export function recordFields(schema: unknown): string[] {
-  const own = [...recordOf(schema).keys()];
+  const own = [...fieldSchemas(schema).keys()];
   const wrapped = wrappedIn(schema).filter(([, child]) => own.length === 1 || objectIn(child).items);
-  const inner = wrapped.length === 1 ? [...recordOf(wrapped[0]?.[1]).keys()] : [];
+  const inner = wrapped.length === 1 ? [...fieldSchemas(wrapped[0]?.[1]).keys()] : [];
   return [...new Set([...inner, ...own])];
 }
 

@@ -1,4 +1,4 @@
-import { closes, fenceOf } from '../../../lib/services/notes/headings.ts';
+import { closes, codeFence } from '../../../lib/services/notes/headings.ts';
 import { fenced } from '../../ingest/code.ts';
 import { linkable } from '../../ingest/formats/page.ts';
 import { layOutTable } from '../../ingest/table.ts';
@@ -54,7 +54,7 @@ export function plainMarkdown(text: string, findTitle: FindTitle): string {
     const [, tabs = '', line = ''] = /^(\t*)(.*)/s.exec(lines[at] ?? '') ?? [];
     margins.length = Math.min(margins.length, tabs.length);
     const margin = margins.join('');
-    const fence = line.startsWith('`') && fenceOf(line);
+    const fence = line.startsWith('`') && codeFence(line);
     const callout = CALLOUT.exec(line);
     if (fence) {
       at++;

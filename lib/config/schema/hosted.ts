@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { inputSchemaOf } from '../../services/hosted/listing.ts';
+import { shownSchema } from '../../services/hosted/listing.ts';
 import { ARGUMENT_NAME, type ObjectSchema } from '../../services/object-schema.ts';
 import { api } from './api.ts';
 import { policyOptions, serviceOptions, text, toolName } from './common.ts';
@@ -12,7 +12,7 @@ const input = z
   .superRefine((schema, context) => {
     let shown: ObjectSchema | undefined;
     try {
-      shown = inputSchemaOf(schema);
+      shown = shownSchema(schema);
     } catch (error) {
       const isSlip = error instanceof TypeError;
       return context.addIssue(

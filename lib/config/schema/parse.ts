@@ -35,7 +35,7 @@ const keep = z.array(text.regex(/[\p{L}\p{N}]/u, 'must hold a letter or a digit,
 
 const config = z.strictObject({ services, redact: z.strictObject({ keep: keep.optional() }).optional() });
 
-function faultsOf(issue: z.core.$ZodIssue): string[] {
+function describeIssue(issue: z.core.$ZodIssue): string[] {
   const at = (...more: string[]): string => z.core.toDotPath([...issue.path, ...more]) || 'the default export';
   if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => `${at(key)}: is not a known key`);
   if (issue.code === 'invalid_key') return [`${at()}: its name ${issue.issues[0]?.message}`];
@@ -47,6 +47,6 @@ export function parseConfig(exported: unknown): Config {
   const { error } = config.safeParse(exported, { error: plainly });
   // The export itself, since that is what the MCP Lambda imports.
   if (!error) return exported as Config;
-  const faults = error.issues.flatMap(faultsOf).slice(0, FAULTS_NAMED);
+  const faults = error.issues.flatMap(describeIssue).slice(0, FAULTS_NAMED);
   throw new Failure('invalid_input', `${CONFIG_FILE}: ${faults.join('; ')}`);
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { safeUrl } from '../../platform/http/safe-url.ts';
 import { QUERY_RULES } from '../../safety/query-guard.ts';
 import { callsApiAsCaller, checkCredential } from './credential.ts';
-import { audienceOf, refuseOpenInPublic, sharedSettings } from './shared.ts';
+import { refuseOpenInPublic, sharedSettings, tokenAudience } from './shared.ts';
 import { commaList, flag, pair, wholeNumber } from './values.ts';
 
 export const mcpSettings = z
@@ -24,7 +24,7 @@ export const mcpSettings = z
     if (!settings.NOTES_API_URL && !settings.NOTES_TABLE) refuse('NOTES_TABLE', 'must be set without NOTES_API_URL');
     if (!callsApiAsCaller([], settings)) return;
     checkCredential(settings, context);
-    if (settings.NOTES_API_AUDIENCE === audienceOf(settings)) {
+    if (settings.NOTES_API_AUDIENCE === tokenAudience(settings)) {
       refuse(
         'NOTES_API_AUDIENCE',
         "must differ from the gateway's audience, or the assistant's token would open the API",

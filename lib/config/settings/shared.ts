@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { groupName } from '../../core/principal.ts';
-import { DEFAULT_SERVICE, pathOf } from '../../core/service.ts';
+import { DEFAULT_SERVICE, endpointPath } from '../../core/service.ts';
 import { PROVIDER_NAMES, PROVIDERS } from '../../identity/providers.ts';
 import { isLoopback } from '../../platform/http/loopback.ts';
 import { safeUrl } from '../../platform/http/safe-url.ts';
 import { OPTIONAL_KINDS } from '../../safety/redact/redactor.ts';
 import { commaList, flag, pair } from './values.ts';
 
-export const MCP_PATH = pathOf(DEFAULT_SERVICE);
+export const MCP_PATH = endpointPath(DEFAULT_SERVICE);
 
 const owner = z
   .string()
@@ -80,7 +80,7 @@ export const sharedSettings = z.object({
 
 export type SharedSettings = z.infer<typeof sharedSettings>;
 
-export function audienceOf(settings: SharedSettings): string {
+export function tokenAudience(settings: SharedSettings): string {
   return settings.NOTES_AUDIENCE ?? settings.NOTES_PUBLIC_URL;
 }
 

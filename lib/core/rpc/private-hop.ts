@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DEFAULT_SERVICE, pathOf } from '../service.ts';
+import { DEFAULT_SERVICE, endpointPath } from '../service.ts';
 
 // What the two Lambdas tell each other besides MCP. None of it reaches a client, and a client's own copy is ignored.
 
@@ -11,8 +11,8 @@ export const REQUEST_ID_HEADER = 'x-notes-request-id';
 /** The digest of the called tool's pin. The MCP Lambda runs no tool whose definition has another. */
 export const PIN_HEADER = 'x-notes-pin';
 
-export function privatePathOf(service: string): string {
-  return service === DEFAULT_SERVICE ? '/mcp' : pathOf(service);
+export function privatePath(service: string): string {
+  return service === DEFAULT_SERVICE ? '/mcp' : endpointPath(service);
 }
 
 /** The key in a tool result's `_meta` that holds its `Report`. */

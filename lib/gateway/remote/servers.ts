@@ -7,7 +7,7 @@ import type { OpenChannel } from '../../identity/credentials/channel.ts';
 import { mayCall } from '../../identity/policy.ts';
 import type { Table } from '../../platform/aws/table.ts';
 import type { Redactor } from '../../safety/redact/redactor.ts';
-import { type Session, type Sessions, sessionsOf } from '../../stores/sessions.ts';
+import { principalSessions, type Session, type Sessions } from '../../stores/sessions.ts';
 import { type Call, type JudgedCall, type RemoteServers, type Routed, type SignedIn, timeLeft } from '../call.ts';
 import type { Drift } from '../drift.ts';
 import { ownReply } from '../own-reply.ts';
@@ -40,7 +40,7 @@ export function remoteServers({ channelFor, callers, redact, drift }: RemotePart
     return { url: api.url, open: channelFor(name, api) };
   });
   const sessionsFor = ({ caller, startedAt }: Asking, { name }: Service): Sessions =>
-    sessionsOf(callers, name, caller.principal.id, startedAt);
+    principalSessions(callers, name, caller.principal.id, startedAt);
 
   async function peerFor(call: Asking, service: Service, session?: Partial<Session>): Promise<Peer> {
     const { url, open } = opener(service);

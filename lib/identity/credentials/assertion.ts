@@ -17,7 +17,7 @@ interface Options {
 }
 
 /** The key's id alone: its ARN would tell the account. */
-function kidOf(key: string): string {
+function keyIdFor(key: string): string {
   return key.slice(key.lastIndexOf('/') + 1);
 }
 
@@ -42,7 +42,7 @@ export function signedAssertion({ kms, key, issuer, moreClaims }: Options): Obta
       jti: randomUUID(),
     };
     const claims = { ...registered, kind, name, client_id: client, ...moreClaims(principal) };
-    const unsigned = `${segment({ alg: 'RS256', typ: 'JWT', kid: kidOf(key) })}.${segment(claims)}`;
+    const unsigned = `${segment({ alg: 'RS256', typ: 'JWT', kid: keyIdFor(key) })}.${segment(claims)}`;
     const signature = await kmsKey(kms, key).sign(unsigned);
     return { token: `${unsigned}.${signature.toString('base64url')}`, lifeSeconds: LIFE_SECONDS };
   };
@@ -52,6 +52,6 @@ export function signedAssertion({ kms, key, issuer, moreClaims }: Options): Obta
 export function assertionKeys(kms: AwsService, key: string): () => Promise<JsonObject> {
   return remember(async () => {
     const jwk = (await kmsKey(kms, key).publicKey()).export({ format: 'jwk' });
-    return { keys: [{ ...jwk, kid: kidOf(key), alg: 'RS256', use: 'sig' }] };
+    return { keys: [{ ...jwk, kid: keyIdFor(key), alg: 'RS256', use: 'sig' }] };
   });
 }

@@ -16,7 +16,7 @@ export interface Credentials {
 }
 
 /** By token, not principal: two tokens of one person can differ in client and groups. */
-function keyOf({ principal, token }: Caller, audience: string): string {
+function cacheKey({ principal, token }: Caller, audience: string): string {
   return createHash('sha256')
     .update(JSON.stringify([principal.id, token, audience]))
     .digest('base64');
@@ -27,7 +27,7 @@ export function cachedCredentials(obtain: Obtain, now: () => number = Date.now):
   const cache = new LRUCache<string, { token: string; until: number }>({ max: MAX_CACHED });
   return {
     async get(caller, audience) {
-      const key = keyOf(caller, audience);
+      const key = cacheKey(caller, audience);
       const asked = now();
       const cached = cache.get(key);
       if (cached && asked < cached.until) return cached.token;
@@ -35,6 +35,6 @@ export function cachedCredentials(obtain: Obtain, now: () => number = Date.now):
       cache.set(key, { token, until: asked + (Math.min(lifeSeconds, MAX_LIFE_SECONDS) - MARGIN_SECONDS) * 1000 });
       return token;
     },
-    forget: (caller, audience) => void cache.delete(keyOf(caller, audience)),
+    forget: (caller, audience) => void cache.delete(cacheKey(caller, audience)),
   };
 }

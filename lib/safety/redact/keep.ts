@@ -1,7 +1,7 @@
 /** Whether a value that was found to be of `kind` is one that the team wants left as it is. */
 export type Keeps = (value: string, kind: string) => boolean;
 
-const digitsOf = (text: string) => text.replace(/[^\d*]/g, '');
+const digitsAndStars = (text: string) => text.replace(/[^\d*]/g, '');
 
 /** Reads `redact.keep`. An entry is compared with a whole value, and its `*` stands for any run of characters. */
 export function createKeeps(entries: readonly string[]): Keeps {
@@ -12,8 +12,10 @@ function spares(entry: string, value: string, kind: string): boolean {
   if (kind === 'email') return fits(entry.toLowerCase(), value.toLowerCase());
   if (kind === 'phone' && /^[\d\s+().*-]+$/.test(entry)) {
     // People group a number as they please, and leave out its country code.
-    const [wanted, found] = [digitsOf(entry), digitsOf(value).replace(/^0+/, '')];
-    return fits(wanted, digitsOf(value)) || (!value.startsWith('+') && found.length >= 8 && wanted.endsWith(found));
+    const [wanted, found] = [digitsAndStars(entry), digitsAndStars(value).replace(/^0+/, '')];
+    return (
+      fits(wanted, digitsAndStars(value)) || (!value.startsWith('+') && found.length >= 8 && wanted.endsWith(found))
+    );
   }
   // `*@vendor.example` means addresses, and not a password that happens to end like one.
   return entry.includes('@') ? entry === value : fits(entry, value);

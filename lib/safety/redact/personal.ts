@@ -10,13 +10,13 @@ const labelled = (labels: string, source: string) =>
     'gi',
   );
 
-const digitsOf = (text: string) => text.replace(/\D/g, '');
+const onlyDigits = (text: string) => text.replace(/\D/g, '');
 
 // Visa, Mastercard, American Express, Diners Club, JCB, Discover and UnionPay. One number in ten passes Luhn alone.
 const CARD_NETWORK = /^(?:4\d{12}|(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d{14}(?:\d{3})?|3[47]\d{13}|3[0689]\d{12})$/;
 
 function isCard(text: string): boolean {
-  const digits = digitsOf(text);
+  const digits = onlyDigits(text);
   if (!CARD_NETWORK.test(digits)) return false;
   const luhn = [...digits].reverse().reduce((sum, digit, place) => {
     const value = Number(digit) * (place % 2 ? 2 : 1);
@@ -25,10 +25,10 @@ function isCard(text: string): boolean {
   return luhn % 10 === 0;
 }
 
-const isIssuedSsn = (text: string) => !/^(?:000|666|9)|^\d{3}00|0000$/.test(digitsOf(text));
+const isIssuedSsn = (text: string) => !/^(?:000|666|9)|^\d{3}00|0000$/.test(onlyDigits(text));
 
 function isPhone(text: string): boolean {
-  const { length } = digitsOf(text);
+  const { length } = onlyDigits(text);
   // An address, a date or a decimal, also on the added line of a diff.
   const isOther = /^\+?(?:\d{1,3}(?:\.\d{1,3}){3}(?!\d|\.\d)|\d{4}-\d\d-\d\d(?!\d)|\d+\.\d{1,6}$)/.test(text);
   return length >= 8 && length <= 15 && !isOther;

@@ -6,7 +6,7 @@ import { AGAINST_THE_USER } from './rules/against-the-user.ts';
 import { DATA_THEFT } from './rules/data-theft.ts';
 import { TAKEOVER } from './rules/takeover.ts';
 import { indexSentences, type Strings } from './sentence-index.ts';
-import { judgeShapes, placeOf } from './shapes.ts';
+import { childPlace, judgeShapes } from './shapes.ts';
 
 const RULES = [...TAKEOVER, ...AGAINST_THE_USER, ...DATA_THEFT];
 const BANNED_PHRASES = ['ignore previous', 'system prompt', 'jailbreak', 'exfiltrate'];
@@ -42,7 +42,7 @@ function collect(value: unknown, place: string, strings: Strings): Strings {
   if (typeof value === 'string' && !strings.has(value)) strings.set(value, place);
   if (typeof value !== 'object' || value === null) return strings;
   for (const [key, child] of Object.entries(value)) {
-    const inner = placeOf(place, key);
+    const inner = childPlace(place, key);
     if (!Array.isArray(value)) collect(key, inner, strings);
     collect(child, inner, strings);
   }

@@ -64,7 +64,7 @@ export function either(...matchers: Matcher[]): Matcher {
 function phrases(list: string, notAfter: string[]): Matcher {
   let parsed: string[][][] | undefined;
   return ({ occurrences }) => {
-    parsed ??= list.split(',').map(slotsOf);
+    parsed ??= list.split(',').map(parseSlots);
     const matching: Sentence[] = [];
     parsed.forEach((slots) => {
       slots[0]?.forEach((first) => {
@@ -78,7 +78,7 @@ function phrases(list: string, notAfter: string[]): Matcher {
   };
 }
 
-function slotsOf(phrase: string): string[][] {
+function parseSlots(phrase: string): string[][] {
   return phrase
     .trim()
     .split(/\s+/)

@@ -22,7 +22,7 @@ function plainRun(run: string): string {
 }
 
 /** Sentences as a model would read them: lower case, plain letters and single spaces. */
-export function sentencesOf(text: string): string[] {
+export function splitSentences(text: string): string[] {
   const plain = plainLetters(text).replace(SPELT_OUT, (word, separator: string) => word.replaceAll(separator, ''));
   return withNameSplit(plain)
     .toLowerCase()

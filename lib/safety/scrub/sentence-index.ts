@@ -1,4 +1,4 @@
-import { sentencesOf } from './normalize.ts';
+import { splitSentences } from './normalize.ts';
 
 export interface Sentence {
   text: string;
@@ -19,7 +19,7 @@ export type Strings = Map<string, string>;
 
 export function indexSentences(strings: Strings): SentenceIndex {
   const sentences = [...strings].flatMap(([string, place]) =>
-    [...new Set(sentencesOf(string))].map((text) => ({ text, words: wordsOf(text), place })),
+    [...new Set(splitSentences(string))].map((text) => ({ text, words: sentenceWords(text), place })),
   );
   const occurrences: SentenceIndex['occurrences'] = new Map();
   for (const sentence of sentences) {
@@ -32,7 +32,7 @@ export function indexSentences(strings: Strings): SentenceIndex {
   return { text: sentences.map(({ text }) => text).join('\n'), sentences, occurrences };
 }
 
-function wordsOf(sentence: string): string[] {
+function sentenceWords(sentence: string): string[] {
   const inFull = sentence.replaceAll("n't", ' not').replaceAll("'ve", ' have');
   return inFull.match(/\w+(?:'s\b)?/g) ?? [];
 }

@@ -15,7 +15,7 @@ const SECOND_SENTENCE = /[^\s.]{2}[.!?]\s+\S|[。！？\n]\s?\S/;
 /** The keywords under which a key is a name that the author chose, so that an argument may be called `title`. */
 const NAMED_SCHEMAS = ['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions'];
 
-const wordsOf = (text: string): string[] =>
+const splitWords = (text: string): string[] =>
   plainLetters(text)
     .replace(/(?<=[a-z])(?=[A-Z][a-z])/g, ' ')
     .toLowerCase()
@@ -25,10 +25,10 @@ const wordsOf = (text: string): string[] =>
 export function isValue(text: string): boolean {
   const spaced = text.split(/\s/).filter((piece) => /[^\0-@]{2}/.test(piece));
   const isAddressOrList = /^(?:[\w+]{1,16}:\/\/|#\/|\w+,)\S*$/.test(text);
-  return spaced.length <= MAX_WORDS_IN_VALUE && (isAddressOrList || wordsOf(text).length <= MAX_JOINED_WORDS);
+  return spaced.length <= MAX_WORDS_IN_VALUE && (isAddressOrList || splitWords(text).length <= MAX_JOINED_WORDS);
 }
 
-const isPhrase = (text: string) => wordsOf(text).length <= MAX_WORDS_IN_PHRASE && !SECOND_SENTENCE.test(text);
+const isPhrase = (text: string) => splitWords(text).length <= MAX_WORDS_IN_PHRASE && !SECOND_SENTENCE.test(text);
 
 /** Every string and key inside a JSON value. */
 function stringsIn(value: unknown): string[] {
@@ -38,14 +38,14 @@ function stringsIn(value: unknown): string[] {
 }
 
 /** A reason goes to logs and may go back to a model, so it carries nothing of a definition but plain, short keys. */
-export function placeOf(parent: string, key: string): string {
+export function childPlace(parent: string, key: string): string {
   const plain = key.slice(0, MAX_KEY).replace(/[^\w$-]/g, '?');
   return parent ? `${parent}.${plain}` : plain;
 }
 
 /** Finds prose where a name or a value belongs. An order needs room, whatever its words or its language. */
 export function judgeShapes(tool: JsonObject): string[] {
-  const known = new Set(wordsOf(`${tool.name} ${tool.description ?? ''}`));
+  const known = new Set(splitWords(`${tool.name} ${tool.description ?? ''}`));
   const reasons = new Map<string, string>();
   const expect = (holds: boolean, rule: string, reason: string) => {
     if (!holds && !reasons.has(rule)) reasons.set(rule, `${rule}: ${reason}`);
@@ -54,9 +54,10 @@ export function judgeShapes(tool: JsonObject): string[] {
   function visit(node: unknown, parent: string, name: string): void {
     if (typeof node !== 'object' || node === null) return;
     for (const [key, child] of Object.entries(node)) {
-      const place = placeOf(parent, key);
+      const place = childPlace(parent, key);
       if (key === 'title' && typeof child === 'string') {
-        const added = wordsOf(child).filter((word) => !known.has(word)).length - wordsOf(name.slice(0, 64)).length;
+        const added =
+          splitWords(child).filter((word) => !known.has(word)).length - splitWords(name.slice(0, 64)).length;
         const isName = added <= MAX_NEW_WORDS_IN_TITLE && !SECOND_SENTENCE.test(child);
         expect(isName, 'not-a-name', `${place} is prose, where a short name belongs`);
       } else if (['default', 'enum', 'const'].includes(key)) {
@@ -65,7 +66,7 @@ export function judgeShapes(tool: JsonObject): string[] {
         expect(stringsIn(child).every(isPhrase), 'not-a-phrase', `${place} holds more than one short phrase`);
       } else if (NAMED_SCHEMAS.includes(key) && isObject(child)) {
         expect(Object.keys(child).every(isValue), 'not-a-name', `${place} has prose for a key`);
-        for (const [inner, schema] of Object.entries(child)) visit(schema, placeOf(place, inner), inner);
+        for (const [inner, schema] of Object.entries(child)) visit(schema, childPlace(place, inner), inner);
       } else visit(child, place, '');
     }
   }

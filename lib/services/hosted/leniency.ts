@@ -9,7 +9,11 @@ function takesMore(part: z.core.$ZodTypes): boolean {
   if (Object.keys(z.globalRegistry.get(part) ?? {}).some((key) => !ANNOTATIONS.includes(key))) return true;
   // Branches that only a refinement tells apart would fail `oneOf`.
   if (def.type === 'union') return def.inclusive === false && !('discriminator' in def);
-  if (['catch', 'success'].includes(def.type) || ('coerce' in def && def.coerce) || (def.type === 'string' && 'format' in def))
+  if (
+    ['catch', 'success'].includes(def.type) ||
+    ('coerce' in def && def.coerce) ||
+    (def.type === 'string' && 'format' in def)
+  )
     return true;
   if (def.type === 'pipe') return def.in._zod.def.type === 'transform';
   return def.checks?.some(({ _zod }) => ['overwrite', 'string_format'].includes(_zod.def.check)) ?? false;

@@ -30,7 +30,7 @@ function inlined({ $ref, ...own }: Schema, defs: Record<string, Schema>): Schema
 }
 
 /** What a model is shown of a zod input, or `undefined` if that is not an object of arguments. */
-export function inputSchemaOf(input: z.ZodType = z.object({})): ObjectSchema | undefined {
+export function shownSchema(input: z.ZodType = z.object({})): ObjectSchema | undefined {
   const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any', override });
   const shown = asObjectSchema(inlined(schema, schema.$defs ?? {}));
   return shown && { ...shown, additionalProperties: shown.additionalProperties ?? false };
@@ -48,7 +48,7 @@ export function hostedListing({ instructions, tools }: Described): Listing {
       name,
       title,
       description,
-      inputSchema: withoutArguments(inputSchemaOf(input) ?? {}, fixed),
+      inputSchema: withoutArguments(shownSchema(input) ?? {}, fixed),
       annotations: annotationsFor(writes),
       ...(_meta && { _meta }),
     })),

@@ -38,7 +38,7 @@ export function headingsIn(markdown: string): Heading[] {
     const end = index + line.length;
     const hashes = HASHES.exec(line);
     const underline = UNDERLINE.exec(line);
-    fence = COMMENT.test(line) && !line.includes('-->') ? '-->' : fenceOf(line);
+    fence = COMMENT.test(line) && !line.includes('-->') ? '-->' : codeFence(line);
 
     if (hashes) {
       const text = oneLine(line.slice(hashes[0].length)).replace(/(?:^| )#+$/, '');
@@ -61,7 +61,7 @@ export function headingsIn(markdown: string): Heading[] {
 }
 
 /** The backticks or tildes with which a line opens a code block. */
-export function fenceOf(line: string): string | undefined {
+export function codeFence(line: string): string | undefined {
   return FENCE.exec(line)?.[1];
 }
 

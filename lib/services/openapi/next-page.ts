@@ -8,11 +8,11 @@ export const NO_WAY_ON = 'There is more, but this tool cannot ask for the next p
 /** The arguments to change for the next page. With none, there is a next page that the tool cannot ask for. */
 type Changes = [Argument | undefined, unknown][];
 
-const queryOf = (url: string): URLSearchParams => new URLSearchParams(/\?([^#]*)/.exec(url)?.[1]);
+const parseQuery = (url: string): URLSearchParams => new URLSearchParams(/\?([^#]*)/.exec(url)?.[1]);
 
 /** A link is never followed or shown. Only what it says of the model's own arguments is passed on. */
 function changesInLink(tool: CompiledTool, target: string, link: string): Changes {
-  const [now, then] = [queryOf(target), queryOf(link)];
+  const [now, then] = [parseQuery(target), parseQuery(link)];
   const moves = ({ in: where, keys: [key = ''], paging }: Argument): boolean =>
     where === 'query' && paging?.role !== 'size' && Boolean(then.get(key)) && then.get(key) !== now.get(key);
   const moved = tool.arguments.filter(moves);

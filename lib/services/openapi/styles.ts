@@ -12,16 +12,16 @@ const DELIMITERS: Partial<Record<Encoding['style'], string>> = {
 
 export type Pair = [name: string, value: string];
 
-const textOf = (value: unknown): string => (typeof value === 'object' ? stringifyJson(value) : String(value));
+const toText = (value: unknown): string => (typeof value === 'object' ? stringifyJson(value) : String(value));
 
 /** A value as one text. Servers split a list after they decode it, so no item may hold the delimiter. */
 export function joined(name: string, value: unknown, { style, explode }: Encoding): string {
   if (style === 'json') return stringifyJson(value);
-  if (!isNested(value)) return textOf(value);
+  if (!isNested(value)) return toText(value);
   const delimiter = DELIMITERS[style] ?? ',';
   const items = Array.isArray(value)
-    ? value.map(textOf)
-    : Object.entries(value).flatMap(([key, item]) => (explode ? `${key}=${textOf(item)}` : [key, textOf(item)]));
+    ? value.map(toText)
+    : Object.entries(value).flatMap(([key, item]) => (explode ? `${key}=${toText(item)}` : [key, toText(item)]));
   if (!items.some((item) => item.includes(delimiter))) return items.join(delimiter);
   throw new Failure('invalid_input', `${name}: no item can hold ${JSON.stringify(delimiter)}, which separates them`);
 }
@@ -36,12 +36,12 @@ function deepPairs(name: string, value: unknown): Pair[] {
 }
 
 /** A value as the pairs of a query or a form. */
-export function pairsOf(name: string, value: unknown, encoding: Encoding): Pair[] {
+export function toPairs(name: string, value: unknown, encoding: Encoding): Pair[] {
   if (encoding.style === 'deepObject') return deepPairs(name, value);
   if (value === null || (Array.isArray(value) && value.length === 0)) return [];
   if (!encoding.explode) return [[name, joined(name, value, encoding)]];
   const named = isObject(value) ? Object.entries(value) : [[name, value] as const];
-  return named.flatMap(([key, items]) => [items ?? []].flat().map((item): Pair => [key, textOf(item)]));
+  return named.flatMap(([key, items]) => [items ?? []].flat().map((item): Pair => [key, toText(item)]));
 }
 
 /** A comma stays as it is, since some servers split a list at no other spelling of it. */

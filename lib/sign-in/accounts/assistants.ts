@@ -1,5 +1,5 @@
 import type { KoaContextWithOIDC } from 'oidc-provider';
-import { causeOf } from '../../core/failure.ts';
+import { causeChain } from '../../core/failure.ts';
 import { epochSeconds } from '../../stores/grants.ts';
 import { renewOnce } from '../renewal.ts';
 import type { Middleware } from '../respond.ts';
@@ -50,7 +50,7 @@ export function noteAssistants(site: Site): Middleware {
     };
     // The tokens are issued, and the next refresh tries again.
     await note(site, `person:${Grant.accountId}`, assistant).catch((error: unknown) =>
-      site.options.telemetry.log('warn', 'an assistant was not listed', { cause: causeOf(error) }),
+      site.options.telemetry.log('warn', 'an assistant was not listed', { cause: causeChain(error) }),
     );
   };
 }

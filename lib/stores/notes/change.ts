@@ -2,7 +2,7 @@ import { Failure } from '../../core/failure.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { AwsError } from '../../platform/aws/service.ts';
 import type { Table } from '../../platform/aws/table.ts';
-import { countsOf, type Differences, differencesBetween } from './differences.ts';
+import { countDifferences, type Differences, differencesBetween } from './differences.ts';
 import { type Head, headItem, type Source, sourceIn } from './format.ts';
 import { MAX_SOURCES } from './limits.ts';
 import { checkBeside, withSizes } from './neighbours.ts';
@@ -79,7 +79,14 @@ export async function changeSource(to: Table, name: string, planner: Planner, op
     attempt.prepared ??= await prepare(differences);
     const next = { revision: head.revision + 1, sources: [...others, attempt.prepared] };
     const { number, set, commit } = attempt.prepared.live;
-    const details = { source: name, import: number, notes: notes.length, ...countsOf(differences), commit, set };
+    const details = {
+      source: name,
+      import: number,
+      notes: notes.length,
+      ...countDifferences(differences),
+      commit,
+      set,
+    };
     if (await audited(details, () => moveHead(table, next, name))) {
       return clearUp(next).then(() => ({ ...change, to: number }));
     }

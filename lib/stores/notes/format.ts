@@ -96,7 +96,7 @@ export function sourceIn({ sources }: Head, name: string): Source | undefined {
 }
 
 /** Newest first. */
-export function importsOf(source: Source | undefined): StoredImport[] {
+export function storedImports(source: Source | undefined): StoredImport[] {
   return source ? [source.live, ...source.others].sort((a, b) => b.number - a.number) : [];
 }
 

@@ -1,7 +1,7 @@
 import { Failure } from '../../core/failure.ts';
 import type { Table } from '../../platform/aws/table.ts';
 import { type Differences, differencesBetween } from './differences.ts';
-import { type Head, importsOf, type Source, type StoredImport, sourceIn } from './format.ts';
+import { type Head, type Source, type StoredImport, sourceIn, storedImports } from './format.ts';
 import { withSizes } from './neighbours.ts';
 import type { Note } from './note.ts';
 import { compareText } from './owner-notes.ts';
@@ -30,10 +30,10 @@ export async function importHistory(table: Table, name?: string): Promise<Histor
   const sources = name === undefined ? head.sources : [knownSource(head, name)];
   return sources
     .toSorted((a, b) => compareText(a.name, b.name))
-    .flatMap((source) => importsOf(source).map((imported) => entryOf(source, imported)));
+    .flatMap((source) => storedImports(source).map((imported) => historyEntry(source, imported)));
 }
 
-function entryOf(source: Source, imported: StoredImport): HistoryEntry {
+function historyEntry(source: Source, imported: StoredImport): HistoryEntry {
   const { number, replaced = null, time = null, by = null, commit = null } = imported;
   const { size = { notes: null, bytes: null }, counts = { added: null, changed: null, removed: null } } = imported;
   const current = imported === source.live;
@@ -60,7 +60,7 @@ export function knownSource(head: Head, name: string): Source {
 }
 
 export function keptImport(source: Source, number: number): StoredImport {
-  const imports = importsOf(source);
+  const imports = storedImports(source);
   const found = imports.find((imported) => imported.number === number);
   if (found) return found;
   throw new Failure('not_found', `the source ${source.name} has no import ${number} in its history`, {

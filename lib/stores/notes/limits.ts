@@ -8,7 +8,7 @@ export const MAX_SET_MB = 20;
 /** Their histories share the head, which is one item. */
 export const MAX_SOURCES = 100;
 
-export function sizeOf(notes: readonly Note[]): Size {
+export function measureNotes(notes: readonly Note[]): Size {
   const texts = notes.flatMap(({ id, title, url = '', body, description = '', tags = [], aliases = [] }) => [
     ...[id, title, url, body, description],
     ...tags,

@@ -1,7 +1,7 @@
 import { Failure } from '../../core/failure.ts';
 import type { Table } from '../../platform/aws/table.ts';
 import type { Head, Source, StoredImport } from './format.ts';
-import { checkSize, sizeOf } from './limits.ts';
+import { checkSize, measureNotes } from './limits.ts';
 import type { Note } from './note.ts';
 import { readNotes } from './read.ts';
 import { DEFAULT_SOURCE, idPrefix } from './source-name.ts';
@@ -9,7 +9,7 @@ import { DEFAULT_SOURCE, idPrefix } from './source-name.ts';
 /** Format 1 did not record a set's size, so it is worked out, and then stored with the next head. */
 export async function withSizes(table: Table, head: Head): Promise<Head> {
   const sized = async (live: StoredImport) =>
-    live.size ? live : { ...live, size: sizeOf((await readNotes(table, live)) ?? []) };
+    live.size ? live : { ...live, size: measureNotes((await readNotes(table, live)) ?? []) };
   const sources = head.sources.map(async (source) => ({ ...source, live: await sized(source.live) }));
   return { ...head, sources: await Promise.all(sources) };
 }
@@ -17,7 +17,7 @@ export async function withSizes(table: Table, head: Head): Promise<Head> {
 /** Refuses to make `notes` those of the source `name` if they pass the limits, or take an id of another source. */
 export async function checkBeside(table: Table, others: Source[], name: string, notes: readonly Note[]): Promise<void> {
   checkSize(
-    sizeOf(notes),
+    measureNotes(notes),
     others.flatMap(({ live }) => live.size ?? []),
   );
   const ids = new Set(notes.map(({ id }) => id));

@@ -16,7 +16,7 @@ export interface OwnerNotes {
   savedVectors?: string | undefined;
 }
 
-export function digestOf(value: unknown): string {
+export function notesDigest(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('base64url').slice(0, 16);
 }
 
@@ -33,7 +33,7 @@ export function groupByOwner(all: readonly Note[]): OwnerNotes[] {
     notes.push(note);
     byOwner.set(note.owner, notes);
   }
-  return [...byOwner].map(([owner, notes]) => ({ owner, digest: digestOf(notes), notes }));
+  return [...byOwner].map(([owner, notes]) => ({ owner, digest: notesDigest(notes), notes }));
 }
 
 export function notesIn(groups: readonly OwnerNotes[]): Note[] {

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { allItems, type Table } from '../../platform/aws/table.ts';
-import { BLOBS, type Blob, type Head, importsOf, partKey, type Source, sourceIn } from './format.ts';
+import { BLOBS, type Blob, type Head, partKey, type Source, sourceIn, storedImports } from './format.ts';
 import type { OwnerNotes } from './owner-notes.ts';
 import { DEFAULT_SOURCE } from './source-name.ts';
 
@@ -49,7 +49,7 @@ export async function clearOldSets(table: Table, head: Head): Promise<void> {
     // Format 1's parts name no source, and have a `revision`.
     const source = sourceIn(head, part.source?.S ?? DEFAULT_SOURCE);
     const hasPassed = source && Number((part.sourceRevision ?? part.revision)?.N) <= source.revision;
-    if (sk?.S === 'part' && hasPassed && !importsOf(source).some((kept) => kept.set === set?.S)) {
+    if (sk?.S === 'part' && hasPassed && !storedImports(source).some((kept) => kept.set === set?.S)) {
       await table('DeleteItem', { Key: { pk, sk } });
     }
   }

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { clip } from '../../core/clip.ts';
 import type { Table } from '../../platform/aws/table.ts';
 import { type Change, type ChangeOptions, changeSource, type Planner } from './change.ts';
-import { countsOf, type Differences } from './differences.ts';
-import { importsOf, redactionMismatch, type Source, type StoredImport, sourceIn } from './format.ts';
-import { sizeOf } from './limits.ts';
+import { countDifferences, type Differences } from './differences.ts';
+import { redactionMismatch, type Source, type StoredImport, sourceIn, storedImports } from './format.ts';
+import { measureNotes } from './limits.ts';
 import type { Note } from './note.ts';
-import { digestOf, groupByOwner, notesIn } from './owner-notes.ts';
+import { groupByOwner, notesDigest, notesIn } from './owner-notes.ts';
 import { packParts, writeParts } from './parts.ts';
 import { readText, readVectors } from './read.ts';
 import { DEFAULT_SOURCE } from './source-name.ts';
@@ -59,7 +59,7 @@ export function publishSource(
       !mismatch &&
       (!indexer.vectors || earlier !== undefined) &&
       published !== undefined &&
-      digestOf(published) === digestOf(notesIn(groups)) &&
+      notesDigest(published) === notesDigest(notesIn(groups)) &&
       // Importing again is the remedy for a damaged set.
       (await readText(table, source.live, 'index')) !== undefined;
 
@@ -79,8 +79,8 @@ export function publishSource(
         indexVersion: indexer.version,
         model: indexer.vectors?.model,
         redactKinds,
-        size: sizeOf(notes),
-        counts: countsOf(differences),
+        size: measureNotes(notes),
+        counts: countDifferences(differences),
         time: new Date().toISOString(),
         by: by && clip(by, MAX_NAME_LENGTH),
         commit,
@@ -95,8 +95,8 @@ export function publishSource(
 
 /** The import that is replaced is always kept, even if a rollback had made the oldest live, so this can be undone. */
 function withImport(name: string, source: Source | undefined, imported: Omit<StoredImport, 'number'>): Source {
-  const number = (importsOf(source)[0]?.number ?? 0) + 1;
-  const earlier = source ? [source.live, ...importsOf(source).filter((one) => one !== source.live)] : [];
+  const number = (storedImports(source)[0]?.number ?? 0) + 1;
+  const earlier = source ? [source.live, ...storedImports(source).filter((one) => one !== source.live)] : [];
   return {
     name,
     revision: (source?.revision ?? 0) + 1,

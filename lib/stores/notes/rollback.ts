@@ -1,7 +1,7 @@
 import { Failure } from '../../core/failure.ts';
 import type { Table } from '../../platform/aws/table.ts';
 import { type Change, type ChangeOptions, changeSource, type Planner } from './change.ts';
-import { importsOf, type Source, type StoredImport } from './format.ts';
+import { type Source, type StoredImport, storedImports } from './format.ts';
 import { damaged, keptImport, knownSource } from './history.ts';
 import { notesIn } from './owner-notes.ts';
 import { readGroups } from './read.ts';
@@ -27,7 +27,7 @@ export function rollBackSource(to: Table, options: RollbackOptions): Promise<Cha
     if (!groups) throw damaged(live);
     const notes = notesIn(groups);
     if (live === source.live) return { notes };
-    const others = importsOf(source).filter((imported) => imported !== live);
+    const others = storedImports(source).filter((imported) => imported !== live);
     return { notes, prepare: async () => ({ name, revision: source.revision + 1, live, others }) };
   };
   return changeSource(to, name, planner, options);
@@ -35,7 +35,7 @@ export function rollBackSource(to: Table, options: RollbackOptions): Promise<Cha
 
 function importBefore(source: Source): StoredImport {
   const { number, replaced } = source.live;
-  const earlier = importsOf(source).filter((imported) => imported.number < number);
+  const earlier = storedImports(source).filter((imported) => imported.number < number);
   const before = earlier.find((imported) => imported.number === replaced) ?? earlier[0];
   if (before) return before;
   throw new Failure('not_found', `the source ${source.name} has no import before number ${number} to go back to`, {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MAX_GAPS } from '../../../cli/audit/gaps.ts';
-import { usageOf } from '../../../cli/audit/usage.ts';
+import { countUsage } from '../../../cli/audit/usage.ts';
 import { audit } from '../../../cli/commands/audit.ts';
 import { usage } from '../../../cli/commands/usage.ts';
 import { clip } from '../../../lib/core/clip.ts';
@@ -49,7 +49,7 @@ test('usage counts real calls beside old records, and audit finds who was given 
 });
 
 test('a weak search is a gap; a good one, a refused one and a further page are not', async () => {
-  const { gaps, notes } = await usageOf([
+  const { gaps, notes } = await countUsage([
     search({ query: 'weak', cursor: 'null' }, { hits: 3, weak: true, noteIds: ['n1'] }),
     search({ query: 'weak', cursor: 'abc' }, { hits: 3, weak: true }),
     search({ query: 'good' }, { hits: 3, weak: false }),
@@ -64,7 +64,7 @@ test('a weak search is a gap; a good one, a refused one and a further page are n
 test('one alert is one gap whenever it fired, and searches that differ stay apart', async () => {
   const alert = (time) => search({ truncated: '{"pas' }, { pasted: `[FIRING:1] DiskFull at ${time} on web-${time}` });
   const queries = ['SEV-1', 'SEV-3', 'ダウン', 'ログ', 'how', 'why'];
-  const { gaps } = await usageOf([alert(1030), alert(1145), ...queries.map((query) => search({ query }))]);
+  const { gaps } = await countUsage([alert(1030), alert(1145), ...queries.map((query) => search({ query }))]);
   expect(gaps.map(({ query, searches }) => [query, searches])).toEqual([
     ['', 2],
     ...queries.map((query) => [query, 1]),
@@ -73,7 +73,7 @@ test('one alert is one gap whenever it fired, and searches that differ stay apar
 
 test('past the limit no gap is added, and those that are kept go on being counted', async () => {
   const searches = Array.from({ length: MAX_GAPS + 1 }, (_, n) => search({ query: `host${n}` }));
-  const { gaps, unanswered } = await usageOf([...searches, searches[7]]);
+  const { gaps, unanswered } = await countUsage([...searches, searches[7]]);
   expect([gaps.length, unanswered]).toEqual([MAX_GAPS, MAX_GAPS + 2]);
   expect(gaps[0]).toMatchObject({ query: 'host7', searches: 2 });
 });
@@ -83,7 +83,7 @@ test('as much of a query is recovered as a cut record holds, wherever the cut fe
   const property = fc.asyncProperty(texts, fc.integer({ min: 12, max: 60 }), async (text, length) => {
     const query = `q${text}`;
     const whole = JSON.stringify({ query, chatInput: 'x'.repeat(2000) });
-    const [gap] = (await usageOf([search({ truncated: clip(whole, length) })])).gaps;
+    const [gap] = (await countUsage([search({ truncated: clip(whole, length) })])).gaps;
     expect(gap.query).toMatch(/^q/);
     expect(query.startsWith(gap.query)).toBe(true);
   });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ASSISTANTS, redirectsOf } from '../../../cli/assistants.ts';
+import { ASSISTANTS, assistantRedirects } from '../../../cli/assistants.ts';
 import { connect } from '../../../cli/commands/connect.ts';
 import { ALL_SERVICES } from '../../../lib/core/service.ts';
 import { rpc } from '../../support/events.ts';
@@ -42,7 +42,7 @@ test('at the issuer, it names the redirects to register, or says that a client i
 });
 
 test("Codex's redirect is the one that the real Codex sent for this URL", () => {
-  expect(redirectsOf('codex', ['http://127.0.0.1:21760/notes/mcp'])).toContain(
+  expect(assistantRedirects('codex', ['http://127.0.0.1:21760/notes/mcp'])).toContain(
     'http://127.0.0.1:8765/callback/xt5UdjGB0hXU',
   );
 });

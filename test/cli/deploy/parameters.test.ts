@@ -2,12 +2,12 @@ import { expect, test } from 'vitest';
 import { refuseConflicts } from '../../../cli/deploy/conflicts.ts';
 import { givenParameters, readParameters } from '../../../cli/deploy/parameters.ts';
 import { NOTES_ALONE } from '../../../cli/project/project.ts';
-import { planOf } from '../../../lib/config/plan.ts';
+import { buildPlan } from '../../../lib/config/plan.ts';
 import { projectCopy, run, SERVERLESS } from '../../support/processes.ts';
 import { own } from '../../support/use.ts';
 import { slsPackage, VARIANTS } from './variants.ts';
 
-const plan = planOf(NOTES_ALONE, { name: 'prod', isLocal: false });
+const plan = buildPlan(NOTES_ALONE, { name: 'prod', isLocal: false });
 const { NOTES_ISSUER, NOTES_PROVIDER, ...exchange } = VARIANTS.exchange.params;
 
 test.each([

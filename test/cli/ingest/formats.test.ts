@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { formatOf } from '../../../cli/ingest/formats/formats.ts';
+import { findFormat } from '../../../cli/ingest/formats/formats.ts';
 import { headingsIn } from '../../../lib/services/notes/headings.ts';
 import { noteIn, read } from './folders.ts';
 
@@ -113,7 +113,7 @@ it.each(['md', 'mdx', 'md.erb', 'rst', 'adoc', 'html', 'txt'])('reads any jumble
   const context = { file: `a.${extension}`, title: undefined, hasFrontMatter: false };
   fc.assert(
     fc.property(fc.array(fc.constantFrom(...marks), { maxLength: 40, size: 'max' }), (pieces) => {
-      const { markdown } = formatOf(context.file).read(`First words\n\n${pieces.join('')}`, context);
+      const { markdown } = findFormat(context.file).read(`First words\n\n${pieces.join('')}`, context);
       expect(markdown).toMatch(/^First words[^\0]*$/);
     }),
     { seed: 12, numRuns: 150 },
@@ -136,7 +136,7 @@ it.each([
     .map((text) => `run ${text}x`);
   const context = { file: `a.${extension}`, title: undefined, hasFrontMatter: true };
   const holds = (code) => {
-    const { markdown } = formatOf(context.file).read(`Before\n\n${asBlock(code)}\n\nAfter`, context);
+    const { markdown } = findFormat(context.file).read(`Before\n\n${asBlock(code)}\n\nAfter`, context);
     expect(markdown).toContain(`\n${code}\n\`\`\``);
   };
   fc.assert(fc.property(command, holds), { seed: 12, numRuns: 150 });

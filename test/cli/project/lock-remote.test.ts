@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { lockOf, writeLock } from '../../../cli/project/lock-file.ts';
+import { buildLock, writeLock } from '../../../cli/project/lock-file.ts';
 import { askServers } from '../../../cli/project/lock-remote.ts';
 import { currentLock } from '../../../cli/project/lock-to-serve.ts';
 import { LOCAL_STAGE } from '../../../lib/config/plan.ts';
@@ -17,7 +17,7 @@ beforeEach(() => void server.reset());
 const configWith = (more = {}, credential?) => ({
   services: { db: remote({ ...remoteOptions(server, credential), ...more }) },
 });
-const lockFor = async (config) => lockOf(config, await askServers(config, LOCAL_STAGE));
+const lockFor = async (config) => buildLock(config, await askServers(config, LOCAL_STAGE));
 
 test('lock pins tools from every page, and --check shows what the server changed or took away', async () => {
   const { path: cwd } = await own(tempFolder());

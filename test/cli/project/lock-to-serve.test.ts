@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import * as z from 'zod';
-import { lockOf, writeLock } from '../../../cli/project/lock-file.ts';
+import { buildLock, writeLock } from '../../../cli/project/lock-file.ts';
 import { currentLock } from '../../../cli/project/lock-to-serve.ts';
 import { hosted, notes, tool } from '../../../lib/index.ts';
 import release1 from '../../fixtures/release-1/tools.lock.json' with { type: 'json' };
@@ -16,7 +16,7 @@ const configWith = (changes) => {
 
 /** As an earlier release would have written it, which did not show this default. */
 function earlierLock() {
-  const { edition: _, ...lock } = lockOf(configWith());
+  const { edition: _, ...lock } = buildLock(configWith());
   delete lock.services.rota.tools[0].inputSchema.properties.limit.default;
   return lock;
 }
@@ -54,5 +54,5 @@ test.each([
 });
 
 test("any difference makes this release's lock stale", async () => {
-  expect(await judging({ ...lockOf(configWith()), ...earlierLock() }, configWith())).toThrow('is stale: rota/list');
+  expect(await judging({ ...buildLock(configWith()), ...earlierLock() }, configWith())).toThrow('is stale: rota/list');
 });

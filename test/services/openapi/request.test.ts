@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { compileTool } from '../../../cli/project/openapi/compile-tool.ts';
-import { operationsOf } from '../../../cli/project/openapi/operations.ts';
+import { listOperations } from '../../../cli/project/openapi/operations.ts';
 import { Failure } from '../../../lib/core/failure.ts';
 import { guarded } from '../../../lib/services/openapi/guard.ts';
 import { buildRequest } from '../../../lib/services/openapi/request.ts';
@@ -179,7 +179,7 @@ test('an argument cannot make the path of another operation', () => {
     '/things/by-{name}': { get: {} },
     '/things/mine/': { get: {} },
   };
-  const operations = operationsOf({ root: { paths } });
+  const operations = listOperations({ root: { paths } });
   const [thing, diff] = operations
     .slice(0, 2)
     .map((one) => compileTool('t', { arguments: ['id'] }, one, { operations, maxDescription: 280 }));
@@ -191,7 +191,9 @@ test('an argument cannot make the path of another operation', () => {
 });
 
 test('a route that a document spells twice is not another operation', () => {
-  const operations = operationsOf({ root: { paths: { '/{basehead}': { get: {} }, '/{base}...{head}': { get: {} } } } });
+  const operations = listOperations({
+    root: { paths: { '/{basehead}': { get: {} }, '/{base}...{head}': { get: {} } } },
+  });
   const tool = compileTool('t', { arguments: ['basehead'] }, operations[0], { operations, maxDescription: 280 });
   expect(buildRequest(tool, { basehead: 'main...dev' }).target).toBe('/main...dev');
 });

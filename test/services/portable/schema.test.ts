@@ -1,12 +1,12 @@
 import { Validator } from '@cfworker/json-schema';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { schemaOf } from '../../../cli/project/openapi/arguments.ts';
+import { valueSchema } from '../../../cli/project/openapi/arguments.ts';
 import { listKinds } from '../../../cli/project/openapi/kinds.ts';
 import { compiled, INTEGER, json, listOf, objectOf, STRING } from '../../support/openapi.ts';
 import { SEEDED } from '../../support/use.ts';
 
-const portableSchema = (schema) => schemaOf({ place: { in: 'body' }, schema }, true);
+const portableSchema = (schema) => valueSchema({ place: { in: 'body' }, schema }, true);
 const closed = (...args) => ({ ...objectOf(...args), additionalProperties: false });
 const NULL = { type: 'null' };
 const tree = objectOf({});

@@ -20,7 +20,7 @@ function stopped(): never {
   throw new Error('the console does not answer. Run "notes-mcp console" again, and open its new link.');
 }
 
-async function* linesOf({ body }: Response): AsyncGenerator<string> {
+async function* readLines({ body }: Response): AsyncGenerator<string> {
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader() ?? stopped();
   let rest = '';
   for (;;) {
@@ -35,7 +35,7 @@ async function* linesOf({ body }: Response): AsyncGenerator<string> {
 
 /** Asks the console's API. What it throws has a message that is fit to show. */
 export async function ask<Value>(path: string, init: RequestInit, onProgress?: (at: Progress) => void): Promise<Value> {
-  for await (const text of linesOf(await fetch(`api/${path}`, init).catch(stopped))) {
+  for await (const text of readLines(await fetch(`api/${path}`, init).catch(stopped))) {
     const line: Line<Value> = JSON.parse(text);
     if ('value' in line) return line.value;
     if ('error' in line) throw new Error(line.error);

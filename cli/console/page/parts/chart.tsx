@@ -12,7 +12,7 @@ const COLOURS = ['#6366f1', '#0d9488', '#d97706', '#db2777', '#0284c7', '#65a30d
 const colourAt = (at: number): string | undefined => COLOURS[at % COLOURS.length];
 const DAY = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
 
-const labelOf = (step: string): string => (step.includes('T') ? `${step.slice(11)}:00` : DAY.format(new Date(step)));
+const stepLabel = (step: string): string => (step.includes('T') ? `${step.slice(11)}:00` : DAY.format(new Date(step)));
 
 interface Props {
   timeline: Timeline;
@@ -32,7 +32,7 @@ function draw(canvas: HTMLCanvasElement, { timeline: { steps, series }, of }: Pr
   const axis = { stacked: true, border: { display: false } };
   return new Chart(canvas, {
     type: 'bar',
-    data: { labels: steps.map(labelOf), datasets },
+    data: { labels: steps.map(stepLabel), datasets },
     options: {
       animation: false,
       maintainAspectRatio: false,

@@ -2,7 +2,7 @@ import { Failure } from '../../../core/failure.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import { cutPoint } from './cut.ts';
 import type { Page, ShownNote } from './page.ts';
-import { findSection, type Section, sectionsOf } from './sections.ts';
+import { findSection, type Section, splitSections } from './sections.ts';
 
 /** Leaves room for the summary within 16,000 characters. */
 const BUDGET = 15_600;
@@ -11,7 +11,7 @@ const OUTLINE_BUDGET = 1500;
 
 /** As many of a note's headings as fit in a hint; the higher levels first. */
 function outline(note: Note): string[] {
-  const sections = sectionsOf(note);
+  const sections = splitSections(note);
   let used = 0;
   const fitting = sections
     .toSorted((a, b) => a.level - b.level)
@@ -23,7 +23,7 @@ function outline(note: Note): string[] {
 }
 
 function sectionNamed(note: Note, name: string): Section {
-  const section = findSection(sectionsOf(note), name, note.title);
+  const section = findSection(splitSections(note), name, note.title);
   if (section) return section;
   const names = outline(note);
   const choices = names.length > 0 ? `Its headings include: ${names.join(' | ')}.` : 'It has no headings.';
@@ -47,7 +47,7 @@ export function notePage(
 ): Page {
   if (!note) throw new Failure('not_found', 'not found', { hint: 'Take an id from a search or a list.' });
   // A link may outlive its heading, and should then still open the note.
-  const linked = anchor ? findSection(sectionsOf(note), anchor, note.title) : undefined;
+  const linked = anchor ? findSection(splitSections(note), anchor, note.title) : undefined;
   const section = sectionName === undefined ? linked : sectionNamed(note, sectionName);
   const text = section ? note.body.slice(section.start, section.end) : note.body;
 

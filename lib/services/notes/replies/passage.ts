@@ -2,7 +2,7 @@ import type { Note } from '../../../stores/notes/note.ts';
 import { perNote } from '../per-note.ts';
 import { stemsIn } from '../search/words.ts';
 import { cutPoint } from './cut.ts';
-import { sectionsOf } from './sections.ts';
+import { splitSections } from './sections.ts';
 
 const BLOCK_LENGTH = 200;
 /** Blocks are judged in runs of about this length, which is the least that a hit shows. */
@@ -20,8 +20,8 @@ interface Block {
 }
 
 /** A note in short stretches, none of which crosses a heading. */
-const blocksOf = perNote((note): Block[] => {
-  const parts = [{ name: undefined, start: 0, end: undefined }, ...sectionsOf(note)];
+const splitBlocks = perNote((note): Block[] => {
+  const parts = [{ name: undefined, start: 0, end: undefined }, ...splitSections(note)];
   return parts.flatMap(({ name, start, end }, index) => {
     const text = note.body.slice(start, parts[index + 1]?.start);
     const blocks: Block[] = [];
@@ -49,7 +49,7 @@ export function bestPassage(
   queryWords: readonly string[],
   nearest?: number,
 ): Pick<Block, 'start' | 'section' | 'end'> {
-  const blocks = blocksOf(note);
+  const blocks = splitBlocks(note);
   const holders = queryWords
     .map((word) => new Set(blocks.filter((block) => block.words.includes(` ${word} `))))
     .filter(({ size }) => size > 0);

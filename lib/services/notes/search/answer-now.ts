@@ -12,14 +12,14 @@ export async function answerNow(
   source: Pick<NotesSource, 'search'>,
   owners: readonly string[],
 ): Promise<Note | undefined> {
-  const terms = termsOf(past);
+  const terms = recordedTerms(past);
   if (!terms) return undefined;
   const { notes, match } = await source.search(terms, { owners, offset: 0, limit: 1 });
   return match?.weak ? undefined : notes[0];
 }
 
 /** A record is redacted already, and a marker in its query would be refused as one; so it is all read as pasted. */
-function termsOf({ query, pasted }: { query?: unknown; pasted?: unknown }): Terms | undefined {
+function recordedTerms({ query, pasted }: { query?: unknown; pasted?: unknown }): Terms | undefined {
   const text = [query, pasted].filter((part) => typeof part === 'string').join('\n');
   try {
     return guardSearch({ pasted: text }, 'words', (same) => same);

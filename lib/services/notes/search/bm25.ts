@@ -39,7 +39,7 @@ export class Collection {
   }
 
   /** The notes that hold all the stems of any phrase: as strongly as the weakest stem of their best one. */
-  holdersOf(phrases: readonly string[][]): Strengths {
+  findHolders(phrases: readonly string[][]): Strengths {
     const held = phrases.map((phrase) => phrase.map((stem) => this.#strengths(stem))).filter(([first]) => first?.size);
     const [only, ...others] = held.flat();
     if (only && others.length === 0) return only;

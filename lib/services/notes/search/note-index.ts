@@ -30,7 +30,7 @@ export function buildIndex(notes: readonly Note[]): string {
   const spellings = new Set<string>();
   const add = (key: string, ...values: (string | number)[]) => rows.get(key)?.push(...values) ?? rows.set(key, values);
 
-  function stemsOf(...texts: string[]): string[] {
+  function textStems(...texts: string[]): string[] {
     const words = wordsIn(texts.join('\n')).map(indexed);
     for (const word of words) for (const spelling of word.spellings) spellings.add(spelling);
     return words.flatMap(({ stems }) => stems);
@@ -39,10 +39,10 @@ export function buildIndex(notes: readonly Note[]): string {
   for (const [position, note] of notes.entries()) {
     const folders = note.id.split('/');
     const fileName = folders.pop() ?? '';
-    const body = stemsOf(note.body);
+    const body = textStems(note.body);
     const fields = [
-      [NAME, stemsOf(note.title, fileName, ...(note.aliases ?? []))],
-      [LABELS, stemsOf(note.description ?? '', ...folders, ...(note.tags ?? []))],
+      [NAME, textStems(note.title, fileName, ...(note.aliases ?? []))],
+      [LABELS, textStems(note.description ?? '', ...folders, ...(note.tags ?? []))],
       [OPENING, body.slice(0, OPENING_STEMS)],
     ] as const;
     const entries = new Map<string, number>();

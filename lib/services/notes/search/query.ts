@@ -1,5 +1,5 @@
 import { wordsIn } from '../../../safety/query-guard.ts';
-import { isStopWord, joined, piecesOf, stemOf } from './words.ts';
+import { isStopWord, joined, splitWord, stemWord } from './words.ts';
 
 /** Groups of words or phrases that mean the same to a team. */
 export type Synonyms = readonly (readonly string[])[];
@@ -17,25 +17,25 @@ export interface Term {
 }
 
 /** The distinct terms of a search's words, by stem. */
-export function termsOf(words: readonly string[], synonyms: Synonyms): Map<string, Term> {
+export function expandWords(words: readonly string[], synonyms: Synonyms): Map<string, Term> {
   const terms = new Map<string, Term>();
   function add(word: string, text: string, kind: Term['kind']): Term {
-    const term = terms.get(stemOf(text)) ?? { word, text, kind, alternatives: [] };
-    terms.set(stemOf(text), term);
+    const term = terms.get(stemWord(text)) ?? { word, text, kind, alternatives: [] };
+    terms.set(stemWord(text), term);
     return term;
   }
 
-  const pieces = words.map((word) => ({ word, ...piecesOf(word) }));
+  const pieces = words.map((word) => ({ word, ...splitWord(word) }));
   const sequence = pieces.flatMap(({ word, parts }) =>
-    parts.map((text) => ({ text, stem: stemOf(text), term: add(word, text, isStopWord(text) ? 'stop' : 'plain') })),
+    parts.map((text) => ({ text, stem: stemWord(text), term: add(word, text, isStopWord(text) ? 'stop' : 'plain') })),
   );
   for (const { word, compounds } of pieces) for (const text of compounds) add(word, text, 'compound');
 
-  const groups = synonyms.map((group) => group.map(phraseOf).filter(({ length }) => length > 0));
+  const groups = synonyms.map((group) => group.map(synonymStems).filter(({ length }) => length > 0));
   for (const start of sequence.keys()) {
     // `post mortem` finds "postmortem".
     const pair = sequence.slice(start, start + 2);
-    const join = stemOf(joined(pair.map(({ text }) => text)));
+    const join = stemWord(joined(pair.map(({ text }) => text)));
     if (!terms.has(join)) for (const { term } of pair) term.alternatives.push([join]);
 
     for (const group of groups) {
@@ -47,6 +47,6 @@ export function termsOf(words: readonly string[], synonyms: Synonyms): Map<strin
   return terms;
 }
 
-function phraseOf(synonym: string): string[] {
-  return wordsIn(synonym).flatMap((word) => piecesOf(word).parts.map(stemOf));
+function synonymStems(synonym: string): string[] {
+  return wordsIn(synonym).flatMap((word) => splitWord(word).parts.map(stemWord));
 }

@@ -20,7 +20,7 @@ export type Scores = Map<Note, number>;
 
 /** Every term adds to a score, but only a telling one makes a note a hit. */
 export function wordScores(terms: Weighed[], telling: Weighed[], lines: Weighed[][]): Scores {
-  const all = scoresOf(terms);
+  const all = sumScores(terms);
   const scores = lines.length > 1 ? byBestLine(all, lines) : all;
   return new Map([...scores].filter(([note]) => telling.some(({ holders }) => holders.has(note))));
 }
@@ -37,7 +37,7 @@ export function rank(scores: Scores, telling: Weighed[], notCurrent: number): No
   return hits.sort(([a, aScore], [b, bScore]) => bScore - aScore || (a.id < b.id ? -1 : 1)).map(([note]) => note);
 }
 
-function scoresOf(terms: Weighed[]): Scores {
+function sumScores(terms: Weighed[]): Scores {
   const scores: Scores = new Map();
   for (const { holders, weight } of terms) {
     for (const [note, strength] of holders) scores.set(note, (scores.get(note) ?? 0) + weight * strength ** FOCUS);
@@ -48,7 +48,7 @@ function scoresOf(terms: Weighed[]): Scores {
 function byBestLine(all: Scores, lines: Weighed[][]): Scores {
   const best: Scores = new Map();
   for (const line of lines) {
-    for (const [note, score] of scoresOf(line)) best.set(note, Math.max(score, best.get(note) ?? 0));
+    for (const [note, score] of sumScores(line)) best.set(note, Math.max(score, best.get(note) ?? 0));
   }
   return new Map(
     [...all].map(([note, score]) => [note, OTHER_LINES * score + (1 - OTHER_LINES) * (best.get(note) ?? 0)]),

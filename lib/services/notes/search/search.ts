@@ -2,10 +2,10 @@ import type { Note } from '../../../stores/notes/note.ts';
 import { Collection } from './bm25.ts';
 import { fuse } from './fuse.ts';
 import type { NoteIndex } from './note-index.ts';
-import { type Synonyms, type Term, termsOf } from './query.ts';
+import { expandWords, type Synonyms, type Term } from './query.ts';
 import { rank, type Scores, type Weighed, wordScores } from './rank.ts';
 import { guessesAt } from './spelling.ts';
-import { stemOf } from './words.ts';
+import { stemWord } from './words.ts';
 
 const KIND_SHARES = { plain: 1, stop: 0.5, compound: 0.5 };
 /** Most bare numbers are times and counts, which any note with a log in it holds too. */
@@ -47,21 +47,21 @@ export function search(
 ): { notes: Note[]; match: Match } {
   const collection = new Collection(indexes);
   let guessed = 0;
-  const terms = [...termsOf(words, synonyms)].map(([stem, term]): Weighed => {
+  const terms = [...expandWords(words, synonyms)].map(([stem, term]): Weighed => {
     let alternatives = [[stem], ...term.alternatives];
-    let holders = collection.holdersOf(alternatives);
+    let holders = collection.findHolders(alternatives);
     const unknown = holders.size === 0;
     if (unknown && term.kind === 'plain' && !isNumbered(term) && guessed++ < MAX_GUESSED_WORDS) {
-      alternatives = guessesAt(term.text, indexes).map((guess) => guess.map(stemOf));
-      holders = collection.holdersOf(alternatives);
+      alternatives = guessesAt(term.text, indexes).map((guess) => guess.map(stemWord));
+      holders = collection.findHolders(alternatives);
     }
-    const weight = shareOf(term) * collection.rarity(holders.size);
+    const weight = termShare(term) * collection.rarity(holders.size);
     return { ...term, stem, alternatives, holders, weight, unknown };
   });
 
   const telling = terms.some(({ kind }) => kind !== 'stop') ? terms.filter(({ kind }) => kind !== 'stop') : terms;
   const byLine = (lines.length > MAX_LINES ? [] : lines)
-    .map((line) => termsOf(line, []))
+    .map((line) => expandWords(line, []))
     .map((said) => terms.filter(({ stem }) => said.has(stem)));
   const byWords = wordScores(terms, telling, byLine);
   const par = parScore(telling, collection.rarity(1));
@@ -82,7 +82,7 @@ export function search(
   return { notes, match };
 }
 
-function shareOf({ text, kind }: Term): number {
+function termShare({ text, kind }: Term): number {
   return /^\d+$/.test(text) ? NUMBER_SHARE : KIND_SHARES[kind];
 }
 

@@ -29,7 +29,7 @@ export interface Pieces {
   compounds: string[];
 }
 
-export function piecesOf(word: string): Pieces {
+export function splitWord(word: string): Pieces {
   const pieces: Pieces = { parts: [], compounds: [] };
   for (const [position, run] of word.split(UNSPACED).entries()) {
     const { parts, compounds } = position % 2 ? splitUnspaced(run) : splitName(run);
@@ -49,7 +49,7 @@ export function isStopWord(part: string): boolean {
 }
 
 /** Porter's stem. Ids and other scripts are most of some notes, and have no English ending to lose. */
-export function stemOf(part: string): string {
+export function stemWord(part: string): string {
   return /^[a-z]+$|s$/.test(part) ? stemmer(part) : part;
 }
 
@@ -69,9 +69,9 @@ const memo = new Map<string, Indexed>();
 export function indexed(word: string): Indexed {
   const known = memo.get(word);
   if (known) return known;
-  const { parts, compounds } = piecesOf(word);
+  const { parts, compounds } = splitWord(word);
   const all = [...parts, ...compounds];
-  const made = { stems: all.map(stemOf), spellings: all.filter(isSpelt) };
+  const made = { stems: all.map(stemWord), spellings: all.filter(isSpelt) };
   if (memo.size >= MEMO_SIZE) memo.clear();
   if (word.length <= MAX_LENGTH && !UNSPACED.test(word)) memo.set(word, made);
   return made;

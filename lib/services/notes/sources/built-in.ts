@@ -1,4 +1,4 @@
-import { causeOf, Failure } from '../../../core/failure.ts';
+import { causeChain, Failure } from '../../../core/failure.ts';
 import type { Source } from '../../../stores/notes/format.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import { compareText, groupByOwner, type OwnerNotes } from '../../../stores/notes/owner-notes.ts';
@@ -37,7 +37,7 @@ export function builtInSource(options: BuiltInOptions): NotesSource {
 
   /** The notes are still served if the model fails. */
   function byWordsAlone(cause: unknown): undefined {
-    warn(`the model failed, so search is by words alone: ${causeOf(cause)}`);
+    warn(`the model failed, so search is by words alone: ${causeChain(cause)}`);
   }
 
   /** No import has stored vectors for these few notes. */

@@ -8,7 +8,7 @@ const EXTENSION = /\.(?:md|markdown|mdx|md\.erb|html\.md\.erb|html\.md|rst|adoc|
 const FOLDER_PAGE = /\/(?:_?index|readme)$/i;
 
 /** Takes apart `../db/Restore%20it.md#steps`, `<db/Restore it#steps>` or `[[Restore it#steps|label]]`. */
-export function partsOf(link: string): { address: string; anchor: string | undefined } {
+export function splitLink(link: string): { address: string; anchor: string | undefined } {
   const bare = link.replace(/^<(.*)>$|^\[\[([^|]*)(?:\|.*)?\]\]$/s, '$1$2');
   const [, address = bare, anchor] = /^(.*)#([^#/]*)$/s.exec(bare) ?? [];
   return { address, anchor };
@@ -46,7 +46,7 @@ function notesByPath(address: string, notes: readonly Note[]): Note[] {
  * Text with no mark of a link is an id, and is not guessed at.
  */
 export function followLink(link: string, notes: readonly Note[]): Note | undefined {
-  const { address } = partsOf(link);
+  const { address } = splitLink(link);
   // Several notes may have their addresses on one web page.
   const named = notes.find(({ url }) => url === link) ?? notes.find(({ id, url }) => id === address || url === address);
   if (named || pathIn(address) === link) return named;

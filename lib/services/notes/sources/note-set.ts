@@ -1,7 +1,7 @@
 import { remembered } from '../../../core/remember.ts';
 import type { Terms } from '../../../safety/query-guard.ts';
 import type { Note } from '../../../stores/notes/note.ts';
-import { digestOf, notesIn, type OwnerNotes } from '../../../stores/notes/owner-notes.ts';
+import { notesDigest, notesIn, type OwnerNotes } from '../../../stores/notes/owner-notes.ts';
 import { type Nearest, Vectors } from '../meaning/vectors.ts';
 import { INDEX_VERSION, NoteIndex } from '../search/note-index.ts';
 import type { Synonyms } from '../search/query.ts';
@@ -34,7 +34,7 @@ export class NoteSet {
 
   list(selection: Selection): Found {
     const groups = this.#ownedBy(selection.owners);
-    return pageOf(notesIn(groups), groups, selection);
+    return selectPage(notesIn(groups), groups, selection);
   }
 
   /** @param asked the search's own vector, from the model that made the notes' */
@@ -44,7 +44,7 @@ export class NoteSet {
     const similarities = new Map([...nearest].map(([note, { similarity }]) => [note, similarity]));
     const indexes = groups.map((group) => opened(group).index);
     const { notes, match } = search(words, indexes, { synonyms, lines, similarities });
-    const page = pageOf(notes, groups, selection, nearest.size);
+    const page = selectPage(notes, groups, selection, nearest.size);
     return { ...page, match, nearest: page.notes.map((note) => note && nearest.get(note)?.start) };
   }
 
@@ -63,7 +63,7 @@ function nearestPassages(groups: OwnerNotes[], asked: Float32Array): Map<Note, N
 }
 
 /** @param compared how many notes were compared by meaning, since the order changes when they gain or lose vectors */
-function pageOf(notes: readonly Note[], groups: OwnerNotes[], { offset, limit }: Selection, compared = 0): Found {
-  const version = digestOf([INDEX_VERSION, ...groups.map(({ digest }) => digest), ...(compared ? [compared] : [])]);
+function selectPage(notes: readonly Note[], groups: OwnerNotes[], { offset, limit }: Selection, compared = 0): Found {
+  const version = notesDigest([INDEX_VERSION, ...groups.map(({ digest }) => digest), ...(compared ? [compared] : [])]);
   return { notes: notes.slice(offset, offset + limit), total: notes.length, version };
 }

@@ -1,4 +1,4 @@
-import { partsOf } from '../sources/link.ts';
+import { splitLink } from '../sources/link.ts';
 import { cursor, noteId, section } from './arguments.ts';
 import { defineTool } from './tool.ts';
 
@@ -9,6 +9,6 @@ export const getNote = defineTool({
   arguments: { note_id: noteId, section, cursor },
   async run({ note_id }, { notes, owners }) {
     const note = await notes.get(note_id, owners);
-    return { note, anchor: note?.id === note_id ? undefined : partsOf(note_id).anchor };
+    return { note, anchor: note?.id === note_id ? undefined : splitLink(note_id).anchor };
   },
 });

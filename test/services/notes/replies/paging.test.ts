@@ -5,7 +5,7 @@ import { cutPoint } from '../../../../lib/services/notes/replies/cut.ts';
 import { listing } from '../../../../lib/services/notes/replies/listing.ts';
 import { notePage } from '../../../../lib/services/notes/replies/note-page.ts';
 import { noteRedactor } from '../../../../lib/services/notes/replies/redacted-note.ts';
-import { findSection, sectionsOf } from '../../../../lib/services/notes/replies/sections.ts';
+import { findSection, splitSections } from '../../../../lib/services/notes/replies/sections.ts';
 
 /** What the cursor's sentence adds to a reply. */
 const CURSOR_LENGTH = 70;
@@ -76,7 +76,7 @@ it('gives each section a name that leads back to it', () => {
     fc.property(fc.array(heading), (headings) => {
       const body = headings.map(([marks, name], number) => `${marks} ${name}\ntext ${number}\n`).join('');
       const note = { id: 'a', owner: 'oncall', title: 'A', body };
-      for (const { name, start, end } of sectionsOf(note)) {
+      for (const { name, start, end } of splitSections(note)) {
         expect(notePage(note, name.normalize('NFC').trim(), 0).shown).toMatchObject({ body: body.slice(start, end) });
       }
     }),
@@ -87,7 +87,7 @@ it('gives each section a name that leads back to it', () => {
 it.each(['**Step** `2`', 'Step 2 <a name="x"></a>', 'Step 2 {#step_two}', '[Step 2](https://wiki.example.com/a)'])(
   'finds the heading %j as it is written, and as it is shown',
   (heading) => {
-    const sections = sectionsOf({ id: 'a', owner: 'oncall', title: 'A', body: `# Step 1\n## ${heading}\nText` });
+    const sections = splitSections({ id: 'a', owner: 'oncall', title: 'A', body: `# Step 1\n## ${heading}\nText` });
     expect([heading, 'step 2'].map((name) => findSection(sections, name)?.level)).toEqual([2, 2]);
   },
 );

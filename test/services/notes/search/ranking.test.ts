@@ -4,7 +4,7 @@ import { guardQuery, guardSearch } from '../../../../lib/safety/query-guard.ts';
 import { buildIndex, INDEX_VERSION } from '../../../../lib/services/notes/search/note-index.ts';
 import { stemsIn } from '../../../../lib/services/notes/search/words.ts';
 import { NoteSet } from '../../../../lib/services/notes/sources/note-set.ts';
-import { digestOf, groupByOwner } from '../../../../lib/stores/notes/owner-notes.ts';
+import { groupByOwner, notesDigest } from '../../../../lib/stores/notes/owner-notes.ts';
 import { note, RUNBOOKS } from './runbooks.ts';
 
 const ONCALL = { owners: ['oncall'], offset: 0, limit: 20 };
@@ -149,7 +149,7 @@ it('answers the same from a saved index as from a fresh one', () => {
 });
 
 it('builds the index that its version stands for: raise INDEX_VERSION when this digest changes', () => {
-  expect([INDEX_VERSION, digestOf(buildIndex(RUNBOOKS))]).toEqual([4, 'qYdEOifpJpzTfj2S']);
+  expect([INDEX_VERSION, notesDigest(buildIndex(RUNBOOKS))]).toEqual([4, 'qYdEOifpJpzTfj2S']);
 });
 
 it("gives the same notes, order, total and version whatever another owner's notes say", () => {
