@@ -6,7 +6,8 @@ import { packagePath } from '../cli/package-root.ts';
 import { SETTING_NAMES } from '../lib/config/settings/names.ts';
 
 const read = (page) => readFileSync(packagePath(page), 'utf8');
-const tokensOf = (page) => new MarkdownIt().parse(read(page), {});
+const parsed = new Map();
+const tokensOf = (page) => parsed.get(page) ?? parsed.set(page, new MarkdownIt().parse(read(page), {})).get(page);
 
 function anchorsOf(page) {
   const headings = tokensOf(page).filter((_, at, all) => all[at - 1]?.type === 'heading_open');

@@ -106,7 +106,7 @@ async function call(service, name, args) {
   clock.time += 1;
   const message = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"${name}","arguments":${args}}}`;
   const { status, json } = await stack.send(message, { service });
-  const [record] = await stack.audit({ since: new Date(clock.time) });
+  const [record] = await stack.audit({ principal: 'person:platform-dev', since: new Date(clock.time) });
   const body = got[0]?.text && parseJsonExactly(got[0].text);
   const received = service === 'remote' ? body?.params.arguments : body;
   return { status, error: json.result?.isError && JSON.parse(json.result.content[0].text).error, record, received };

@@ -1,7 +1,9 @@
 let runs = 0;
 let lastRun = Promise.resolve();
 
-async function runHere(args) {
+async function runHere(folder, args) {
+  const cwd = process.cwd();
+  process.chdir(folder);
   const { argv, exit, stdout, stderr } = process;
   const listeners = stdout.listeners('error');
   const result = { code: undefined, stdout: '', stderr: '' };
@@ -22,6 +24,7 @@ async function runHere(args) {
   } catch (error) {
     if (result.code === undefined) throw error;
   } finally {
+    process.chdir(cwd);
     result.code ??= process.exitCode ?? 0;
     Object.assign(process, { argv, exit, exitCode: undefined });
     for (const stream of [stdout, stderr]) delete stream.write;
@@ -32,10 +35,12 @@ async function runHere(args) {
 
 /**
  * Runs the real `notes-mcp` command in this process, which spares a test a second of loading. Commands take turns,
- * since they share its output. For another folder or environment, a signal or a terminal, use `run`.
+ * since they share its output. For another environment, a signal or a terminal, use `run`.
  */
-export function command(...args) {
-  const running = lastRun.then(() => runHere(args));
+export function commandIn(folder, ...args) {
+  const running = lastRun.then(() => runHere(folder, args));
   lastRun = running.catch(() => undefined);
   return running;
 }
+
+export const command = (...args) => commandIn('.', ...args);

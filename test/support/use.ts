@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import { startInProcess } from './in-process.ts';
 
 /** A server for all the tests of this file or block. The object is filled in before they run. */
@@ -14,6 +14,13 @@ export async function own(starting) {
   const server = await starting;
   onTestFinished(() => server.stop());
   return server;
+}
+
+/** For the running test, no time-out passes by itself, however slow the machine. The result lets the nearest one pass. */
+export function holdTimeouts() {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  return () => void vi.advanceTimersToNextTimer();
 }
 
 export const sharedStack = (options) => shared(() => startInProcess(options));

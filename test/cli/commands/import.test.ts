@@ -5,8 +5,8 @@ import { importNotes } from '../../../cli/commands/import.ts';
 import { importTarget } from '../../../cli/target.ts';
 import { partKey } from '../../../lib/stores/notes/format.ts';
 import { readHead, readText } from '../../../lib/stores/notes/read.ts';
+import { command } from '../../support/command.ts';
 import { printed } from '../../support/printed.ts';
-import { NOTES_MCP, run as runCommand } from '../../support/processes.ts';
 import { startWithCommand } from '../../support/with-command.ts';
 import { folderOf } from '../ingest/folders.ts';
 
@@ -160,7 +160,7 @@ it('refuses a stage whose release could not read what it stores', () => {
 });
 
 it('with --check, reports on a folder with no stack, and fails on a faulty file', async () => {
-  const check = (files) => runCommand([...NOTES_MCP, 'import', folderOf(files), '--check', '--data', folderOf({})]);
+  const check = (files) => command('import', folderOf(files), '--check', '--data', folderOf({}));
   const [good, bad] = await Promise.all([check(NEXT), check({ ...NEXT, 'oncall/bad.md': Buffer.of(0x41, 0xff) })]);
   expect(good).toMatchObject({ code: 0, stdout: expect.stringMatching(/3 notes.*2 for oncall, 1 for platform/) });
   expect(bad).toMatchObject({ code: 1, stderr: expect.stringContaining('oncall/bad.md') });

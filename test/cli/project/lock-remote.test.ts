@@ -6,8 +6,9 @@ import { askServers } from '../../../cli/project/lock-remote.ts';
 import { currentLock } from '../../../cli/project/lock-to-serve.ts';
 import { LOCAL_STAGE } from '../../../lib/config/plan.ts';
 import { remote, secret } from '../../../lib/index.ts';
+import { commandIn } from '../../support/command.ts';
 import { rpc } from '../../support/events.ts';
-import { NOTES_MCP, run, tempFolder } from '../../support/processes.ts';
+import { tempFolder } from '../../support/processes.ts';
 import { remoteOptions, startRemoteServer } from '../../support/remote-server.ts';
 import { own, ownStack, shared } from '../../support/use.ts';
 
@@ -22,7 +23,7 @@ const lockFor = async (config) => buildLock(config, await askServers(config, LOC
 test('lock pins tools from every page, and --check shows what the server changed or took away', async () => {
   const { path: cwd } = await own(tempFolder());
   writeFileSync(join(cwd, 'notes-mcp.config.ts'), `export default ${JSON.stringify(configWith())}`);
-  const lock = (...flags) => run([...NOTES_MCP, 'lock', ...flags], { cwd });
+  const lock = (...flags) => commandIn(cwd, 'lock', ...flags);
   const stored = () => readFileSync(join(cwd, 'tools.lock.json'), 'utf8');
   expect((await lock()).stdout).toMatch(/\+ description: "Says the text back."[\s\S]*now pins db\/echo, db\/count\n$/);
   expect(server.sessions.size).toBe(0);

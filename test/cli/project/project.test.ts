@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { packagePath } from '../../../cli/package-root.ts';
 import { importConfig } from '../../../cli/project/config-module.ts';
 import { loadProject } from '../../../cli/project/project.ts';
-import { NOTES_MCP, run, tempFolder } from '../../support/processes.ts';
+import { commandIn } from '../../support/command.ts';
+import { tempFolder } from '../../support/processes.ts';
 import { own } from '../../support/use.ts';
 
 const ROTA = `import { defineConfig, hosted, notes, tool } from 'notes-mcp';
@@ -17,7 +18,7 @@ async function folder(files = {}) {
   const write = (name, text) => writeFileSync(join(path, name), text);
   for (const [name, text] of Object.entries(files)) write(name, text);
   const read = (name) => readFileSync(join(path, name), 'utf8');
-  return { path, write, read, cli: (...args) => run([...NOTES_MCP, ...args], { cwd: path }) };
+  return { path, write, read, cli: (...args) => commandIn(path, ...args) };
 }
 
 test('init makes a project whose lock is current, and overwrites nothing', async () => {

@@ -2,14 +2,13 @@ import { describe, expect, test } from 'vitest';
 import { serve } from '../../../../cli/local/serve.ts';
 import { startInProcess } from '../../../support/in-process.ts';
 import { startMockIssuer } from '../../../support/mock-issuer.ts';
-import { own, ownStack, shared } from '../../../support/use.ts';
+import { holdTimeouts, own, ownStack, shared } from '../../../support/use.ts';
 
 const RETRY = /^Retry (in|once)/;
 const DO_NOT = /^Retrying .*will not help/;
 const secret = (status, headers) => () => ({ status, headers, body: { error: 'inner', message: 'inner detail' } });
 
 const FAULTS = [
-  ['is slow', () => new Promise(() => {}), /in time/, RETRY],
   ['gives 401', secret(401), /HTTP 401/, /^Retry/],
   ['gives 403', secret(403), /HTTP 403|will not exchange/, DO_NOT],
   ['gives 404', secret(404), /HTTP 404/, DO_NOT],
@@ -67,6 +66,13 @@ describe.each([
   test.each(FAULTS)('%s, the tool says so and whether to retry, after one request', async (_, given, error, hint) => {
     answer = given;
     await expectToolError(error, hint);
+    expect(asked).toHaveLength(1);
+  });
+
+  test('is slow, the tool says to retry, after one request', async () => {
+    const passTimeout = holdTimeouts();
+    answer = () => new Promise(passTimeout);
+    await expectToolError(/in time/, RETRY);
     expect(asked).toHaveLength(1);
   });
 
