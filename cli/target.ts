@@ -1,11 +1,10 @@
-import { randomUUID } from 'node:crypto';
 import type { Stage } from '../lib/config/plan.ts';
 import { Failure } from '../lib/core/failure.ts';
 import type { JsonObject } from '../lib/core/json.ts';
 import { ALL_SERVICES, endpointUrl } from '../lib/core/service.ts';
 import type { Table } from '../lib/platform/aws/table.ts';
 import type { OptionalKind } from '../lib/safety/redact/redactor.ts';
-import type { AuditRecord } from '../lib/stores/audit.ts';
+import { type AuditRecord, actionRecord } from '../lib/stores/audit.ts';
 import { FORMAT } from '../lib/stores/notes/format.ts';
 import type { Inventory } from './project/inventory.ts';
 
@@ -62,19 +61,7 @@ export function serviceUrl({ url, services }: Target, service: string): string {
 }
 
 export function operatorRecord(name: string, action: string, details: JsonObject): AuditRecord {
-  return {
-    time: new Date().toISOString(),
-    principal: `operator:${name}`,
-    name,
-    client: 'notes-mcp',
-    tool: action,
-    arguments: details,
-    outcome: 'ok',
-    reason: null,
-    noteIds: [],
-    durationMs: 0,
-    requestId: randomUUID(),
-  };
+  return actionRecord({ id: `operator:${name}`, name }, action, details);
 }
 
 /** A stack that serves imported notes. */

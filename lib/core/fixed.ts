@@ -6,7 +6,7 @@ export interface CallerField {
   $caller: 'id' | 'name';
 }
 
-export function isCallerField(value: unknown): value is CallerField {
+function isCallerField(value: unknown): value is CallerField {
   return isObject(value) && Object.hasOwn(value, '$caller');
 }
 

@@ -3,7 +3,7 @@ import { DEFAULT_SERVICE } from './service.ts';
 /** What `connect` calls `/mcp` in an assistant's set-up. */
 export const SHARED_SERVER_NAME = 'notes-mcp';
 /** Of the assistants, Claude Code leaves the least: 64 characters, with `mcp__SERVER__` before the name. */
-export const MAX_SHARED_NAME = 64 - `mcp__${SHARED_SERVER_NAME}__`.length;
+const MAX_SHARED_NAME = 64 - `mcp__${SHARED_SERVER_NAME}__`.length;
 
 export const NOTES_TOOL_NAMES = ['list_notes_tool', 'get_note_tool', 'search_notes_tool'];
 

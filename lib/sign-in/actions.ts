@@ -1,9 +1,8 @@
-import { randomUUID } from 'node:crypto';
 import { outage } from '../core/failure.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Principal } from '../core/principal.ts';
 import type { Table } from '../platform/aws/table.ts';
-import { auditRecord, storeRecord } from '../stores/audit.ts';
+import { actionRecord, storeRecord } from '../stores/audit.ts';
 
 /** Puts what a person did on our pages, or what became of their account, in the audit trail. It throws on an outage. */
 export type RecordAction = (
@@ -13,21 +12,11 @@ export type RecordAction = (
 ) => Promise<void>;
 
 export function actionRecorder(audit: Table, keepDays: number): RecordAction {
-  return async ({ id, name }, action, details) => {
-    const facts = {
-      time: new Date().toISOString(),
-      principal: id,
-      name,
-      client: 'notes-mcp',
-      tool: action,
-      arguments: details,
-      outcome: 'ok',
-      reason: null,
-      durationMs: 0,
-      requestId: randomUUID(),
-    } as const;
-    await storeRecord(audit, auditRecord(facts, { isAction: true }), keepDays).catch((cause: unknown) => {
-      throw outage('the audit record could not be written', cause);
-    });
+  return async (person, action, details) => {
+    await storeRecord(audit, { ...actionRecord(person, action, details), isAction: true }, keepDays).catch(
+      (cause: unknown) => {
+        throw outage('the audit record could not be written', cause);
+      },
+    );
   };
 }

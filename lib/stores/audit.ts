@@ -1,5 +1,6 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import type { JsonObject } from '../core/json.ts';
+import type { Principal } from '../core/principal.ts';
 import type { Report } from '../core/rpc/private-hop.ts';
 import type { Item, Table } from '../platform/aws/table.ts';
 import type { Verdict } from './approvals.ts';
@@ -15,7 +16,7 @@ interface Facts extends Omit<Report, 'details'> {
   principal: string;
   name: string;
   client: string;
-  /** An operator's action has none, and neither has a call to the notes that was stored before there were services. */
+  /** An action has none. A call that has none was to the notes. */
   service?: string;
   tool: string;
   arguments: unknown;
@@ -35,6 +36,26 @@ export interface AuditRecord extends Facts {
 /** A detail cannot replace a fact. */
 export function auditRecord(facts: Facts, details: JsonObject = {}): AuditRecord {
   return { ...facts, noteIds: [], ...details, ...facts };
+}
+
+/** The record of what an operator or a person did by hand, which is no tool call. */
+export function actionRecord(
+  { id, name }: Pick<Principal, 'id' | 'name'>,
+  action: string,
+  details: JsonObject,
+): AuditRecord {
+  return auditRecord({
+    time: new Date().toISOString(),
+    principal: id,
+    name,
+    client: 'notes-mcp',
+    tool: action,
+    arguments: details,
+    outcome: 'ok',
+    reason: null,
+    durationMs: 0,
+    requestId: randomUUID(),
+  });
 }
 
 function itemAttributes(record: AuditRecord, keepDays: number): Item {

@@ -7,7 +7,7 @@ import type { Note } from './note.ts';
 import { compareText } from './owner-notes.ts';
 import { readHead, readNotes } from './read.ts';
 
-/** What is `null` was not recorded: the first release recorded little, and a folder may be outside git. */
+/** What is `null` was not recorded: format 1 holds little, and a folder may be outside git. */
 export interface HistoryEntry {
   source: string;
   number: number;
