@@ -16,7 +16,8 @@ export default defineConfig({
     // Generous, because they only catch hangs: speed is measured in bench/.
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    maxWorkers: 2,
+    maxWorkers: 3,
+    execArgv: ['--max-semi-space-size=64'],
     // No test mocks a module, so the files of one worker can share what they import.
     isolate: false,
     globalSetup: ['test/support/build-once.ts', 'test/support/tiny-model.ts'],

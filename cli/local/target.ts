@@ -8,11 +8,11 @@ import { DEFAULT_SERVICE, endpointUrl } from '../../lib/core/service.ts';
 import { FORMAT } from '../../lib/stores/notes/format.ts';
 import type { Inventory } from '../project/inventory.ts';
 import type { Target } from '../target.ts';
-import { localTables } from './dynamodb.ts';
 import { hasSampleAccounts } from './environment.ts';
 import { ACCOUNTS, findAccount } from './issuer/accounts.ts';
 import { issuerKey, signAccessToken, TOKEN_SECONDS } from './issuer/tokens.ts';
 import { type RunningStack, runningStack } from './state.ts';
+import { localTables } from './tables.ts';
 
 export async function requireStack(data: string): Promise<RunningStack> {
   const stack = await runningStack(data);

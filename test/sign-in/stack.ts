@@ -1,5 +1,5 @@
 import { beforeEach } from 'vitest';
-import { localSignInTable } from '../../cli/local/dynamodb.ts';
+import { localSignInTable } from '../../cli/local/tables.ts';
 import { hosted, notes, tool } from '../../lib/index.ts';
 import { startInProcess } from '../support/in-process.ts';
 import { SIGN_IN_CLIENT, startMockProvider } from '../support/mock-provider.ts';

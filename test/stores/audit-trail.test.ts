@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { localTables, startDynamoDb } from '../../cli/local/dynamodb.ts';
+import { startDynamoDb } from '../../cli/local/dynamodb.ts';
+import { localTables } from '../../cli/local/tables.ts';
 import { revisableRecord } from '../../lib/stores/audit.ts';
 import { auditPage } from '../../lib/stores/audit-trail.ts';
 import { oldRecord, storeAll } from '../support/records.ts';

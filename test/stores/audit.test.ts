@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { localTables } from '../../cli/local/dynamodb.ts';
+import { localTables } from '../../cli/local/tables.ts';
 import { storeRecord } from '../../lib/stores/audit.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { rpc, toolCall } from '../support/events.ts';

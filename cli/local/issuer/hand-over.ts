@@ -5,8 +5,8 @@ import { loadKeys } from '../../../lib/sign-in/key.ts';
 import { LIFE } from '../../../lib/sign-in/limits.ts';
 import { epochSeconds, grantStore } from '../../../lib/stores/grants.ts';
 import { LOCAL_AWS } from '../credentials.ts';
-import { localSignInTable } from '../dynamodb.ts';
 import { LOCAL_SIGN_IN_KEY } from '../kms.ts';
+import { localSignInTable } from '../tables.ts';
 import { storedClients } from './store.ts';
 
 /** An assistant that registered with the local issuer keeps its client id, so the sign-in Lambda must know it too. */

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { disable, enable } from '../../../cli/commands/switches.ts';
 import { findTarget } from '../../../cli/find-target.ts';
-import { localTables } from '../../../cli/local/dynamodb.ts';
+import { localTables } from '../../../cli/local/tables.ts';
 import { localToken } from '../../../cli/local/target.ts';
 import { hosted, notes, tool } from '../../../lib/index.ts';
 import { listSwitches } from '../../../lib/stores/switches.ts';

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { csvLine } from '../../../cli/console/csv.ts';
 import { startConsole } from '../../../cli/console/server.ts';
-import { localTables } from '../../../cli/local/dynamodb.ts';
+import { localTables } from '../../../cli/local/tables.ts';
 import { send } from '../../../lib/platform/http/send.ts';
 import { jsonLines } from '../../support/processes.ts';
 import { oldRecord, storeAll } from '../../support/records.ts';

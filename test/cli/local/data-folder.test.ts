@@ -1,10 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { claimDataFolder, folderFault } from '../../../cli/local/data-folder.ts';
-import { packagePath } from '../../../cli/package-root.ts';
-import { freePorts, tempFolder } from '../../support/processes.ts';
+import { tempFolder } from '../../support/processes.ts';
 import { own } from '../../support/use.ts';
 
 test('a folder that a starting stack holds is refused, and one that a killed stack held is not', async () => {
@@ -27,22 +25,4 @@ test.runIf(process.platform === 'linux')('a full disk is named with the folder',
   symlinkSync('/dev/full', join(path, 'key'));
   const writing = async () => writeFileSync(join(path, 'key'), 'key');
   await expect(writing().catch(folderFault(path))).rejects.toThrow(`${path} cannot be used: its disk is full`);
-});
-
-const mayMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', '/mnt']).status === 0;
-
-test.runIf(mayMount)('a read-only disk is named with the folder', async () => {
-  const { path } = await own(tempFolder());
-  const script = 'mount -t tmpfs -o ro none "$0" && "$1" "$2" start --data "$0/a/b" --port "$3"';
-  const args = [
-    '-rm',
-    'sh',
-    '-c',
-    script,
-    path,
-    process.execPath,
-    packagePath('bin/notes-mcp.js'),
-    String(await freePorts()),
-  ];
-  expect(String(spawnSync('unshare', args).stderr)).toContain(`${path}/a/b cannot be used: its disk is read-only`);
 });

@@ -1,5 +1,5 @@
 import { beforeEach, vi } from 'vitest';
-import { localSignInTable } from '../../../cli/local/dynamodb.ts';
+import { localSignInTable } from '../../../cli/local/tables.ts';
 import { hosted, notes, openapi, remote, secret, tool } from '../../../lib/index.ts';
 import { allItems } from '../../../lib/platform/aws/table.ts';
 import { startInProcess } from '../../support/in-process.ts';
