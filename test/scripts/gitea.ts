@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { print } from '../../cli/output.ts';
+import { decideAt } from '../approval/approver.ts';
 import { ISSUES, startGitea, writeManualConfig } from '../support/gitea.ts';
 import { jsonLines, NOTES_MCP, run, startStack } from '../support/processes.ts';
 
@@ -39,7 +40,9 @@ async function useTickets(gitea, stack) {
   assert.match((await reader.call('read', { index: 99 })).value.error, /found nothing/);
 
   await assert.rejects(reader.call('comment', { index: 1, body: 'From a reader.' }), /not allowed to call comment/);
-  assert.ok((await writer.call('comment', { index: 1, body: 'Caught up: lag < 1 s.' })).value.id);
+  const comment = async () => (await writer.call('comment', { index: 1, body: 'Caught up: lag < 1 s.' })).value;
+  await decideAt((await comment()).url, { account: 'platform-dev' });
+  assert.ok((await comment()).id);
   const comments = await gitea.api('/repos/acme/ops/issues/1/comments');
   assert.deepEqual(
     comments.map(({ body }) => body),
@@ -54,7 +57,7 @@ async function useTickets(gitea, stack) {
   const audit = jsonLines((await stack.cli('audit', '--tool', 'comment', '--json')).stdout);
   assert.deepEqual(
     audit.map(({ outcome }) => outcome),
-    ['ok', 'refused'],
+    ['ok', 'refused', 'refused'],
   );
 }
 
@@ -71,7 +74,7 @@ try {
   assert.equal(locked.code, 0, locked.stderr);
   const stack = await startStack({ cwd, env: { GITEA_TOKEN: gitea.token } });
   await useTickets(gitea, stack).finally(stack.stop);
-  print("The manual's example searches, reads, pages and comments, and refuses a reader's comment.");
+  print("The manual's example searches, reads, pages and comments once approved, and refuses a reader's comment.");
 } finally {
   await gitea.stop();
 }

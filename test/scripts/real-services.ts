@@ -10,6 +10,7 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { serve } from '../../cli/local/serve.ts';
 import { print } from '../../cli/output.ts';
 import { packagePath } from '../../cli/package-root.ts';
+import { decideAt } from '../approval/approver.ts';
 import { startGitea, writeManualConfig } from '../support/gitea.ts';
 import { freePorts, jsonLines, NOTES_MCP, run, startStack, tempFolder } from '../support/processes.ts';
 
@@ -91,7 +92,11 @@ async function useNotesAndTickets(stack, gitea) {
   assert.match(await reader.call('search', { q: 'replica' }), /Replica lag/);
   assert.match(await reader.call('read', { index: 1 }), /40 minutes behind/);
   await assert.rejects(reader.call('comment', { index: 1, body: 'From a reader.' }, 'refused'), /not allowed/);
-  await (await assistant(stack, 'tickets', 'platform-dev')).call('comment', { index: 1, body: 'Caught up.' });
+  const writer = await assistant(stack, 'tickets', 'platform-dev');
+  const comment = (outcome) => writer.call('comment', { index: 1, body: 'Caught up.' }, outcome);
+  await decideAt(JSON.parse(await comment('refused')).url, { account: 'platform-dev' });
+  made.push('person:platform-dev -/approve ok');
+  await comment('ok');
   assert.deepEqual(
     (await gitea.api('/repos/acme/ops/issues/1/comments')).map(({ body }) => body),
     ['Caught up.'],
@@ -150,7 +155,7 @@ try {
 
   const records = jsonLines((await stack.cli('audit', '--json')).stdout).reverse();
   assert.deepEqual(
-    records.map(({ principal, service, tool, outcome }) => `${principal} ${service}/${tool} ${outcome}`),
+    records.map(({ principal, service = '-', tool, outcome }) => `${principal} ${service}/${tool} ${outcome}`),
     made,
   );
   assert.doesNotMatch(stack.output.stdout, /tool dropped/);

@@ -1,7 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { packagePath } from '../../cli/package-root.ts';
-import { importConfig } from '../../cli/project/config-module.ts';
 import { startGitea as startEmptyGitea } from '../../examples/incident/servers/gitea.ts';
 import { GITEA_PASSWORD } from '../../examples/incident/servers/tickets.ts';
 import { freePorts, tempFolder } from './processes.ts';
@@ -50,11 +49,4 @@ export function writeManualConfig({ url, spec }) {
   const path = join(dirname(spec), 'notes-mcp.config.ts');
   writeFileSync(path, example.replace('https://git.example.com/api/v1', url));
   return path;
-}
-
-/** The same config as a value, for `startInProcess`. */
-export async function manualConfig(gitea) {
-  const config = await importConfig(writeManualConfig(gitea));
-  config.services.tickets.spec = gitea.spec;
-  return config;
 }
