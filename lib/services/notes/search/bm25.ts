@@ -6,8 +6,8 @@ const K1 = 2;
 const B = 0.75;
 /** How many times in the body each field is worth. */
 const FIELD_WEIGHTS = [
-  [NAME, 5],
-  [LABELS, 2],
+  [NAME, 3],
+  [LABELS, 1],
   [OPENING, 1],
 ] as const;
 /** Added after saturation, so that a note named for a word beats one that only repeats it. */

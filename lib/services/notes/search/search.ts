@@ -7,7 +7,7 @@ import { rank, type Scores, type Weighed, wordScores } from './rank.ts';
 import { guessesAt } from './spelling.ts';
 import { stemWord } from './words.ts';
 
-const KIND_SHARES = { plain: 1, stop: 0.5, compound: 0.5 };
+const STOP_WORD_SHARE = 0.5;
 /** Most bare numbers are times and counts, which any note with a log in it holds too. */
 const NUMBER_SHARE = 0.2;
 /** Guessing is the costly step, and pasted text is full of unknown words that are not typos. */
@@ -83,7 +83,8 @@ export function search(
 }
 
 function termShare({ text, kind }: Term): number {
-  return /^\d+$/.test(text) ? NUMBER_SHARE : KIND_SHARES[kind];
+  if (/^\d+$/.test(text)) return NUMBER_SHARE;
+  return kind === 'stop' ? STOP_WORD_SHARE : 1;
 }
 
 /** A time or an id that no note holds says nothing of the subject. */
