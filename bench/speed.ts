@@ -20,7 +20,12 @@ import { tenServices } from './speed/ten-services.ts';
 
 const RUNS = { cold: 21, warm: 7 };
 const { values } = parseArgs({
-  options: { json: { type: 'boolean' }, cold: { type: 'boolean' }, node: { type: 'string' } },
+  options: {
+    json: { type: 'boolean' },
+    cold: { type: 'boolean' },
+    quick: { type: 'boolean' },
+    node: { type: 'string' },
+  },
 });
 
 const fromCi = packagePath('.ci/tools/bin/node');
@@ -63,7 +68,8 @@ const CASES = {
   shared: ['ten/gateway', event('/mcp', signedIn)],
   sharedRemote: ['ten/gateway', event('/mcp', signedIn, toolCall('theirs_echo', { text: 'Fridays are frozen' }))],
 };
-const WARM_CASES = ['baseline', 'gateway', 'mcp', 'gatewayOfTen', 'shared', 'remote', 'sharedRemote'];
+const NAMES = values.quick ? ['baseline', 'gateway', 'mcp'] : Object.keys(CASES);
+const WARM_NAMES = NAMES.filter((name) => name !== 'mcpOfTen');
 
 async function measure(name, calls) {
   const [bundle, sent] = CASES[name];
@@ -100,7 +106,7 @@ const round = (value) => Number(value.toPrecision(3));
 // The servers stand for AWS's, which are not cold.
 for (let call = 0; call < 300; call++) await stack.call('search_notes_tool', { query: 'deploy' });
 warn(`Cold: ${RUNS.cold} fresh processes of each, on Node ${node}`);
-const cold = await medians(Object.keys(CASES), RUNS.cold, 0);
+const cold = await medians(NAMES, RUNS.cold, 0);
 const figures = { importMs: cold('importMs'), coldMs: cold('coldMs') };
 const { baseline, ...others } = figures.coldMs;
 const ratios = {
@@ -108,29 +114,32 @@ const ratios = {
 };
 
 if (!values.cold) {
-  warn(`Warm: ${RUNS.warm} fresh processes of each, then one more for memory`);
-  const warm = (await medians(WARM_CASES, RUNS.warm, 1000))('warmCpuMs');
-  const memory = await medians(['baseline', 'gateway', 'mcp', 'remote'], 1, 5000);
-  Object.assign(figures, { warmCpuMs: warm, heapGrowthMb: memory('heapGrowthMb'), peakMb: memory('peakMb') });
+  warn(`Warm: ${RUNS.warm} fresh processes of each`);
+  figures.warmCpuMs = (await medians(WARM_NAMES, RUNS.warm, 1000))('warmCpuMs');
+  const warm = figures.warmCpuMs;
   ratios.warmCpuRatio = round((warm.gateway + warm.mcp) / warm.baseline);
-  ratios.sharedCpuRatio = {
-    search: round(warm.shared / warm.gatewayOfTen),
-    remote: round(warm.sharedRemote / warm.remote),
-  };
+  if (!values.quick) {
+    const memory = await medians(['baseline', 'gateway', 'mcp', 'remote'], 1, 5000);
+    Object.assign(figures, { heapGrowthMb: memory('heapGrowthMb'), peakMb: memory('peakMb') });
+    ratios.sharedCpuRatio = {
+      search: round(warm.shared / warm.gatewayOfTen),
+      remote: round(warm.sharedRemote / warm.remote),
+    };
+  }
 }
 await Promise.all([stack.stop(), theirs.stop()]);
 
 if (values.json) printJson({ node, runs: RUNS, ...ratios, ...figures });
 else {
-  const names = Object.keys(CASES);
   const rows = Object.entries({ ...figures, coldRatio: ratios.coldRatio });
   printTable(
-    ['', ...names],
-    rows.map(([figure, byName]) => [figure, ...names.map((name) => String(byName[name] ?? '-'))]),
+    ['', ...NAMES],
+    rows.map(([figure, byName]) => [figure, ...NAMES.map((name) => String(byName[name] ?? '-'))]),
   );
   print('The targets for coldRatio are 1.3 for the gateway and 2.0 for the MCP Lambda.');
-  if (!values.cold) {
+  if (!values.cold)
     print(`Warm CPU of a search in both Lambdas, times the baseline: ${ratios.warmCpuRatio} (target 8)`);
+  if (ratios.sharedCpuRatio) {
     const { search, remote } = ratios.sharedCpuRatio;
     print(
       `The gateway's CPU at /mcp, times that at a service's own route: ${search} and, for a remote tool, ${remote} (target 1.1)`,

@@ -4,10 +4,8 @@ import { readHead } from '../../lib/stores/notes/read.ts';
 import { warn } from '../output.ts';
 import type { ImportTarget } from '../target.ts';
 
-/** A line on or above every peak that `npm run bench:notes` measures by words. Chinese is on it, and English well below. */
-const BY_WORDS = { baseMb: 135, forEachMb: 24 };
-/** What meaning adds, as an estimate: the default model with its runtime, and three copies of the vectors as they load. */
-const BY_MEANING = { baseMb: 120, forEachMb: 3 };
+/** A line on or above every peak that `npm run bench:notes` measures, with the default model and without one. */
+const MEGABYTES = { base: 135, model: 100, forEachOfText: 24 };
 
 interface Imported {
   source: string;
@@ -20,8 +18,7 @@ export async function warnOfMemory(target: ImportTarget, { source, notes, hasMod
   if (target.memoryMb === undefined) return;
   const others = (await readHead(target.tables.notes)).sources.filter(({ name }) => name !== source);
   const textMb = others.reduce((sum, { live }) => sum + (live.size?.bytes ?? 0), measureNotes(notes).bytes) / 2 ** 20;
-  const costs = hasModel ? [BY_WORDS, BY_MEANING] : [BY_WORDS];
-  const neededMb = Math.ceil(costs.reduce((sum, { baseMb, forEachMb }) => sum + baseMb + forEachMb * textMb, 0));
+  const neededMb = Math.ceil(MEGABYTES.base + (hasModel ? MEGABYTES.model : 0) + MEGABYTES.forEachOfText * textMb);
   if (neededMb <= target.memoryMb) return;
   warn(
     `warning: ${textMb.toFixed(1)} MB of notes can take ${neededMb} MB of memory, and this stage's MCP Lambda has ` +
