@@ -16,7 +16,8 @@ export default defineConfig({
     // Generous, because they only catch hangs: speed is measured in bench/.
     testTimeout: 90_000,
     hookTimeout: 90_000,
-    maxWorkers: 3,
+    maxWorkers: 2,
+    // With more room for short-lived objects, they are collected less often.
     execArgv: ['--max-semi-space-size=64'],
     // No test mocks a module, so the files of one worker can share what they import.
     isolate: false,
