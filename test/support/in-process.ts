@@ -24,7 +24,7 @@ import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { parseLock } from '../../lib/core/lock.ts';
 import { endpointPath } from '../../lib/core/service.ts';
 import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
-import { auditedIn } from './audited.ts';
+import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { httpEvent, lambdaContext, toolCall } from './events.ts';
 import { tempFolder } from './processes.ts';
 import { calledBy } from './table-calls.ts';
@@ -144,13 +144,19 @@ export async function startInProcess(options = {}) {
     return { ...json.result, value: JSON.parse(json.result.content[0].text) };
   }
 
+  async function audit(filter = {}) {
+    const records = [];
+    for await (const record of auditTrail(dynamodb.tables.audit, filter)) records.push(record);
+    return records;
+  }
+
   async function stop() {
     await Promise.all(Object.values(parts).map((part) => part.stop()));
     removeData();
   }
 
   const { environment } = local;
-  const seen = { logs, metrics, apiLog, forwarded, audit: (filter) => auditedIn(dynamodb.tables.audit, filter) };
+  const seen = { logs, metrics, apiLog, forwarded, audit };
   const services = plan.services.map(({ name }) => name);
   const stack = {
     url,
