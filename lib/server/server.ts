@@ -1,12 +1,14 @@
 import {
   type CallToolResult,
+  classifyInboundRequest,
   createMcpHandler,
-  isLegacyRequest,
+  InMemoryTransport,
+  type JSONRPCMessage,
   ProtocolError,
   ProtocolErrorCode,
   type Tool as SdkTool,
   Server,
-  WebStandardStreamableHTTPServerTransport,
+  SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
 import type { Answer, Incoming } from '../core/http.ts';
 import type { Listing } from '../core/lock.ts';
@@ -34,12 +36,26 @@ function createServer({ listing: { tools, instructions }, call }: Offer): Server
   return server;
 }
 
-async function read(response: Response): Promise<Answer> {
-  return { status: response.status, headers: Object.fromEntries(response.headers), body: await response.text() };
+/** Whether it is a request of a revision before 2026-07-28 that the SDK's HTTP transport would pass on as it is. */
+function isPlainRequest(body: Message, { 'mcp-protocol-version': revision }: Incoming['headers']): boolean {
+  const isKnown = revision === undefined || SUPPORTED_PROTOCOL_VERSIONS.includes(revision);
+  const route = classifyInboundRequest({ httpMethod: 'POST', protocolVersionHeader: revision, body });
+  return route.kind === 'legacy' && (route.reason === 'initialize' || (route.reason === 'no-claim' && isKnown));
+}
+
+/** The SDK's HTTP handler would answer these in SSE, and its `Request` and `Response` cost more than a search does. */
+async function askInMemory(server: Server, request: Message): Promise<Answer> {
+  const [ours, theirs] = InMemoryTransport.createLinkedPair();
+  await server.connect(theirs);
+  return new Promise((resolve, reject) => {
+    ours.onmessage = (body) => resolve({ status: 200, body });
+    ours.send(request as JSONRPCMessage).catch(reject);
+  });
 }
 
 /** Answers one message with a server of its own, so that nothing of one caller is left for the next. */
 export async function serveMcp(offer: Offer, message: Message, headers: Incoming['headers']): Promise<Answer> {
+  if (isPlainRequest(message, headers)) return askInMemory(createServer(offer), message);
   const request = new Request('http://127.0.0.1/mcp', {
     method: 'POST',
     headers: {
@@ -49,14 +65,11 @@ export async function serveMcp(offer: Offer, message: Message, headers: Incoming
       accept: 'application/json, text/event-stream',
     },
   });
-  const parsed = { parsedBody: message };
-
-  if (!(await isLegacyRequest(request, message))) {
-    const handler = createMcpHandler(() => createServer(offer), { legacy: 'reject' });
-    return handler.fetch(request, parsed).then(read).finally(handler.close);
+  const handler = createMcpHandler(() => createServer(offer));
+  try {
+    const response = await handler.fetch(request, { parsedBody: message });
+    return { status: response.status, headers: Object.fromEntries(response.headers), body: await response.text() };
+  } finally {
+    await handler.close();
   }
-  // The SDK's own fallback for revisions before 2026-07-28 answers in SSE; this transport answers in JSON.
-  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await createServer(offer).connect(transport);
-  return read(await transport.handleRequest(request, parsed));
 }
