@@ -89,6 +89,13 @@ export function outage(message: string, cause: unknown, hint = RETRY): Failure {
   return new Failure('unavailable', message, { hint, headers: { 'retry-after': '5' }, cause });
 }
 
+/** For a `catch` around a call of such a thing. */
+export function asOutage(message: string): (cause: unknown) => never {
+  return (cause) => {
+    throw outage(message, cause);
+  };
+}
+
 /** For a `catch` around what comes before a request, such as getting its credential. */
 export function beforeSending(error: unknown): never {
   throw Object.assign(Failure.from(error), { notDone: true });

@@ -1,4 +1,4 @@
-import { Failure, outage } from '../core/failure.ts';
+import { asOutage, Failure } from '../core/failure.ts';
 import type { Meter } from '../stores/callers.ts';
 import type { Admitted, SignedIn } from './call.ts';
 import type { Step } from './steps.ts';
@@ -14,9 +14,9 @@ export function retryIn(seconds: number): { hint: string; headers: Record<string
 export function admit(meter: Meter, limit: number, contact: string): Step<SignedIn, Admitted> {
   return {
     async before({ caller: { principal } }) {
-      const { revoked, count, secondsToReset, switches } = await meter(principal).catch((cause: unknown) => {
-        throw outage('the rate limit and revocations could not be checked', cause);
-      });
+      const { revoked, count, secondsToReset, switches } = await meter(principal).catch(
+        asOutage('the rate limit and revocations could not be checked'),
+      );
       if (revoked) {
         const Kind = count > limit ? OverLimit : Failure;
         throw new Kind('forbidden', `access for ${principal.id} was revoked`, {

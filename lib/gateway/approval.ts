@@ -1,4 +1,4 @@
-import { Failure, outage } from '../core/failure.ts';
+import { asOutage, Failure } from '../core/failure.ts';
 import { ExactNumber, isObject, type JsonObject, mapLeaves, stringifyJson } from '../core/json.ts';
 import { jsonDigest } from '../core/lock.ts';
 import { OAUTH_PATHS } from '../identity/own-issuer.ts';
@@ -95,9 +95,7 @@ export function approvalSteps(callers: Table, origin: string): ApprovalSteps {
     if (!approval) return false;
     const isVoid =
       approval.by !== caller.principal.id &&
-      (await isRevoked(callers, approval.by).catch((cause: unknown) => {
-        throw outage('revocations could not be checked', cause);
-      }));
+      (await isRevoked(callers, approval.by).catch(asOutage('revocations could not be checked')));
     return (await useApproval(callers, approval.id, startedAt)) && !isVoid;
   }
 

@@ -1,7 +1,7 @@
 import { clip } from '../core/clip.ts';
-import { isObject, type JsonObject, nestsDeeperThan, parseJsonExactly } from '../core/json.ts';
+import { isNested, isObject, type JsonObject, nestsDeeperThan, parseJsonExactly } from '../core/json.ts';
 import { MAX_DEPTH } from '../core/rpc/message.ts';
-import { cutToFit, MAX_RESULT_LENGTH } from '../safety/cut.ts';
+import { type Cut, cutToFit, LEFT_OUT, MAX_RESULT_LENGTH } from '../safety/cut.ts';
 import type { Pinned } from './call.ts';
 import { mediaData, withMediaData } from './clean-results.ts';
 import type { Step } from './steps.ts';
@@ -9,41 +9,20 @@ import type { Step } from './steps.ts';
 /** What an image or a sound may say of itself, beside its data, and still not count as text. */
 const MEDIA_LABEL = 500;
 
-interface Cut {
-  shown: unknown;
-  notice?: string | undefined;
-}
-
-const LEFT_OUT: Cut = { shown: undefined, notice: 'Cut to fit: a part is left out. Ask for less to see it.' };
-
-/** What cannot be cut is left out. To fail instead would tell a model that a write had failed. */
-function cutOrDrop(value: unknown, room: number): Cut {
-  try {
-    return cutToFit(value, room);
-  } catch {
-    return LEFT_OUT;
-  }
-}
-
-/** JSON stays valid JSON. */
-function cutText(text: string, room: number): Cut {
-  if (text.length <= room) return { shown: text };
+function cutBlock(block: JsonObject, room: number): Cut {
+  const { type, text, resource } = block;
+  // A client refuses the whole result for base64 that has been cut.
+  if ('data' in block || (isObject(resource) && 'blob' in resource)) return LEFT_OUT;
+  if (typeof text !== 'string') return cutToFit(block, room);
+  if (text.length <= room) return { shown: { type, text } };
+  // JSON stays valid JSON.
   const json = parseJsonExactly(text);
-  const { shown, notice } =
-    typeof json === 'object' && !nestsDeeperThan(json, MAX_DEPTH) ? cutOrDrop(json, room) : ({} as Cut);
-  if (shown !== undefined) return { shown: JSON.stringify(shown), notice };
+  const { shown, notice } = isNested(json) && !nestsDeeperThan(json, MAX_DEPTH) ? cutToFit(json, room) : LEFT_OUT;
+  if (shown) return { shown: { type, text: JSON.stringify(shown) }, notice };
   return {
-    shown: clip(text, room),
+    shown: { type, text: clip(text, room) },
     notice: `Cut to fit: a text shows ${room} of ${text.length} characters. Ask for less to see the rest.`,
   };
-}
-
-function cutBlock(block: JsonObject, room: number): Cut {
-  // A client refuses the whole result for base64 that has been cut.
-  if ('data' in block || (isObject(block.resource) && 'blob' in block.resource)) return LEFT_OUT;
-  if (typeof block.text !== 'string') return cutOrDrop(block, room);
-  const { shown, notice } = cutText(block.text, room);
-  return { shown: { type: block.type, text: shown }, notice };
 }
 
 /** The blocks share one limit. Images and sounds are bound only by the size of a reply. */
@@ -69,7 +48,10 @@ function cutContent(blocks: JsonObject[]): unknown[] {
   return notices.length > 0 ? [...kept, { type: 'text', text: notices.join(' ') }] : kept;
 }
 
-/** Cuts a remote server's result, once it is redacted. The MCP Lambda has cut its own, since the hop has a limit too. */
+/**
+ * Cuts a remote server's result, once it is redacted. The MCP Lambda has cut its own, since the hop has a limit too.
+ * What cannot be cut is left out: to fail instead would tell a model that a write had failed.
+ */
 export function cutResults(): Step<Pinned> {
   return {
     after({ pin }, { body }) {
@@ -77,12 +59,12 @@ export function cutResults(): Step<Pinned> {
       const { result, error } = body;
       if (error) {
         error.message = clip(String(error.message), MAX_RESULT_LENGTH);
-        error.data &&= cutOrDrop(error.data, MAX_RESULT_LENGTH).shown;
+        error.data &&= cutToFit(error.data).shown;
       }
       if (!result) return;
       result.content = cutContent(result.content as JsonObject[]);
       if (result.structuredContent === undefined) return;
-      const { shown = {}, notice } = cutOrDrop(result.structuredContent, MAX_RESULT_LENGTH);
+      const { shown = {}, notice } = cutToFit(result.structuredContent);
       result.structuredContent = notice && isObject(shown) ? { ...shown, _truncated: notice } : shown;
     },
   };

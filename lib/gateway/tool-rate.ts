@@ -1,4 +1,4 @@
-import { Failure, outage } from '../core/failure.ts';
+import { asOutage, Failure } from '../core/failure.ts';
 import type { Count } from '../stores/callers.ts';
 import { retryIn } from './admit.ts';
 import type { JudgedCall } from './call.ts';
@@ -19,9 +19,9 @@ export function toolRate(addToCount: AddToCount): Step<JudgedCall> {
     async before(call) {
       const { pin } = call;
       if (pin?.policy.rate === undefined) return;
-      const { count, secondsToReset } = await add(call, 1).catch((cause: unknown) => {
-        throw outage(`the rate limit of ${pin.name} could not be checked`, cause);
-      });
+      const { count, secondsToReset } = await add(call, 1).catch(
+        asOutage(`the rate limit of ${pin.name} could not be checked`),
+      );
       if (count <= pin.policy.rate) return;
       const message = `over the rate limit of ${pin.name}, which is ${pin.policy.rate} a minute`;
       throw new Failure('rate_limited', message, retryIn(secondsToReset));

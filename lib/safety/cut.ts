@@ -30,11 +30,19 @@ export function tooLarge(): Failure {
   return new Failure('bad_upstream', 'the result is too large to show', { hint: 'Ask for less.' });
 }
 
-/** The most of `value` that fits, found by bisection. If that is not all, a sentence says what is missing. */
-export function cutToFit(value: unknown, room = MAX_RESULT_LENGTH): { shown: unknown; notice?: string } {
+/** What is shown of a value, if anything, and a sentence on what is missing. */
+export interface Cut {
+  shown?: unknown;
+  notice?: string | undefined;
+}
+
+export const LEFT_OUT: Cut = { notice: 'Cut to fit: a part is left out. Ask for less to see it.' };
+
+/** The most of `value` that fits, found by bisection. */
+export function cutToFit(value: unknown, room = MAX_RESULT_LENGTH): Cut {
   if (JSON.stringify(value).length <= room) return { shown: value };
   const fits = (size: number): boolean => JSON.stringify(shrink(value, size, [])).length <= room - NOTICE_LENGTH;
-  if (!fits(1)) throw tooLarge();
+  if (!fits(1)) return LEFT_OUT;
   let [low, high] = [1, MAX_RESULT_LENGTH];
   while (high - low > 1) {
     const middle = Math.min(low * 2, (low + high) >> 1);

@@ -27,5 +27,6 @@ export function jsonResult(output: unknown, redact: Redactor, next?: string): To
   const paging: Record<string, string> = next ? { _next: redact(next) } : {};
   const room = MAX_RESULT_LENGTH - (next ? JSON.stringify(paging).length : 0);
   const { shown, notice } = cutToFit(clean, room);
+  if (shown === undefined) throw tooLarge();
   return withNotices(shown, { ...(notice && { _truncated: notice }), ...paging });
 }

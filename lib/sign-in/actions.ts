@@ -1,4 +1,4 @@
-import { outage } from '../core/failure.ts';
+import { asOutage } from '../core/failure.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Principal } from '../core/principal.ts';
 import type { Table } from '../platform/aws/table.ts';
@@ -14,9 +14,7 @@ export type RecordAction = (
 export function actionRecorder(audit: Table, keepDays: number): RecordAction {
   return async (person, action, details) => {
     await storeRecord(audit, { ...actionRecord(person, action, details), isAction: true }, keepDays).catch(
-      (cause: unknown) => {
-        throw outage('the audit record could not be written', cause);
-      },
+      asOutage('the audit record could not be written'),
     );
   };
 }

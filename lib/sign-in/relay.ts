@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import { jwtVerify } from 'jose';
-import { outage } from '../core/failure.ts';
+import { asOutage, outage } from '../core/failure.ts';
 import type { Answer } from '../core/http.ts';
 import { isObject, parseJson } from '../core/json.ts';
 import type { Issuer } from '../identity/issuer.ts';
@@ -28,9 +28,7 @@ export async function relay(issuer: Issuer, form: URLSearchParams, authorization
   const reply = await issuer
     .metadata()
     .then((server) => send(new URL(safeUrl.parse(server.token_endpoint)), request))
-    .catch((cause: unknown) => {
-      throw outage('the sign-in provider did not answer', cause);
-    });
+    .catch(asOutage('the sign-in provider did not answer'));
   const { status } = reply;
   const body = parseJson(reply.body);
   if (status < 500 && isObject(body)) return { status, headers: { 'cache-control': 'no-store' }, body };

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { outage } from '../core/failure.ts';
-import type { Table } from '../platform/aws/table.ts';
+import { type Table, writeIf } from '../platform/aws/table.ts';
 import {
   APPROVAL_MS,
   type Approval,
@@ -11,7 +11,7 @@ import {
   readItem,
   readVerdict,
   storeRequest,
-  writeIf,
+  unanswered,
 } from './approvals.ts';
 
 export const MAX_PENDING = 20;
@@ -61,7 +61,7 @@ export async function findOrAsk(callers: Table, digest: string, call: AskedCall)
     const unchanged = stored
       ? { ConditionExpression: 'entries = :read', ExpressionAttributeValues: { ':read': stored } }
       : { ConditionExpression: 'attribute_not_exists(pk)' };
-    if (await writeIf(callers, 'PutItem', { Item, ...unchanged })) return open(callers, entry, call);
+    if (await writeIf(callers, 'PutItem', { Item, ...unchanged }).catch(unanswered)) return open(callers, entry, call);
   }
   throw outage('too many approvals were asked for at once', undefined);
 }

@@ -1,7 +1,5 @@
-import { outage } from '../core/failure.ts';
-import type { JsonObject } from '../core/json.ts';
-import { AwsError } from '../platform/aws/service.ts';
-import { allItems, type Item, type Table } from '../platform/aws/table.ts';
+import { asOutage } from '../core/failure.ts';
+import { type Item, itemsUnder, type Table, writeIf } from '../platform/aws/table.ts';
 
 // An approval is two items of the callers table, because IAM sees only a key's prefix. The gateway writes `asked#ID`
 // and marks it used. The sign-in Lambda alone writes `verdict#ID`, so the gateway can never grant one.
@@ -51,25 +49,14 @@ export function keptFrom(time: number): Item {
   return { expires: { N: String(Math.ceil((time + KEEP_MS) / 1000)) } };
 }
 
-function unanswered(cause: unknown): never {
-  throw outage('approvals could not be checked', cause);
-}
+export const unanswered = asOutage('approvals could not be checked');
 
 export async function readItem(callers: Table, Key: Item): Promise<Item | undefined> {
   return (await callers('GetItem', { Key, ConsistentRead: true }).catch(unanswered)).Item;
 }
 
-/** Tells whether the condition held. */
-export function writeIf(callers: Table, operation: 'PutItem' | 'UpdateItem', input: JsonObject): Promise<boolean> {
-  return callers(operation, input).then(
-    () => true,
-    (cause: unknown) =>
-      cause instanceof AwsError && cause.type === 'ConditionalCheckFailedException' ? false : unanswered(cause),
-  );
-}
-
 function addItem(callers: Table, Item: Item): Promise<boolean> {
-  return writeIf(callers, 'PutItem', { Item, ConditionExpression: 'attribute_not_exists(pk)' });
+  return writeIf(callers, 'PutItem', { Item, ConditionExpression: 'attribute_not_exists(pk)' }).catch(unanswered);
 }
 
 export async function storeRequest(callers: Table, { arguments: args, ...request }: ApprovalRequest): Promise<void> {
@@ -90,7 +77,7 @@ export function useApproval(callers: Table, id: string, time: number): Promise<b
     UpdateExpression: 'SET usedAt = :time',
     ConditionExpression: 'attribute_exists(pk) AND attribute_not_exists(usedAt)',
     ExpressionAttributeValues: { ':time': { N: String(time) } },
-  });
+  }).catch(unanswered);
 }
 
 /** For a call that used its approval, and is known to have done nothing. */
@@ -121,15 +108,10 @@ export interface PendingApproval extends ApprovalRequest {
   expiresAt: number;
 }
 
-/** Everything that waits for a person, oldest first. It scans the table, so it is for operators. */
+/** Everything that waits for a person, oldest first. */
 export async function listPendingApprovals(callers: Table, now = Date.now()): Promise<PendingApproval[]> {
   const items = new Map<string, Item>();
-  const scan = {
-    FilterExpression: 'begins_with(pk, :asked) OR begins_with(pk, :verdict)',
-    ExpressionAttributeValues: { ':asked': approvalKey('asked', '').pk, ':verdict': approvalKey('verdict', '').pk },
-    ConsistentRead: true,
-  };
-  for await (const item of allItems(callers, 'Scan', scan)) items.set(item.pk?.S ?? '', item);
+  for await (const item of itemsUnder(callers, 'asked#', 'verdict#')) items.set(item.pk?.S ?? '', item);
   return [...items.values()]
     .flatMap((item) => (item.request ? toApproval(item, undefined, now) : []))
     .filter(({ state, request }) => state === 'pending' && !items.has(`verdict#${request.id}`))

@@ -1,4 +1,4 @@
-import { outage } from '../core/failure.ts';
+import { asOutage } from '../core/failure.ts';
 import type { Principal } from '../core/principal.ts';
 import { type Item, someItems, type Table } from '../platform/aws/table.ts';
 import { SWITCHES_KEY, type Switch, switchesIn } from './switches.ts';
@@ -102,9 +102,7 @@ export async function isRevokedSince(callers: Table, id: string, began: number):
   const [revoked, { Item: ended }] = await Promise.all([
     isRevoked(callers, id),
     callers('GetItem', { Key: callerKey('ended', id), ConsistentRead: true }),
-  ]).catch((cause: unknown) => {
-    throw outage('revocations could not be checked', cause);
-  });
+  ]).catch(asOutage('revocations could not be checked'));
   return revoked || (ended !== undefined && !(Date.parse(ended.since?.S ?? '') < began));
 }
 

@@ -1,4 +1,4 @@
-import { allItems, type Item, type Table } from '../platform/aws/table.ts';
+import { type Item, itemsUnder, type Table } from '../platform/aws/table.ts';
 
 /** That a person has connected their account at a service's third party. The tokens are in the sign-in table. */
 export interface Connection {
@@ -34,12 +34,7 @@ export async function hasConnections(callers: Table, principal: string, services
 export async function listConnections(callers: Table): Promise<Connection[]> {
   const connections: Connection[] = [];
   const revocations = new Map<string | undefined, string | undefined>();
-  const filter = {
-    FilterExpression: 'begins_with(pk, :connected) OR begins_with(pk, :ended)',
-    ExpressionAttributeValues: { ':connected': { S: PREFIX }, ':ended': { S: 'ended#' } },
-    ConsistentRead: true,
-  };
-  for await (const { pk, connection, since, expires } of allItems(callers, 'Scan', filter)) {
+  for await (const { pk, connection, since, expires } of itemsUnder(callers, PREFIX, 'ended#')) {
     if (!connection?.S) revocations.set(pk?.S, since?.S);
     else if (Number(expires?.N) * 1000 > Date.now()) connections.push(JSON.parse(connection.S));
   }

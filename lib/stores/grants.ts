@@ -1,8 +1,7 @@
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
-import { outage } from '../core/failure.ts';
+import { asOutage } from '../core/failure.ts';
 import type { JsonObject } from '../core/json.ts';
-import { AwsError } from '../platform/aws/service.ts';
-import type { Item, Table } from '../platform/aws/table.ts';
+import { type Item, type Table, writeIf } from '../platform/aws/table.ts';
 
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
@@ -54,26 +53,22 @@ function decrypt(key: Buffer, place: string, stored: string): unknown {
  * encrypted. A record that has expired, or that `key` cannot open, counts as absent.
  */
 export function grantStore(table: Table, key: Buffer): GrantStore {
+  const unanswered = asOutage('the sign-in table did not answer');
+  const run: Table = (operation, input) => table(operation, input).catch(unanswered);
+  const write = (operation: 'PutItem' | 'UpdateItem', input: JsonObject): Promise<boolean> =>
+    writeIf(table, operation, input).catch(unanswered);
+
   return <Value>(kind: string): Records<Value> => {
     const hashedKey = (id: string): string => `${kind}#${createHash('sha256').update(id).digest('base64url')}`;
     const itemKey = (id: string): Item => ({ pk: { S: hashedKey(id) } });
 
-    /** `undefined` if the condition did not hold. */
-    function run(operation: Parameters<Table>[0], input: JsonObject): Promise<{ Item?: Item } | undefined> {
-      return table(operation, input).catch((cause: unknown) => {
-        if (cause instanceof AwsError && cause.type === 'ConditionalCheckFailedException') return undefined;
-        throw outage('the sign-in table did not answer', cause);
-      });
-    }
-
-    async function setTime(id: string, name: string, time: number, condition: string, values = {}): Promise<boolean> {
-      const output = await run('UpdateItem', {
+    function setTime(id: string, name: string, time: number, condition: string, values = {}): Promise<boolean> {
+      return write('UpdateItem', {
         Key: itemKey(id),
         UpdateExpression: `SET ${name} = :time`,
         ConditionExpression: `attribute_exists(pk) AND (${condition})`,
         ExpressionAttributeValues: { ':time': { N: String(time) }, ...values },
       });
-      return output !== undefined;
     }
 
     function toItem(id: string, value: Value, expires: number): Item {
@@ -82,16 +77,14 @@ export function grantStore(table: Table, key: Buffer): GrantStore {
 
     return {
       put: async (id, value, expires) => void (await run('PutItem', { Item: toItem(id, value, expires) })),
-      async add(id, value, expires) {
-        const output = await run('PutItem', {
+      add: (id, value, expires) =>
+        write('PutItem', {
           Item: toItem(id, value, expires),
           ConditionExpression: 'attribute_not_exists(pk) OR expires <= :now',
           ExpressionAttributeValues: { ':now': { N: String(epochSeconds()) } },
-        });
-        return output !== undefined;
-      },
-      async replace(id, value, lockSeconds) {
-        const output = await run('UpdateItem', {
+        }),
+      replace: (id, value, lockSeconds) =>
+        write('UpdateItem', {
           Key: itemKey(id),
           UpdateExpression: 'SET encrypted = :value, lockedUntil = :time',
           ConditionExpression: 'attribute_exists(pk)',
@@ -99,11 +92,9 @@ export function grantStore(table: Table, key: Buffer): GrantStore {
             ':value': { B: encrypt(key, hashedKey(id), value) },
             ':time': { N: String(lockSeconds ? epochSeconds() + lockSeconds : 0) },
           },
-        });
-        return output !== undefined;
-      },
+        }),
       async get(id) {
-        const item = (await run('GetItem', { Key: itemKey(id), ConsistentRead: true }))?.Item;
+        const item = (await run('GetItem', { Key: itemKey(id), ConsistentRead: true })).Item;
         const expires = Number(item?.expires?.N ?? 0);
         // DynamoDB may keep an expired item for days.
         if (expires <= epochSeconds()) return undefined;

@@ -1,4 +1,4 @@
-import { allItems, type Table } from '../platform/aws/table.ts';
+import { itemsUnder, type Table } from '../platform/aws/table.ts';
 import { callerKey } from './callers.ts';
 
 export interface KnownCaller {
@@ -14,12 +14,7 @@ export interface KnownCaller {
 /** Everyone who has called or is revoked, in the order of their ids. */
 export async function listCallers(callers: Table): Promise<KnownCaller[]> {
   const rows = new Map<string, KnownCaller>();
-  const aboutCallers = {
-    FilterExpression: 'begins_with(pk, :seen) OR begins_with(pk, :revoked)',
-    ExpressionAttributeValues: { ':seen': callerKey('seen', '').pk, ':revoked': callerKey('revoked', '').pk },
-    ConsistentRead: true,
-  };
-  for await (const item of allItems(callers, 'Scan', aboutCallers)) {
+  for await (const item of itemsUnder(callers, 'seen#', 'revoked#')) {
     const [, kind, id = ''] = /^(\w+)#(.*)$/s.exec(item.pk?.S ?? '') ?? [];
     const row = rows.get(id) ?? { id, kind: id.replace(/:.*/s, ''), name: null, lastSeen: null, state: 'active' };
     const seen = { name: item.displayName?.S ?? null, lastSeen: item.lastSeen?.S ?? null, client: item.lastClient?.S };
@@ -35,11 +30,6 @@ export async function noteOperator(callers: Table, principal: string): Promise<v
 
 export async function listOperators(callers: Table): Promise<string[]> {
   const operators: string[] = [];
-  const scan = {
-    FilterExpression: 'begins_with(pk, :operator)',
-    ExpressionAttributeValues: { ':operator': callerKey('operator', '').pk },
-    ConsistentRead: true,
-  };
-  for await (const { pk } of allItems(callers, 'Scan', scan)) operators.push(String(pk?.S).replace(/^\w+#/, ''));
+  for await (const { pk } of itemsUnder(callers, 'operator#')) operators.push(String(pk?.S).replace(/^\w+#/, ''));
   return operators;
 }

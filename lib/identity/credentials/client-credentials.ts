@@ -1,5 +1,6 @@
 import type { MachineClient } from '../../core/api.ts';
 import { Failure } from '../../core/failure.ts';
+import { remember } from '../../core/remember.ts';
 import type { StoredSecret } from '../../platform/aws/secrets.ts';
 import { callFault, DO_NOT_RETRY, statusFault } from '../../platform/http/faults.ts';
 import type { TlsOptions } from '../../platform/http/send.ts';
@@ -18,8 +19,6 @@ export function clientCredentials(
   secret: StoredSecret,
   readTls: () => Promise<TlsOptions | undefined>,
 ): () => Promise<Proof> {
-  let kept: { token: Promise<string>; until: number } | undefined;
-
   async function fetchToken(): Promise<{ token: string; lifeSeconds: number }> {
     const client = { id: clientId, secret: await secret.read(), tls: await readTls() };
     const parameters: Record<string, string> = scopes.length > 0 ? { scope: scopes.join(' ') } : {};
@@ -35,31 +34,17 @@ export function clientCredentials(
     throw new Failure('bad_upstream', `${WHO} refused the client ${clientId} (${error})`, { hint: DO_NOT_RETRY });
   }
 
-  function startFetching(): NonNullable<typeof kept> {
-    const asked = Date.now();
-    const fetching = {
-      until: Number.POSITIVE_INFINITY,
-      token: fetchToken().then(
-        ({ token, lifeSeconds }) => {
-          fetching.until = asked + Math.max(lifeSeconds - MARGIN_SECONDS, lifeSeconds / 2) * 1000;
-          return token;
-        },
-        (error: unknown) => {
-          fetching.until = 0;
-          throw error;
-        },
-      ),
-    };
-    return fetching;
-  }
+  const kept = remember(
+    fetchToken,
+    ({ lifeSeconds }) => Math.max(lifeSeconds - MARGIN_SECONDS, lifeSeconds / 2) * 1000,
+  );
 
   return async function prove(): Promise<Proof> {
-    if (!kept || Date.now() >= kept.until) kept = startFetching();
-    const used = kept;
+    const granted = await kept();
     function renew(): Promise<Proof> {
-      used.until = 0;
+      kept.forget(granted);
       return prove();
     }
-    return { ...bearerProof(await used.token), renew };
+    return { ...bearerProof(granted.token), renew };
   };
 }

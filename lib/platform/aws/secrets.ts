@@ -1,4 +1,5 @@
 import { Failure } from '../../core/failure.ts';
+import { remember } from '../../core/remember.ts';
 import { callFault, DO_NOT_RETRY } from '../http/faults.ts';
 import { AwsError, type AwsService } from './service.ts';
 
@@ -12,8 +13,6 @@ export interface StoredSecret {
 
 /** An SSM SecureString, read when it is first needed. */
 export function ssmSecret(ssm: AwsService, parameter: string): StoredSecret {
-  let kept: { value: string; until: number } | undefined;
-
   async function fetchValue(): Promise<string> {
     try {
       const input = { Name: parameter, WithDecryption: true };
@@ -27,13 +26,6 @@ export function ssmSecret(ssm: AwsService, parameter: string): StoredSecret {
     }
   }
 
-  return {
-    async read() {
-      if (!kept || Date.now() >= kept.until) kept = { value: await fetchValue(), until: Date.now() + KEEP_MS };
-      return kept.value;
-    },
-    forget() {
-      kept = undefined;
-    },
-  };
+  const read = remember(fetchValue, () => KEEP_MS);
+  return { read, forget: () => read.forget() };
 }

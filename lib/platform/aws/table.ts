@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../core/json.ts';
-import type { AwsService } from './service.ts';
+import { AwsError, type AwsService } from './service.ts';
 
 /** An item as DynamoDB's wire format has it; `B` is base64. */
 export type Item = Record<string, { S?: string; N?: string; B?: string; BOOL?: boolean } | undefined>;
@@ -42,4 +42,22 @@ export async function* allItems(from: Table, operation: 'Query' | 'Scan', input:
     yield* page.Items ?? [];
     start = page.LastEvaluatedKey;
   } while (start);
+}
+
+/** Every item whose key begins with one of `prefixes`. It scans the table, so it is for operators. */
+export function itemsUnder(from: Table, ...prefixes: string[]): AsyncGenerator<Item> {
+  return allItems(from, 'Scan', {
+    FilterExpression: prefixes.map((_, at) => `begins_with(pk, :prefix${at})`).join(' OR '),
+    ExpressionAttributeValues: Object.fromEntries(prefixes.map((S, at) => [`:prefix${at}`, { S }])),
+    ConsistentRead: true,
+  });
+}
+
+/** Tells whether the write's condition held. */
+export function writeIf(to: Table, operation: 'PutItem' | 'UpdateItem', input: JsonObject): Promise<boolean> {
+  const isUnmet = (error: unknown) => error instanceof AwsError && error.type === 'ConditionalCheckFailedException';
+  return to(operation, input).then(
+    () => true,
+    (error: unknown) => (isUnmet(error) ? false : Promise.reject(error)),
+  );
 }

@@ -1,4 +1,4 @@
-import { Failure, outage } from '../../core/failure.ts';
+import { asOutage, Failure } from '../../core/failure.ts';
 import type { Principal } from '../../core/principal.ts';
 import { origin } from '../../core/telemetry.ts';
 import { fingerprint } from '../../identity/credentials/personal.ts';
@@ -115,9 +115,7 @@ export function storedAccounts({ store, options: { callers, telemetry, recordAct
       const [key, expires] = [idFor(party, id), epochSeconds() + LIFE_SECONDS];
       const connection = { principal: id, name, service, since: new Date(account.since).toISOString() };
       await recordAction(account.person, 'connect', { service, scopes: grant.authority.scopes });
-      await noteConnection(callers, connection, expires).catch((cause: unknown) => {
-        throw outage('the connection could not be stored', cause);
-      });
+      await noteConnection(callers, connection, expires).catch(asOutage('the connection could not be stored'));
       // Waiting for the lock keeps a refresh of an earlier grant from writing over this one.
       await renewOnce(
         records,

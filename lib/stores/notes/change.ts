@@ -1,7 +1,6 @@
 import { Failure } from '../../core/failure.ts';
 import type { JsonObject } from '../../core/json.ts';
-import { AwsError } from '../../platform/aws/service.ts';
-import type { Table } from '../../platform/aws/table.ts';
+import { type Table, writeIf } from '../../platform/aws/table.ts';
 import { countDifferences, type Differences, differencesBetween } from './differences.ts';
 import { type Head, headItem, type Source, sourceIn } from './format.ts';
 import { MAX_SOURCES } from './limits.ts';
@@ -112,14 +111,12 @@ async function planFor(table: Table, head: Head, source: Source | undefined, pla
 /** Whether `head` took its revision. */
 async function moveHead(table: Table, head: Head, changed: string): Promise<boolean> {
   try {
-    await table('PutItem', {
+    return await writeIf(table, 'PutItem', {
       Item: headItem(head),
       ConditionExpression: 'attribute_not_exists(pk) OR revision = :former',
       ExpressionAttributeValues: { ':former': { N: String(head.revision - 1) } },
     });
-    return true;
   } catch (cause) {
-    if (cause instanceof AwsError && cause.type === 'ConditionalCheckFailedException') return false;
     // The write may have landed with only its answer lost.
     const found = await readHead(table).catch(() => undefined);
     const [stored, wanted] = [found, head].map((one) => one && sourceIn(one, changed)?.live.set);
