@@ -22,7 +22,7 @@ export default defineConfig({
     // No test mocks a module, so the files of one worker can share what they import.
     isolate: false,
     globalSetup: ['test/support/build-once.ts', 'test/support/tiny-model.ts'],
-    setupFiles: ['test/support/patient-timers.ts'],
+    setupFiles: ['test/support/long-timeouts.ts'],
     // oidc-provider says this on Node 20, once for every test file.
     onConsoleLog: (log) => !log.includes('Unsupported runtime'),
     env: {

@@ -5,6 +5,7 @@ import { parseSettings } from '../lib/config/settings/values.ts';
 import { personalClient } from '../lib/core/api.ts';
 import type { PrepareCall, Service } from '../lib/core/service.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
+import { TIMEOUTS } from '../lib/core/timeouts.ts';
 import { grantedOwners } from '../lib/identity/owners.ts';
 import { groupsAllowed } from '../lib/identity/policy.ts';
 import type { LambdaHandler } from '../lib/platform/lambda.ts';
@@ -19,9 +20,6 @@ import { openApiTool } from '../lib/services/openapi/run.ts';
 import { channelsFor } from './wiring/channels.ts';
 import { identityFor } from './wiring/identity.ts';
 import { notesFor } from './wiring/notes.ts';
-
-/** Below a tool's deadline, so that the error can name the API. */
-const API_TIMEOUT_MS = 12_000;
 
 /** What the build compiles in. */
 export interface McpBuild extends Plan {
@@ -51,7 +49,7 @@ export function mcpLambda(
       const notesTool = notesFor(options, { model, settings, channelFor, redact, telemetry });
       return [{ ...served(TOOLS.map((tool) => [tool.name, notesTool(tool)])), tooSlow: TOO_SLOW }];
     }
-    const target = api && { name, url: api.url, open: channelFor(name, api), timeoutMs: API_TIMEOUT_MS, redact };
+    const target = api && { name, url: api.url, open: channelFor(name, api), timeoutMs: TIMEOUTS.api, redact };
     const requireAccount = personalClient(api) && target?.open;
     const code: [string, PrepareCall][] =
       options.kind === 'hosted'

@@ -5,6 +5,7 @@ import { type SignInSettings, signInSettings } from '../lib/config/settings/sign
 import { parseSettings } from '../lib/config/settings/values.ts';
 import { ALL_SERVICES, endpointUrl, mainService } from '../lib/core/service.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
+import { TIMEOUTS } from '../lib/core/timeouts.ts';
 import { remoteIssuer } from '../lib/identity/issuer.ts';
 import { OAUTH_PATHS } from '../lib/identity/own-issuer.ts';
 import { holdersIn } from '../lib/identity/policy.ts';
@@ -39,8 +40,7 @@ export function signInLambda(
 ): LambdaHandler {
   const { NOTES_PUBLIC_URL: publicUrl, NOTES_SCOPE: scope, NOTES_SIGN_IN_SECRET_PARAMETER: parameter } = settings;
   const { origin } = new URL(publicUrl);
-  // Giving up on a refresh that the provider then completes would lose the new token, and sign the person out.
-  const issuer = remoteIssuer(settings.NOTES_ISSUER, { timeoutMs: 8000 });
+  const issuer = remoteIssuer(settings.NOTES_ISSUER, { timeoutMs: TIMEOUTS.tokenEndpoint });
   const dynamodb = awsClient('dynamodb', settings);
   const exchanges = callsApiAsCaller(services, settings) && settings.NOTES_API_CREDENTIAL === 'exchange';
   const exchangeIssuer = settings.NOTES_EXCHANGE_ISSUER ? remoteIssuer(settings.NOTES_EXCHANGE_ISSUER) : issuer;

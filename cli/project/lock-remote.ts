@@ -5,6 +5,7 @@ import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Definition } from '../../lib/core/lock.ts';
 import { LAST_OLD } from '../../lib/core/rpc/message.ts';
+import { TIMEOUTS } from '../../lib/core/timeouts.ts';
 import { connect, disconnect, listTools, notify } from '../../lib/gateway/remote/client.ts';
 import { NoResult } from '../../lib/gateway/remote/exchange.ts';
 import type { Peer } from '../../lib/gateway/remote/peer.ts';
@@ -15,15 +16,13 @@ import type { Given } from './lock-file.ts';
 import { operatorChannel, tokenVariable } from './operator-channel.ts';
 import type { Browse } from './operator-sign-in.ts';
 
-const TIMEOUT_MS = 20_000;
-
 async function fetchTools(name: string, { api }: RemoteService, stage: Stage, browse?: Browse): Promise<Definition[]> {
   const url = urlOn(stage, name, api);
   const peer: Peer = {
     who: `the ${name} server`,
     url,
     channel: await operatorChannel(name, { ...api, url }, browse),
-    deadline: performance.now() + TIMEOUT_MS,
+    deadline: performance.now() + TIMEOUTS.remoteServer,
   };
   try {
     Object.assign(peer, await connect(peer, LAST_OLD));

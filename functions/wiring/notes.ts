@@ -2,6 +2,7 @@ import type { McpSettings } from '../../lib/config/settings/mcp.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { PrepareCall, ToolCall } from '../../lib/core/service.ts';
 import type { Telemetry } from '../../lib/core/telemetry.ts';
+import { TIMEOUTS } from '../../lib/core/timeouts.ts';
 import { grantedOwners } from '../../lib/identity/owners.ts';
 import { table } from '../../lib/platform/aws/table.ts';
 import type { Redactor } from '../../lib/safety/redact/redactor.ts';
@@ -15,8 +16,6 @@ import { SAMPLE_NOTES } from '../../lib/services/notes/sources/sample.ts';
 import type { NotesTool, Sources } from '../../lib/services/notes/tools/tool.ts';
 import { awsClient } from './aws.ts';
 import type { ChannelFor } from './channels.ts';
-
-const API_TIMEOUT_MS = 5000;
 
 interface Parts {
   model: Model | undefined;
@@ -45,7 +44,7 @@ export function notesFor(
   function sourcesFor(call: ToolCall): Sources {
     const connect = (name: string, url: string, audience = url): Api =>
       apiClient(
-        { name, url, open: channelFor(name, { url, credential: 'caller' }, audience), timeoutMs: API_TIMEOUT_MS },
+        { name, url, open: channelFor(name, { url, credential: 'caller' }, audience), timeoutMs: TIMEOUTS.notesApi },
         call,
       );
     return {

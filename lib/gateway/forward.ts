@@ -11,6 +11,7 @@ import {
   TOKEN_HEADER,
 } from '../core/rpc/private-hop.ts';
 import { ALL_SERVICES } from '../core/service.ts';
+import { TIMEOUTS } from '../core/timeouts.ts';
 import type { Resources } from '../identity/resource.ts';
 import { type AwsAccess, sendSigned } from '../platform/aws/signed.ts';
 import { type Received, SendError } from '../platform/http/send.ts';
@@ -20,8 +21,6 @@ import { nonsense, type Reply, readReply } from './reply.ts';
 const FORWARDED =
   /^(?:accept|content-type|last-event-id|tracestate|mcp-(?:session-id|protocol-version|method|name|param-[\w.-]+))$/;
 
-/** A second more than the MCP Lambda's own timeout. */
-const TIMEOUT_MS = 16_000;
 const MAX_REPLY_BYTES = 2 * 1024 * 1024;
 
 function headersFor({
@@ -93,7 +92,7 @@ export function forward(privateUrl: string, aws: AwsAccess, resources: Resources
       method: 'POST',
       headers: headersFor(call),
       body: stringifyJson(message),
-      timeoutMs: timeLeft(call, TIMEOUT_MS),
+      timeoutMs: timeLeft(call, TIMEOUTS.mcpLambda),
       maxBytes: MAX_REPLY_BYTES,
     }).catch(unanswered);
     explainLambdasRefusal(sent);

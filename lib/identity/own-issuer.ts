@@ -1,5 +1,6 @@
 import { decodeJwt, type JWTPayload } from 'jose';
 import type { Principal } from '../core/principal.ts';
+import { TIMEOUTS } from '../core/timeouts.ts';
 import { type Issuer, remoteIssuer } from './issuer.ts';
 
 /** The routes of our own authorization server. Its issuer is the gateway's origin. */
@@ -21,8 +22,7 @@ export const OWN_TOKEN_TYPE = 'at+jwt';
 export function ownIssuer(origin: string): Issuer {
   const { jwks, token } = OAUTH_PATHS;
   const known = { issuer: origin, jwks_uri: origin + jwks, token_endpoint: origin + token };
-  // Long enough for a cold start, and a call to the provider behind it.
-  return remoteIssuer(origin, { known, timeoutMs: 8000 });
+  return remoteIssuer(origin, { known, timeoutMs: TIMEOUTS.ownIssuer });
 }
 
 /** Whether the token says that it is from this issuer. That only chooses the key by which to judge it. */

@@ -3,12 +3,10 @@ import { Failure } from '../core/failure.ts';
 import { ExactNumber, type JsonObject, mapLeaves } from '../core/json.ts';
 import { remembered } from '../core/remember.ts';
 import { withinMs } from '../core/time-limit.ts';
+import { TIMEOUTS } from '../core/timeouts.ts';
 import { DO_NOT_RETRY } from '../platform/http/faults.ts';
 import { inStandardDialect } from './dialects.ts';
 import { type Fault, REQUIRED } from './faults.ts';
-
-/** A schema's `pattern` is someone else's regular expression, and some take for ever on the wrong text. */
-const MAX_VALIDATION_MS = 2000;
 
 const validatorFor = remembered((schema: JsonObject) => new Validator(inStandardDialect(schema), '2020-12', false));
 
@@ -46,7 +44,7 @@ function toFault({ keyword, instanceLocation, error }: OutputUnit, here: OutputU
 export function schemaFaults(schema: JsonObject, args: unknown): Fault[] {
   const rounded = mapLeaves(args, (leaf) => (leaf instanceof ExactNumber ? Number(leaf.digits) : leaf));
   try {
-    const { errors } = withinMs(MAX_VALIDATION_MS, () => validatorFor(schema).validate(rounded));
+    const { errors } = withinMs(TIMEOUTS.validation, () => validatorFor(schema).validate(rounded));
     // The validator also reports each level above a fault, which adds nothing.
     const isAbove = ({ keywordLocation, instanceLocation }: OutputUnit, next?: OutputUnit): boolean =>
       next?.keywordLocation.startsWith(`${keywordLocation}/`) ||

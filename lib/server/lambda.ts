@@ -8,6 +8,7 @@ import { type Message, readMessage } from '../core/rpc/message.ts';
 import { PIN_HEADER, privatePath, REQUEST_ID_HEADER, SHARED_HEADER, TOKEN_HEADER } from '../core/rpc/private-hop.ts';
 import { ALL_SERVICES } from '../core/service.ts';
 import { logRequest, type Telemetry } from '../core/telemetry.ts';
+import { TIMEOUTS } from '../core/timeouts.ts';
 import { parseTraceId } from '../core/trace.ts';
 import type { Verify } from '../identity/verify.ts';
 import { fromEvent, type LambdaHandler, toResult } from '../platform/lambda.ts';
@@ -20,7 +21,6 @@ import { SERVER_NAME, serveMcp } from './server.ts';
 const MAX_BODY_BYTES = 512 * 1024;
 /** A tool gives up this long before the Lambda would be stopped, so that it can still say why. */
 const RESERVE_MS = 1000;
-const MAX_TOOL_MS = 14_000;
 
 export interface McpParts {
   services: readonly Served[];
@@ -50,7 +50,7 @@ export function createMcpLambda({ services, verify, contact, redact, telemetry }
     const caller = await verify(headers[TOKEN_HEADER], headers[SHARED_HEADER] ? ALL_SERVICES : served.service.name);
     const message = readMessage(request, MAX_BODY_BYTES);
     checkPin(served, message, headers[PIN_HEADER]);
-    const timeoutMs = Math.min(request.remainingMs() - RESERVE_MS, MAX_TOOL_MS);
+    const timeoutMs = Math.min(request.remainingMs() - RESERVE_MS, TIMEOUTS.tool);
     const attempt = { caller, traceparent: headers.traceparent, timeoutMs, logFields };
     // From the message, not from the SDK, whose copy may lose a key or an exact number.
     const args = isObject(message.params?.arguments) ? message.params.arguments : {};

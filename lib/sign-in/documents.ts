@@ -1,6 +1,7 @@
 import Provider from 'oidc-provider';
 import { Failure, outage } from '../core/failure.ts';
 import { isObject, type JsonObject, parseJson } from '../core/json.ts';
+import { TIMEOUTS } from '../core/timeouts.ts';
 import { type Received, SendError, send } from '../platform/http/send.ts';
 import { epochSeconds, type GrantStore } from '../stores/grants.ts';
 import { clientDescription, sharedClient } from './clients.ts';
@@ -27,7 +28,11 @@ function usablePart(document: JsonObject): JsonObject {
 
 /** What came, if it is JSON; or else whether the site is down, or turns us away as bot filters do to some cloud addresses. */
 async function download(url: URL): Promise<{ document: JsonObject; reply: Received } | 'unreachable' | 'no document'> {
-  const request = { headers: { accept: 'application/json' }, timeoutMs: 2500, maxBytes: MAX_REQUEST_BYTES };
+  const request = {
+    headers: { accept: 'application/json' },
+    timeoutMs: TIMEOUTS.clientDocument,
+    maxBytes: MAX_REQUEST_BYTES,
+  };
   const reply = await send(url, request).catch((error: Error) => error);
   if (reply instanceof SendError && reply.reason === 'too_large') return 'no document';
   if (reply instanceof Error || reply.status >= 500 || [403, 429].includes(reply.status)) return 'unreachable';

@@ -3,6 +3,7 @@ import { jwtVerify } from 'jose';
 import { asOutage, outage } from '../core/failure.ts';
 import type { Answer } from '../core/http.ts';
 import { isObject, parseJson } from '../core/json.ts';
+import { TIMEOUTS } from '../core/timeouts.ts';
 import type { Issuer } from '../identity/issuer.ts';
 import { OWN_TOKEN_TYPE } from '../identity/own-issuer.ts';
 import { safeUrl } from '../platform/http/safe-url.ts';
@@ -24,7 +25,7 @@ export async function relay(issuer: Issuer, form: URLSearchParams, authorization
     accept: 'application/json',
     ...(authorization && { authorization }),
   };
-  const request = { method: 'POST', headers, body: form.toString(), timeoutMs: 5000, maxBytes: 64 * 1024 };
+  const request = { method: 'POST', headers, body: form.toString(), timeoutMs: TIMEOUTS.relay, maxBytes: 64 * 1024 };
   const reply = await issuer
     .metadata()
     .then((server) => send(new URL(safeUrl.parse(server.token_endpoint)), request))

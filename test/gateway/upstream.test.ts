@@ -1,8 +1,8 @@
 import { AwsV4Signer } from 'aws4fetch';
-import { afterEach, describe, expect, test } from 'vitest';
+import { afterEach, describe, expect, test, vi } from 'vitest';
 import { LOCAL_AWS } from '../../cli/local/credentials.ts';
 import { httpEvent, lambdaContext, rpc, toolCall } from '../support/events.ts';
-import { ids, sharedStack } from '../support/use.ts';
+import { holdTimeouts, ids, sharedStack } from '../support/use.ts';
 
 const stack = sharedStack();
 const search = toolCall('search_notes_tool', { query: 'deploy' });
@@ -64,8 +64,12 @@ describe('a faulty MCP Lambda', () => {
   });
 
   test("that hangs gives 504 inside the gateway's own time", async () => {
-    stack.handlers.mcp = () => new Promise(() => {});
-    expect(await stack.send(search, { remainingMs: 3800 })).toMatchObject({ status: 504, json: { id: 1, error: {} } });
+    holdTimeouts();
+    stack.handlers.mcp = () => new Promise(() => vi.advanceTimersByTime(27_000));
+    expect(await stack.send(search, { remainingMs: 30_000 })).toMatchObject({
+      status: 504,
+      json: { id: 1, error: {} },
+    });
   });
 });
 

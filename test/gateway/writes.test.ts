@@ -4,7 +4,7 @@ import { hosted, Refusal, tool } from '../../lib/index.ts';
 import { toolCall } from '../support/events.ts';
 import { startInProcess } from '../support/in-process.ts';
 import { startTableProxy } from '../support/table-proxy.ts';
-import { own, shared } from '../support/use.ts';
+import { holdTimeouts, own, shared } from '../support/use.ts';
 
 const service = 'pager';
 const never = () => new Promise(() => {});
@@ -112,7 +112,8 @@ describe('the outcome is unknown, and nothing says to retry, when', () => {
   test('the tool passes its deadline', async () => {
     const { mcp } = stack.handlers;
     stack.handlers.mcp = (event) => mcp(event, { getRemainingTimeInMillis: () => 1600 });
-    api.answer = never;
+    const passTimeout = holdTimeouts();
+    api.answer = () => new Promise(passTimeout);
     await expectUnknown(await call('page'));
   });
 
@@ -125,10 +126,11 @@ describe('the outcome is unknown, and nothing says to retry, when', () => {
 
   test.each([
     ['crashes', () => Promise.reject(new Error('inner detail'))],
-    ['hangs', never],
+    ['hangs', (passTimeout) => new Promise(passTimeout)],
   ])('the MCP Lambda %s', async (_, handler) => {
-    stack.handlers.mcp = handler;
-    await expectUnknown(await call('page', { remainingMs: 4200 }), 0);
+    const passTimeout = holdTimeouts();
+    stack.handlers.mcp = () => handler(passTimeout);
+    await expectUnknown(await call('page'), 0);
   });
 });
 

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { settleArguments } from '../../lib/safety/arguments.ts';
 import { refuseLookalikes } from '../../lib/safety/lookalikes.ts';
 import { schemaFaults } from '../../lib/safety/schema-faults.ts';
+import { shortenTimeout } from '../support/use.ts';
 
 const settling = (schema, value) => () =>
   settleArguments(
@@ -26,6 +27,7 @@ test.each([
 });
 
 test('a pattern that would never end lets no call through', () => {
+  shortenTimeout('validation');
   expect(settling({ pattern: '^(a+)+$' }, `${'a'.repeat(60)}!`)).toThrow('could not be checked');
 });
 

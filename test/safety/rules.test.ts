@@ -9,6 +9,7 @@ import { caller, hosted, remote, tool } from '../../lib/index.ts';
 import { refuseLookalikes } from '../../lib/safety/lookalikes.ts';
 import { findBrokenRule } from '../../lib/safety/rules/judge.ts';
 import { listOf, objectOf, STRING } from '../support/openapi.ts';
+import { shortenTimeout } from '../support/use.ts';
 
 const principal = { id: 'person:ana', name: 'Ana', kind: 'person', groups: ['OnCall'] };
 const now = Date.parse('2027-01-01T00:00:00Z');
@@ -39,8 +40,13 @@ test.each([
   ['a time that only JavaScript reads so', SOON, { at: 'Jan 1 2027 (2028-01-01)' }],
   ['the same, in brackets', "(timestamp(args.at)) - now <= duration('2h')", { at: 'Jan 1 2027 (2028-01-01)' }],
   ['a day that no month has', SOON, { at: '2026-02-31T00:00:00Z' }],
-  ['a pattern that would never end', "!args.text.matches('^(a+)+$')", { text: `${'a'.repeat(60)}!` }],
 ])('%s breaks a rule', (_, require, args) => expect(judge(require, args)).toMatchObject({ rule: { require } }));
+
+test('a pattern that would never end breaks a rule', () => {
+  shortenTimeout('rule');
+  const require = "!args.text.matches('^(a+)+$')";
+  expect(judge(require, { text: `${'a'.repeat(60)}!` })).toMatchObject({ rule: { require } });
+});
 
 const input = z.object({
   at: z.string(),

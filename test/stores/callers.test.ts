@@ -1,14 +1,13 @@
 import { expect, test } from 'vitest';
 import { rpc, toolCall } from '../support/events.ts';
 import { startTableProxy } from '../support/table-proxy.ts';
-import { holdTimeouts, own, ownStack } from '../support/use.ts';
+import { own, ownStack } from '../support/use.ts';
 
 /** 20 s into a minute. */
 const TIME = Math.floor(Date.now() / 60_000) * 60_000 + 20_000;
 
 test('of 200 requests racing over five instances under a limit of 50, exactly 50 pass', async () => {
   const stack = await ownStack({ now: () => TIME, settings: { NOTES_RATE_LIMIT: '50' } });
-  holdTimeouts();
   const instances = Array.from({ length: 5 }, () => stack.newGateway());
   const replies = await Promise.all(
     Array.from({ length: 200 }, (_, n) => stack.send(toolCall('list_notes_tool', {}), { handler: instances[n % 5] })),

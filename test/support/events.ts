@@ -1,5 +1,7 @@
+import { TIMEOUTS } from '../../lib/core/timeouts.ts';
+
 /** The context that Lambda gives a handler. */
-export function lambdaContext(remainingMs = 28_000) {
+export function lambdaContext(remainingMs = TIMEOUTS.remoteServer + 8000) {
   const end = Date.now() + remainingMs;
   return { awsRequestId: 'test', getRemainingTimeInMillis: () => end - Date.now() };
 }

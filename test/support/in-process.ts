@@ -23,6 +23,7 @@ import { buildPlan, LOCAL_STAGE } from '../../lib/config/plan.ts';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { parseLock } from '../../lib/core/lock.ts';
 import { endpointPath } from '../../lib/core/service.ts';
+import { TIMEOUTS } from '../../lib/core/timeouts.ts';
 import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { httpEvent, lambdaContext, toolCall } from './events.ts';
@@ -73,7 +74,7 @@ export async function startInProcess(options = {}) {
   const gateway = await serve(0, (request) => answerWith((event) => asHttpApi(handlers, event), request));
   const functionUrl = await startFunctionUrl(0, (event) => {
     forwarded.push(event);
-    return handlers.mcp(event, lambdaContext(15_000));
+    return handlers.mcp(event, lambdaContext(TIMEOUTS.tool + 1000));
   });
   const dynamodb = await startDynamoDb(0);
   const kms = await startKms(0, data, secrets);

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
+import { TIMEOUTS } from '../../lib/core/timeouts.ts';
 import { startInProcess } from './in-process.ts';
 
 /** A server for all the tests of this file or block. The object is filled in before they run. */
@@ -21,6 +22,13 @@ export function holdTimeouts() {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => vi.useRealTimers());
   return () => void vi.advanceTimersToNextTimer();
+}
+
+/** For the running test, one of the product's time-outs is short. It suits work that would never end. */
+export function shortenTimeout(name) {
+  const usual = TIMEOUTS[name];
+  TIMEOUTS[name] = 50;
+  onTestFinished(() => void Object.assign(TIMEOUTS, { [name]: usual }));
 }
 
 export const sharedStack = (options) => shared(() => startInProcess(options));

@@ -3,13 +3,13 @@ import { Failure } from '../../core/failure.ts';
 import { isObject, type JsonObject } from '../../core/json.ts';
 import type { Definition } from '../../core/lock.ts';
 import { CAPABILITIES_KEY, FIRST_MODERN, isRevision, type Message, REVISION_KEY } from '../../core/rpc/message.ts';
+import { TIMEOUTS } from '../../core/timeouts.ts';
 import { DO_NOT_RETRY } from '../../platform/http/faults.ts';
 import type { Session } from '../../stores/sessions.ts';
 import { type Exchanged, exchange, NoResult } from './exchange.ts';
 import { type Peer, sendTo } from './peer.ts';
 
 const MAX_PAGES = 100;
-const COURTESY_MS = 2000;
 const CLIENT_INFO = { name: 'notes-mcp', version: '1.0.0' };
 
 export const revisionsIn = (list: unknown): string[] => (Array.isArray(list) ? list.filter(isRevision) : []);
@@ -36,7 +36,7 @@ export function ask(
 
 /** For a message that has no answer to wait for. Servers refuse these, or leave the reply open, and work all the same. */
 function briefly(peer: Peer): Peer {
-  return { ...peer, deadline: Math.min(peer.deadline, performance.now() + COURTESY_MS) };
+  return { ...peer, deadline: Math.min(peer.deadline, performance.now() + TIMEOUTS.notification) };
 }
 
 /** Revisions before 2026-07-28 have notifications over HTTP, and later ones have none. */

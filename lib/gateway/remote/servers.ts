@@ -3,6 +3,7 @@ import { beforeSending, Failure, RETRY, tellModel } from '../../core/failure.ts'
 import { differsFromPin } from '../../core/lock.ts';
 import { remembered } from '../../core/remember.ts';
 import type { Service } from '../../core/service.ts';
+import { TIMEOUTS } from '../../core/timeouts.ts';
 import type { OpenChannel } from '../../identity/credentials/channel.ts';
 import { mayCall } from '../../identity/policy.ts';
 import type { Table } from '../../platform/aws/table.ts';
@@ -19,8 +20,6 @@ import { discover, initialize } from './handshake.ts';
 import { keptSessions } from './kept-session.ts';
 import type { Peer } from './peer.ts';
 import { findSession, sessionFault, sessionFor, storeFault } from './session.ts';
-
-const TIMEOUT_MS = 20_000;
 
 type Asking = Call & Routed & SignedIn;
 
@@ -45,7 +44,7 @@ export function remoteServers({ channelFor, callers, redact, drift }: RemotePart
   async function peerFor(call: Asking, service: Service, session?: Partial<Session>): Promise<Peer> {
     const { url, open } = opener(service);
     const channel = await open(call.caller);
-    const deadline = performance.now() + timeLeft(call, TIMEOUT_MS);
+    const deadline = performance.now() + timeLeft(call, TIMEOUTS.remoteServer);
     return { ...session, who: `the ${service.name} server`, url, channel, deadline, traceparent: call.traceparent };
   }
 

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { Failure, RETRY } from '../../core/failure.ts';
 import { parseJson } from '../../core/json.ts';
 import type { Caller } from '../../core/principal.ts';
+import { TIMEOUTS } from '../../core/timeouts.ts';
 import { callFault, DO_NOT_RETRY, statusFault } from '../../platform/http/faults.ts';
 import { send } from '../../platform/http/send.ts';
 import type { Credentials } from './cache.ts';
@@ -19,8 +20,6 @@ export const ACCOUNT_PATHS = {
 } as const;
 
 const WHO = 'the sign-in Lambda';
-/** Room for a cold start and a refresh, within a tool's deadline. */
-const TIMEOUT_MS = 11_000;
 
 /** What another Lambda sends for a caller's token at a third party. */
 export const tokenRequest = z.object({
@@ -82,9 +81,11 @@ export function personalProofs(
       refused,
     });
     const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body };
-    const received = await send(new URL(url), { ...request, timeoutMs: TIMEOUT_MS, maxBytes: 64 * 1024 }).catch(
-      (cause: unknown) => Promise.reject(callFault(WHO, cause)),
-    );
+    const received = await send(new URL(url), {
+      ...request,
+      timeoutMs: TIMEOUTS.accountToken,
+      maxBytes: 64 * 1024,
+    }).catch((cause: unknown) => Promise.reject(callFault(WHO, cause)));
     const { token, since, error_description: why } = tokenAnswer.safeParse(parseJson(received.body)).data ?? {};
     if (token) return { ...bearerProof(token), account: String(since), renew: () => prove(caller, fingerprint(token)) };
     if (token === null) throw notConnected(origin, service, caller);

@@ -1,12 +1,11 @@
 import * as oauth from 'oauth4webapi';
 import * as z from 'zod';
 import { isObject, type JsonObject, parseJson } from '../../core/json.ts';
+import { TIMEOUTS } from '../../core/timeouts.ts';
 import { boundedFetch } from '../../platform/http/bounded-fetch.ts';
 import { alsoPublic } from '../../platform/http/pem.ts';
 import type { TlsOptions } from '../../platform/http/send.ts';
 
-/** Giving up on a refresh that the server then completes would lose the new token. */
-const TIMEOUT_MS = 8000;
 /** The last two are GitHub's and Slack's words for the first. */
 const CLIENT_REFUSED = ['invalid_client', 'unauthorized_client', 'incorrect_client_credentials', 'bad_client_secret'];
 
@@ -44,7 +43,7 @@ export function requestOptions(
   tls: TlsOptions | undefined,
 ): oauth.HttpRequestOptions<string, URLSearchParams | string> {
   return {
-    [oauth.customFetch]: (url, init) => boundedFetch(url, init, TIMEOUT_MS, alsoPublic(tls)),
+    [oauth.customFetch]: (url, init) => boundedFetch(url, init, TIMEOUTS.tokenEndpoint, alsoPublic(tls)),
     // The config's schema, or discovery, has judged the address.
     [oauth.allowInsecureRequests]: true,
   };

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject, parseJson } from '../../core/json.ts';
+import { TIMEOUTS } from '../../core/timeouts.ts';
 import { type AwsAccess, sendSigned } from './signed.ts';
 
 const SERVICES = {
@@ -40,7 +41,7 @@ export function awsService(name: keyof typeof SERVICES, options: ServiceOptions)
       method: 'POST',
       headers: { 'content-type': type, 'x-amz-target': `${target}.${operation}` },
       body: JSON.stringify(input),
-      timeoutMs: options.timeoutMs ?? 3000,
+      timeoutMs: options.timeoutMs ?? TIMEOUTS.aws,
       maxBytes: 32 * 1024 * 1024,
     });
     const output = parseJson(reply.body);

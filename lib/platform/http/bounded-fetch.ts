@@ -1,3 +1,4 @@
+import { TIMEOUTS } from '../../core/timeouts.ts';
 import { send, type TlsOptions } from './send.ts';
 
 interface Init {
@@ -10,7 +11,7 @@ interface Init {
 export async function boundedFetch(
   url: string,
   { method, headers, body }: Init,
-  timeoutMs = 3000,
+  timeoutMs = TIMEOUTS.issuer,
   tls?: TlsOptions,
 ): Promise<Response> {
   const reply = await send(new URL(url), {

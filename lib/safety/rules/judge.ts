@@ -3,9 +3,8 @@ import { groupName } from '../../core/principal.ts';
 import { remembered } from '../../core/remember.ts';
 import type { FindBrokenRule, Rule } from '../../core/rule.ts';
 import { withinMs } from '../../core/time-limit.ts';
+import { TIMEOUTS } from '../../core/timeouts.ts';
 import { causeInRule, compileRule } from './language.ts';
-
-const MAX_EVALUATION_MS = 1000;
 
 const compiled = remembered((rule: Rule) => compileRule(rule.require));
 
@@ -24,7 +23,7 @@ export const findBrokenRule: FindBrokenRule = (rules, { args, principal: { id, n
   for (const rule of rules) {
     try {
       const evaluate = compiled(rule);
-      if (withinMs(MAX_EVALUATION_MS, () => evaluate(variables)) !== true) return { rule };
+      if (withinMs(TIMEOUTS.rule, () => evaluate(variables)) !== true) return { rule };
     } catch (error) {
       return { rule, fault: causeInRule(error) };
     }

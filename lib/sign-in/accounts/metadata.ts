@@ -2,13 +2,13 @@ import * as z from 'zod';
 import { clip } from '../../core/clip.ts';
 import { Failure } from '../../core/failure.ts';
 import { parseJson } from '../../core/json.ts';
+import { TIMEOUTS } from '../../core/timeouts.ts';
 import { callFault, DO_NOT_RETRY, statusFault } from '../../platform/http/faults.ts';
 import { isLoopback } from '../../platform/http/loopback.ts';
 import { alsoPublic } from '../../platform/http/pem.ts';
 import { type Outgoing, type Received, send } from '../../platform/http/send.ts';
 import type { ThirdParty } from './third-party.ts';
 
-const TIMEOUT_MS = 4000;
 const PING = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' });
 
 const texts = z.array(z.string()).optional().catch(undefined);
@@ -58,7 +58,7 @@ export function checkedUrl(party: ThirdParty, url: string): string {
 }
 
 async function request(party: ThirdParty, url: string, outgoing: Partial<Outgoing>): Promise<Received> {
-  const limits = { timeoutMs: TIMEOUT_MS, maxBytes: 256 * 1024, tls: alsoPublic(await party.tls.read()) };
+  const limits = { timeoutMs: TIMEOUTS.discovery, maxBytes: 256 * 1024, tls: alsoPublic(await party.tls.read()) };
   const received = await send(new URL(checkedUrl(party, url)), { ...limits, ...outgoing }).catch((cause: unknown) => {
     throw callFault(new URL(url).host, cause);
   });

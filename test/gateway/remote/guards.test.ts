@@ -6,7 +6,7 @@ import { notes, remote, secret } from '../../../lib/index.ts';
 import { rpc, toolCall } from '../../support/events.ts';
 import { startInProcess } from '../../support/in-process.ts';
 import { remoteOptions, startRemoteServer } from '../../support/remote-server.ts';
-import { FAKE_KEY, ids, SEEDED, shared } from '../../support/use.ts';
+import { FAKE_KEY, holdTimeouts, ids, SEEDED, shared } from '../../support/use.ts';
 
 const KEY = 'made-up-key-for-tests';
 const clock = { time: Date.now() };
@@ -271,9 +271,12 @@ describe('the server', () => {
     ['wants input', answers({ result: { resultType: 'input_required', inputRequests: {} } }), 'asked for more'],
   ])('that %s gives a clear error, and leaves the outcome of a write unknown', async (_, answer, cause) => {
     await listed();
-    onCall(answer);
-    const options = cause.includes('in time') ? { remainingMs: 4200 } : {};
-    const [read, write] = await Promise.all([echo(options), send(toolCall('count', {}), options)]);
+    const passTimeout = holdTimeouts();
+    onCall((response) => {
+      answer(response);
+      if (cause.includes('in time')) setImmediate(passTimeout);
+    });
+    const [read, write] = [await echo(), await send(toolCall('count', {}))];
     expect(read.json.result).toMatchObject({ isError: true, content: [{ text: expect.stringContaining(cause) }] });
     expect(write.text).toContain('the outcome is unknown');
     expect(write.text).not.toMatch(/retry/i);

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { beforeEach, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { listen } from '../../../cli/local/listen.ts';
 import { askServers } from '../../../cli/project/lock-remote.ts';
 import { LOCAL_STAGE } from '../../../lib/config/plan.ts';
@@ -9,7 +9,7 @@ import { remote, secret } from '../../../lib/index.ts';
 import { remoteListing } from '../../../lib/services/remote/listing.ts';
 import { rpc, toolCall } from '../../support/events.ts';
 import { startInProcess } from '../../support/in-process.ts';
-import { shared } from '../../support/use.ts';
+import { holdTimeouts, shared } from '../../support/use.ts';
 
 // A server written by hand, with no SDK. Each test gives it one bad habit.
 
@@ -53,7 +53,7 @@ beforeEach(() => {
   heard.length = 0;
 });
 
-const send = (message, headers) => stack.send(message, { service: 'db', headers, remainingMs: 5000 });
+const send = (message, headers) => stack.send(message, { service: 'db', headers });
 const look = (headers) => send(toolCall('look', {}), headers);
 const events = (...messages) => messages.map((message) => `data: ${JSON.stringify(message)}\n\n`).join('');
 const stream = (response, type, ...messages) =>
@@ -130,7 +130,7 @@ test.each([
   [
     'never ends its reply to a notification',
     'notifications/initialized',
-    (response) => stream(response, 'text/event-stream'),
+    (response) => stream(response, 'text/event-stream') && setImmediate(vi.advanceTimersToNextTimer),
   ],
   [
     'refuses a later revision than its own',
@@ -140,6 +140,7 @@ test.each([
       response.end(JSON.stringify({ error: { code: -32602, message: 'No', data: { supported: ['2025-03-26'] } } })),
   ],
 ])('lock reads a server that %s', async (_, method, habit) => {
+  holdTimeouts();
   habits.set(method, habit);
   expect(await askServers(configOf(server), LOCAL_STAGE)).toEqual({ db: [TOOL] });
 });
