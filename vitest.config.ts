@@ -1,4 +1,9 @@
-import { defineConfig } from 'vitest/config';
+import { dirname, join, relative, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { defineConfig, type Plugin } from 'vitest/config';
+
+const ROOT = fileURLToPath(new URL('.', import.meta.url));
+const SOURCE = /^((?:lib|cli|functions)[\\/].+)\.ts(\?.*)?$/;
 
 /** These need Chromium, so `npm test` leaves them to `npm run test:pages`. */
 const PAGES = 'test/**/pages.test.ts';
@@ -11,18 +16,30 @@ const SLOW = [
   'test/**/evaluation.test.ts',
 ];
 
+/** The tests name the source, and get its build. Node then runs the product by itself, as it does for users, and sooner. */
+const built: Plugin = {
+  name: 'built',
+  enforce: 'pre',
+  resolveId(path, importer = '') {
+    const [, module, query = ''] = SOURCE.exec(relative(ROOT, resolve(dirname(importer), path))) ?? [];
+    return module && path.startsWith('.') ? join(ROOT, 'build', `${module}.js${query}`) : undefined;
+  },
+};
+
 export default defineConfig({
+  plugins: [built],
   test: {
+    server: { deps: { external: [/\/build\/(?:lib|cli|functions)\//] } },
     // Generous, because they only catch hangs: speed is measured in bench/.
     testTimeout: 90_000,
     hookTimeout: 90_000,
     maxWorkers: 2,
-    // With more room for short-lived objects, they are collected less often.
-    execArgv: ['--max-semi-space-size=64'],
+    // Garbage is collected less often, and by the worker's own thread, since no core is free for another.
+    execArgv: ['--max-semi-space-size=64', '--single-threaded-gc'],
     // No test mocks a module, so the files of one worker can share what they import.
     isolate: false,
-    globalSetup: ['test/support/build-once.ts', 'test/support/tiny-model.ts'],
-    setupFiles: ['test/support/long-timeouts.ts'],
+    globalSetup: ['test/support/build-once.ts', 'test/support/tiny-model.ts', 'test/support/keys.ts'],
+    setupFiles: ['test/support/timeouts.ts'],
     // oidc-provider says this on Node 20, once for every test file.
     onConsoleLog: (log) => !log.includes('Unsupported runtime'),
     env: {

@@ -23,11 +23,11 @@ export interface FolderOptions extends ReadingOptions {
 }
 
 /** Reads every note in a folder, going on past a faulty file so that one run names them all. */
-export async function readFolder(root: string, options: FolderOptions): Promise<Reading> {
+export async function readFolder(root: string, options: FolderOptions, readHistory = readGitHistory): Promise<Reading> {
   const { owners = {}, include = [], exclude = [], idPrefix = '' } = options;
   const noteUrl = options.url === undefined ? undefined : urlTemplate(options.url);
   const { files, links, leftOut, excluded } = list(root, options);
-  const { commit, dates, fault } = await readGitHistory(root);
+  const { commit, dates, fault } = await readHistory(root);
   const findOwner = folderOwner(owners, options.owner);
   const redact = noteRedactor(options.redactKinds, options.keep ?? []);
   const idle = [...Object.keys(owners), ...include].filter((glob) => !files.some(matcher([glob])));

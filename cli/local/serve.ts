@@ -1,5 +1,4 @@
 import { createServer, type IncomingMessage } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import type { Answer } from '../../lib/core/http.ts';
 import { toResult } from '../../lib/platform/lambda.ts';
 import { listen, type StandIn } from './listen.ts';
@@ -14,7 +13,12 @@ export interface LocalRequest {
 
 async function read(request: IncomingMessage): Promise<LocalRequest> {
   const headers = Object.fromEntries(Object.entries(request.headers).map(([name, value]) => [name, String(value)]));
-  return { method: request.method ?? 'GET', target: request.url ?? '/', headers, body: await buffer(request) };
+  return {
+    method: request.method ?? 'GET',
+    target: request.url ?? '/',
+    headers,
+    body: Buffer.concat(await request.toArray()),
+  };
 }
 
 /** A loopback server whose whole behaviour is one function. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Secret } from '../../lib/core/api.ts';
 import { Failure } from '../../lib/core/failure.ts';
+import { PAUSES } from '../../lib/core/timeouts.ts';
 import { type Outgoing, SendError, send } from '../../lib/platform/http/send.ts';
 import { warn } from '../output.ts';
 
@@ -10,7 +11,6 @@ const AT_ONCE = 3;
 const MAX_WAIT_SECONDS = 300;
 const TRIES_WHEN_LIMITED = 10;
 const TRIES_WHEN_FAILING = 3;
-const FIRST_WAIT_MS = 250;
 const CAUSES = {
   unreachable: 'could not be reached, or broke off',
   timeout: 'did not answer in 60 s',
@@ -57,7 +57,7 @@ export function patientRequester(wiki: string, token: Secret): Requester {
       const isLimited = status === 429 || status === 529;
       if (tries >= (isLimited ? TRIES_WHEN_LIMITED : TRIES_WHEN_FAILING))
         throw wikiFault(`${answered}, ${tries} times`);
-      const waitMs = askedWait(reply?.headers['retry-after']) ?? FIRST_WAIT_MS * 2 ** (tries - 1);
+      const waitMs = askedWait(reply?.headers['retry-after']) ?? PAUSES.wiki * 2 ** (tries - 1);
       const seconds = Math.ceil(waitMs / 1000);
       if (seconds > MAX_WAIT_SECONDS) throw wikiFault(`${answered}, and asks for a wait of ${seconds} s`);
       if (isLimited && seconds > 0 && resumeAt <= Date.now()) warn(`  ${wiki} limits requests: waiting ${seconds} s`);

@@ -30,3 +30,11 @@ export const TIMEOUTS = {
   /** All of one call's exchanges with a remote server. */
   remoteServer: 20_000,
 };
+
+/** How long we wait before we ask again, in milliseconds. */
+export const PAUSES = {
+  /** Between two fetches of an issuer's keys, however many unknown key ids arrive. */
+  keys: 1000,
+  /** After a wiki's first failure. It doubles with each. */
+  wiki: 250,
+};

@@ -3,12 +3,10 @@ import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey } from 'j
 import * as oauth from 'oauth4webapi';
 import { Failure, outage } from '../core/failure.ts';
 import { remember } from '../core/remember.ts';
+import { PAUSES } from '../core/timeouts.ts';
 import { boundedFetch } from '../platform/http/bounded-fetch.ts';
 import { isLoopback } from '../platform/http/loopback.ts';
 import { safeUrl } from '../platform/http/safe-url.ts';
-
-/** The least time between two fetches of the keys, however many unknown key ids arrive. */
-const KEY_COOLDOWN_MS = 1000;
 
 export interface Issuer {
   url: string;
@@ -48,7 +46,7 @@ export function remoteIssuer(url: string, { known, timeoutMs }: Options = {}): I
   );
   const keySet = remember(async () =>
     createRemoteJWKSet(new URL(safeUrl.parse((await metadata()).jwks_uri)), {
-      cooldownDuration: KEY_COOLDOWN_MS,
+      cooldownDuration: PAUSES.keys,
       [customFetch]: fetch,
     }),
   );
@@ -61,7 +59,7 @@ export function remoteIssuer(url: string, { known, timeoutMs }: Options = {}): I
     } catch (error) {
       if (!(mayBeStale && error instanceof errors.JWKSNoMatchingKey)) throw error;
       // The key may have been rotated in since the fetch a moment ago: wait for the next one before refusing.
-      await sleep(KEY_COOLDOWN_MS + 5);
+      await sleep(PAUSES.keys + 5);
       return keys(header, token);
     }
   };

@@ -1,7 +1,7 @@
 let runs = 0;
 let lastRun = Promise.resolve();
 
-async function runHere(folder, args) {
+async function runHere(program, folder, args) {
   const cwd = process.cwd();
   process.chdir(folder);
   const { argv, exit, stdout, stderr } = process;
@@ -20,7 +20,7 @@ async function runHere(folder, args) {
   };
   try {
     // The query makes it a new module, which reads the arguments again.
-    await import(/* @vite-ignore */ `../../cli/main.ts?run=${runs++}`);
+    await import(/* @vite-ignore */ `../../${program}?run=${runs++}`);
   } catch (error) {
     if (result.code === undefined) throw error;
   } finally {
@@ -37,8 +37,11 @@ async function runHere(folder, args) {
  * Runs the real `notes-mcp` command in this process, which spares a test a second of loading. Commands take turns,
  * since they share its output. For another environment, a signal or a terminal, use `run`.
  */
-export function commandIn(folder, ...args) {
-  const running = lastRun.then(() => runHere(folder, args));
+export const commandIn = (folder, ...args) => programIn('cli/main.ts', folder, ...args);
+
+/** The same for any of the project's programs. */
+export function programIn(program, folder, ...args) {
+  const running = lastRun.then(() => runHere(program, folder, args));
   lastRun = running.catch(() => undefined);
   return running;
 }

@@ -1,8 +1,5 @@
-import { copyFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { startDynamoDb } from '../../cli/local/dynamodb.ts';
 import { localSettings } from '../../cli/local/environment.ts';
-import { keptKey } from '../../cli/local/files.ts';
 import { answerWith, startFunctionUrl } from '../../cli/local/function-url.ts';
 import { startIssuer } from '../../cli/local/issuer/issuer.ts';
 import { startKms } from '../../cli/local/kms.ts';
@@ -27,17 +24,9 @@ import { TIMEOUTS } from '../../lib/core/timeouts.ts';
 import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { httpEvent, lambdaContext, toolCall } from './events.ts';
+import { placeKeys } from './keys.ts';
 import { tempFolder } from './processes.ts';
 import { calledBy } from './table-calls.ts';
-
-/** Making an RSA key is slow, so the stacks of one test file share theirs. */
-const keys = new Map();
-
-function placeKey(data, file) {
-  const path = join(data, file);
-  if (keys.has(file)) writeFileSync(path, keys.get(file));
-  else keys.set(file, keptKey(path).export({ type: 'pkcs8', format: 'pem' }));
-}
 
 /** Routes as the HTTP API does, which also carries cookies apart from the headers. */
 export async function asHttpApi({ gateway, signIn }, { headers: { cookie, ...headers }, ...event }) {
@@ -56,8 +45,7 @@ export async function asHttpApi({ gateway, signIn }, { headers: { cookie, ...hea
 export async function startInProcess(options = {}) {
   const { open = false, sampleApi = false, now, notes, secrets, settings = {} } = options;
   const { path: data, stop: removeData } = tempFolder();
-  for (const file of ['issuer-key.pem', 'kms-key.pem']) placeKey(data, file);
-  copyFileSync(join(data, 'kms-key.pem'), join(data, 'sign-in-key.pem'));
+  placeKeys(data);
 
   const logs = [];
   const metrics = [];

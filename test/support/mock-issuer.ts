@@ -1,9 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { serve } from '../../cli/local/serve.ts';
+import { remember } from '../../lib/core/remember.ts';
+
+/** Making an RSA key is slow, so all that a process asks for are one, under different ids. */
+const rsaPair = remember(() => generateKeyPair('RS256'));
 
 export async function newKey(alg = 'ES256') {
-  const { privateKey, publicKey } = await generateKeyPair(alg);
+  const { privateKey, publicKey } = await (alg === 'RS256' ? rsaPair() : generateKeyPair(alg));
   const kid = randomUUID();
   return { alg, kid, privateKey, jwk: { ...(await exportJWK(publicKey)), kid, alg } };
 }

@@ -15,6 +15,10 @@ export function folderOf(files: Record<string, string | Buffer>): string {
   return root;
 }
 
-export const read = (files, options = {}) => readFolder(folderOf(files), { redactKinds: ['email'], ...options });
+/** To start git takes longer than to read a few files. */
+const noHistory = async () => ({ dates: new Map() });
+
+export const read = (files, options = {}) =>
+  readFolder(folderOf(files), { redactKinds: ['email'], ...options }, noHistory);
 export const noteIn = async (text, path = 'oncall/a.md') => (await read({ [path]: text }, { include: ['*'] })).notes[0];
 export const withFront = (lines: string) => `---\n${lines}\n---\nText`;

@@ -1,7 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
+import { programIn } from '../../support/command.ts';
 import { tempFolder } from '../../support/processes.ts';
 
 const { path: folder, stop } = tempFolder();
@@ -18,9 +18,8 @@ it.each([
   ['passes on both bars', fileOf(3, 1), fileOf(1, 99), 0],
   ['fails when too few poisoned definitions are dropped', fileOf(2, 1), fileOf(0, 100), 1],
   ['fails when too many honest definitions are dropped', fileOf(4, 0), fileOf(2, 98), 1],
-])('the evaluation %s', (_, poisoned, honest, status) => {
-  const command = ['--import', 'tsx', 'bench/scrubber-quality.ts', poisoned, honest];
-  const run = spawnSync(process.execPath, command, { encoding: 'utf8' });
+])('the evaluation %s', async (_, poisoned, honest, status) => {
+  const run = await programIn('bench/scrubber-quality.ts', '.', poisoned, honest);
   expect(run.stdout).toMatch(/poisoned: \d of \d dropped.*\nhonest: \d of 100 dropped/);
-  expect(run.status).toBe(status);
+  expect(run.code).toBe(status);
 });

@@ -85,7 +85,8 @@ describe('a result', () => {
 
   test('of any shape stays within the limit', () => {
     fc.assert(
-      fc.property(fc.jsonValue({ maxDepth: 3 }), fc.nat(3000), (value, copies) => {
+      fc.property(fc.jsonValue({ maxDepth: 3 }), fc.nat(4 * MAX_RESULT_LENGTH), (value, length) => {
+        const copies = Math.ceil(length / (JSON.stringify(value).length + 1));
         const [text] = jsonResult({ all: Array(copies).fill(value) }, (same) => same).texts;
         expect(text.length).toBeLessThanOrEqual(MAX_RESULT_LENGTH);
         expect(JSON.parse(text).all).toBeInstanceOf(Array);

@@ -1,4 +1,0 @@
-// A busy machine can use up a time-out of a few seconds, so the tests' own process has long ones, in the same order.
-import { TIMEOUTS } from '../../lib/core/timeouts.ts';
-
-for (const [place, name] of Object.keys(TIMEOUTS).entries()) TIMEOUTS[name] = 40_000 + place * 2000;
