@@ -1,10 +1,13 @@
 // npm run bench:reload [-- RELOADS]: how soon `start` serves a saved tool, and what it keeps. Exits 1 if memory grows.
+
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { printTable } from '../cli/output.ts';
+import { auth } from '@modelcontextprotocol/sdk/client/auth.js';
+import { print, printTable } from '../cli/output.ts';
 import { toolCall } from '../test/support/events.ts';
 import { NOTES_MCP, post, run, startStack, tempFolder } from '../test/support/processes.ts';
+import { chooseAccount, oauthProvider, signedInClient } from '../test/support/sign-in.ts';
 
 const RELOADS = Number(process.argv[2] ?? 100);
 /** As between two edits. */
@@ -12,23 +15,27 @@ const PAUSE_MS = 2000;
 const MAX_GROWTH_MB = 50;
 
 const project = tempFolder();
+/** It changes a tool's code and the config's data, so every Lambda has a new bundle. */
 const save = (version: number): void =>
   writeFileSync(
     join(project.path, 'notes-mcp.config.ts'),
     `import { hosted, notes, tool } from 'notes-mcp';
     const version = tool({ name: 'version', description: 'Says which it is.', run: () => ({ version: ${version} }) });
-    export default { services: { notes: notes({ meaning: true, sources: { book: { path: 'book', owner: 'oncall' } } }), own: hosted({ allow: ['oncall'], tools: [version] }) } };`,
+    export default { services: { notes: notes({ meaning: true, sources: { book: { path: 'book', owner: 'oncall' } } }), own: hosted({ allow: ['oncall', 'team${version}'], tools: [version] }) } };`,
   );
 save(0);
 mkdirSync(join(project.path, 'book'));
 writeFileSync(join(project.path, 'book/clock.md'), '# Clock drift\n\nRestart the time service.\n');
 await run([...NOTES_MCP, 'lock'], { cwd: project.path });
 const stack = await startStack({ cwd: project.path, env: { NOTES_RATE_LIMIT: '100000' } });
-const token = (await stack.cli('token', 'oncall-dev', '--service', 'own')).stdout.trim();
+// Signed in as an assistant is, so that a call needs the sign-in Lambda's keys too.
+const own = stack.url.replace('/notes/', '/own/');
+const assistant = oauthProvider();
+await (await signedInClient(own, assistant, { browse: chooseAccount('oncall-dev') })).close();
 const notesToken = await stack.token('oncall-dev');
 const search = () => post(stack.url, toolCall('search_notes_tool', { query: 'wrong hour' }), notesToken);
 const served = async (): Promise<number> =>
-  (await post(stack.url.replace('/notes/', '/own/'), toolCall('version', {}), token)).value.version;
+  (await post(own, toolCall('version', {}), assistant.kept.tokens.access_token)).value.version;
 
 /** Of the stack's process, as Linux counts them. The CPU time includes that of the processes which it has waited for. */
 function costs(): { mb: number; cpu: number } {
@@ -41,6 +48,8 @@ const samples: { seconds: number; cpu: number; mb: number }[] = [];
 try {
   await served();
   for (let version = 1; version <= RELOADS; version++) {
+    // An access token lasts ten minutes.
+    if (version % 40 === 0) await auth(assistant, { serverUrl: own });
     const before = costs();
     await sleep(PAUSE_MS);
     const began = performance.now();
@@ -71,5 +80,9 @@ printTable(
     `${part * size + 1}-${(part + 1) * size}`,
     ...[median(part, 'seconds').toFixed(2), median(part, 'cpu').toFixed(2), median(part, 'mb').toFixed(0)],
   ]),
+);
+const times = samples.map(({ seconds }) => seconds);
+print(
+  `${times.filter((seconds) => seconds <= 2).length} of ${RELOADS} took two seconds or less, and the slowest ${Math.max(...times).toFixed(2)} s.`,
 );
 if (median(4, 'mb') - median(1, 'mb') > MAX_GROWTH_MB) process.exitCode = 1;

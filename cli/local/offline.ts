@@ -73,7 +73,8 @@ export async function prepareOffline(serverless: Serverless, project: Project, o
 
   // Loaded only now, so that a wrong flag or a taken port is named at once.
   const { startStandIns } = await import('./stand-ins.ts');
-  const stack: LocalStack = { options, data, settingsFor, version, settings, model: await projectModelIfAny(project) };
+  const model = await projectModelIfAny(project);
+  const stack: LocalStack = { options, data, urls, settingsFor, version, settings, model };
   const invoke = invokeThroughOffline(urls.invoke, serverless.service.functions.mcp.name);
   const starting = [buildLambdas(stack), startStandIns(stack, { ports, sampleApi, invoke })] as const;
   const [inputs] = await Promise.all(starting).catch(folderFault(data));
@@ -90,7 +91,7 @@ export async function prepareOffline(serverless: Serverless, project: Project, o
   if (follow) routeAnyService(serverless);
   const fixed = { host: LOOPBACK, httpPort: port, lambdaPort: ports.invoke, location: data };
   Object.assign(options, { ...fixed, noSponsor: true, disableCookieValidation: true });
-  untilReady(urls, settings.gateway.NOTES_PUBLIC_URL)
+  untilReady(stack)
     .then(() => announceReady(stack))
     .then(follow)
     .catch(fail);

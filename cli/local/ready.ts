@@ -3,29 +3,40 @@ import { Failure } from '../../lib/core/failure.ts';
 import { ALL_SERVICES, DEFAULT_SERVICE, endpointUrl, mainService } from '../../lib/core/service.ts';
 import { OAUTH_PATHS } from '../../lib/identity/own-issuer.ts';
 import { sendSigned } from '../../lib/platform/aws/signed.ts';
-import { send } from '../../lib/platform/http/send.ts';
+import { type Received, send } from '../../lib/platform/http/send.ts';
 import { print, printJson, shellWord } from '../output.ts';
 import { LOCAL_AWS } from './credentials.ts';
-import { hasSampleAccounts, type LocalSettings, type Part } from './environment.ts';
+import { hasSampleAccounts, type LocalSettings } from './environment.ts';
 import type { LocalStack } from './stack.ts';
 import { DEFAULT_DATA } from './state.ts';
 
 const LIMITS = { timeoutMs: 20_000, maxBytes: 64 * 1024 };
 const ATTEMPTS = 600;
 
-/** Resolves once both Lambdas answer, which also leaves them warm. */
-export async function untilReady(urls: Record<Part, string>, publicUrl: string): Promise<void> {
-  const headers = { host: new URL(publicUrl).host };
+function askGateway({ urls, settings }: LocalStack, path: string): Promise<Received> {
+  const headers = { host: new URL(settings.gateway.NOTES_PUBLIC_URL).host };
+  return send(new URL(path, urls.gateway), { ...LIMITS, headers });
+}
+
+function askMcpLambda({ urls }: LocalStack): Promise<Received> {
+  return sendSigned(LOCAL_AWS, 'lambda', new URL('/health', urls.functionUrl), LIMITS);
+}
+
+/** Resolves once the gateway and the MCP Lambda answer, which also leaves them warm. */
+export async function untilReady(stack: LocalStack): Promise<void> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const gateway = await send(new URL('/health', urls.gateway), { ...LIMITS, headers }).catch(() => undefined);
-    if (gateway) {
-      const mcp = await sendSigned(LOCAL_AWS, 'lambda', new URL('/health', urls.functionUrl), LIMITS);
-      if (gateway.status === 200 && mcp.status === 200) return;
-      break;
-    }
+    const gateway = await askGateway(stack, '/health').catch(() => undefined);
+    if (gateway?.status === 200 && (await askMcpLambda(stack)).status === 200) return;
+    if (gateway) break;
     await sleep(50);
   }
   throw new Failure('unavailable', 'the Lambdas did not come up', { hint: 'Their log above says why.' });
+}
+
+/** Starts the Lambdas side by side. A call would start one after the other. */
+export async function warmUp(stack: LocalStack): Promise<void> {
+  const signIn = stack.settings.signIn && askGateway(stack, OAUTH_PATHS.jwks);
+  await Promise.allSettled([signIn, askGateway(stack, '/health'), askMcpLambda(stack)]);
 }
 
 /** How people sign in, and the flags that `check` and `connect` then need. */

@@ -1,6 +1,6 @@
 import type { Service } from '../../lib/core/service.ts';
 import type { ProjectModel } from '../model/project-model.ts';
-import type { LocalSettings } from './environment.ts';
+import type { LocalSettings, Part } from './environment.ts';
 import type { Version } from './version.ts';
 
 /** The command line of `serverless offline`. serverless-offline reads this same object after us. */
@@ -21,6 +21,7 @@ export interface LocalStack {
   options: OfflineOptions;
   /** The data folder's whole path. */
   data: string;
+  urls: Record<Part, string>;
   settingsFor(services: readonly Service[]): LocalSettings;
   version: Version;
   settings: LocalSettings;

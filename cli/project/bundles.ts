@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, isAbsolute, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -63,34 +63,33 @@ function lentModelSource(model: BundledModel): string {
     const model = borrowModel(${data(model)})`;
 }
 
-/** The source of each function's entry point: its factory, called with what the project gives it. */
+/** What a bundle calls to get its project's data. It is declared at the end, so a reload can change it with no build. */
+const DATA = '__notesMcpData';
+
+/** The source of each function's entry point, which calls its factory, and the data that the project gives it. */
 function entries(
   { configPath, config }: Project,
   plan: Plan,
   lock: Lock,
   model?: BundledModel,
-): Record<string, string> {
+): Record<string, [source: string, given: object]> {
   const forGateway: GatewayBuild = { services: plan.services, keep: plan.keep, lock };
   const needed = Object.entries(OPTIONAL).filter(([, [, isNeededBy]]) => plan.services.some(isNeededBy));
-  return {
-    gateway: `import { gatewayLambda } from ${literal(modulePath('functions/gateway'))};
-      ${needed.map(([part, [module]]) => `import { ${part} } from ${literal(modulePath(module))};`).join('')}
-      export const handler = gatewayLambda({ ...${data(forGateway)}, ${needed.map(([part]) => part)} });`,
-    mcp: `import { mcpLambda } from ${literal(modulePath('functions/mcp'))};
-      ${configPath ? `import config from ${literal(configPath)}` : `const config = ${data(config)}`};
-      ${model ? (model.isLent ? lentModelSource : modelSource)(model) : 'let model'};
-      export const handler = mcpLambda({ ...${data(plan)}, config, model });`,
-    'sign-in': `import { signInLambda } from ${literal(modulePath('functions/sign-in'))};
-      export const handler = signInLambda(${data({ services: plan.services })});`,
-  };
+  const gateway = `import { gatewayLambda } from ${literal(modulePath('functions/gateway'))};
+    ${needed.map(([part, [module]]) => `import { ${part} } from ${literal(modulePath(module))};`).join('')}
+    export const handler = gatewayLambda({ ...${DATA}(), ${needed.map(([part]) => part)} });`;
+  const mcp = `import { mcpLambda } from ${literal(modulePath('functions/mcp'))};
+    ${configPath ? `import config from ${literal(configPath)}` : `const config = ${data(config)}`};
+    ${model ? (model.isLent ? lentModelSource : modelSource)(model) : 'let model'};
+    export const handler = mcpLambda({ ...${DATA}(), config, model });`;
+  const signIn = `import { signInLambda } from ${literal(modulePath('functions/sign-in'))};
+    export const handler = signInLambda(${DATA}());`;
+  return { gateway: [gateway, forGateway], mcp: [mcp, plan], 'sign-in': [signIn, { services: plan.services }] };
 }
 
-function bundle(
-  name: string,
-  contents: string,
-  root: string,
-  model?: ModelFiles,
-): Promise<BuildResult<{ write: false; metafile: true }>> {
+type Built = BuildResult<{ write: false; metafile: true }>;
+
+function bundle(name: string, contents: string, root: string, model?: ModelFiles): Promise<Built> {
   return build({
     ...BUNDLING,
     absWorkingDir: root,
@@ -107,14 +106,10 @@ function bundle(
   });
 }
 
-/** The entry point that each bundle was last written from, by its path. */
-const writtenFrom = new Map<string, string>();
-const isWritten = (path: string, contents: string): boolean => writtenFrom.get(path) === contents && existsSync(path);
+/** By entry point. Only the MCP Lambda holds a project's code, so a reload builds no other bundle again. */
+const builtBefore = new Map<string, Built>();
 
-/**
- * Writes one `NAME.mjs` a function into `outdir`, or none if one fails, and says what went into each. Only the MCP
- * Lambda holds a project's code, so a reload builds the others again only if their data has changed.
- */
+/** Writes one `NAME.mjs` a function into `outdir`, or none if one fails, and says what went into each. */
 export async function buildBundles(
   project: Project,
   plan: Plan,
@@ -122,19 +117,18 @@ export async function buildBundles(
   outdir: string,
   model?: BundledModel,
 ): Promise<Record<string, Metafile>> {
-  const due = Object.entries(entries(project, plan, lock, model)).filter(
-    ([name, contents]) => name === 'mcp' || !isWritten(join(outdir, `${name}.mjs`), contents),
-  );
-  const building = due.map(async ([name, contents]) => ({
-    name,
-    contents,
-    ...(await bundle(name, contents, project.root, model)),
-  }));
+  const building = Object.entries(entries(project, plan, lock, model)).map(async ([name, [source, given]]) => {
+    const result = builtBefore.get(source) ?? (await bundle(name, source, project.root, model));
+    if (name !== 'mcp') builtBefore.set(source, result);
+    return { name, given, ...result };
+  });
   const built = await Promise.all(building).catch(buildFault).finally(stop);
   mkdirSync(outdir, { recursive: true });
-  for (const { name, contents, outputFiles } of built) {
-    for (const { path, text } of outputFiles) writeWhole(join(outdir, basename(path)), text, 0o644);
-    writtenFrom.set(join(outdir, `${name}.mjs`), contents);
+  for (const { given, outputFiles } of built) {
+    for (const { path, text } of outputFiles) {
+      const ending = path.endsWith('.mjs') ? `function ${DATA}(){return ${data(given)}}\n` : '';
+      writeWhole(join(outdir, basename(path)), text + ending, 0o644);
+    }
   }
   return Object.fromEntries(built.map(({ name, metafile }) => [name, metafile]));
 }

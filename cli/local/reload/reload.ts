@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { Failure } from '../../../lib/core/failure.ts';
 import { ALL_SERVICES, endpointUrl } from '../../../lib/core/service.ts';
 import { projectModelIfAny } from '../../model/project-model.ts';
@@ -8,7 +9,7 @@ import { errorSentence, print, printJson, warn } from '../../output.ts';
 import type { Serverless } from '../../project/framework.ts';
 import { buildLambdas, configureLambdas } from '../lambdas.ts';
 import { type LocalSource, localSources, publishSource } from '../notes.ts';
-import { serviceUrls } from '../ready.ts';
+import { serviceUrls, warmUp } from '../ready.ts';
 import type { LocalStack } from '../stack.ts';
 import { warnOfLikelyMistakes } from '../start-warnings.ts';
 import { announceStack } from '../state.ts';
@@ -66,7 +67,10 @@ export async function watchProject(
     const version = await reader.read();
     if (!version) return false;
     const settings = stack.settingsFor(version.plan.services);
-    const next = { ...stack, version, settings, model: await projectModelIfAny(version.project) };
+    // To open the model again would read and hash all of it.
+    const keepsModel = isDeepStrictEqual(version.inventory.search.meaning, stack.version.inventory.search.meaning);
+    const model = (keepsModel && stack.model) || (await projectModelIfAny(version.project));
+    const next = { ...stack, version, settings, model };
     const before = bundlesDigest(stack);
     watched = watchedBy(next, await buildLambdas(next));
     Object.assign(stack, next);
@@ -101,7 +105,7 @@ export async function watchProject(
     const sources = localSources(stack).filter(({ name, settings }) => saved.has(name) || !known.includes(settings));
     for (const source of sources) await republish(source);
     // An instance would keep its notes for ten seconds more.
-    if (isRebuilt || sources.length > 0) await traffic.replaceLambdas();
+    if (isRebuilt || sources.length > 0) await traffic.replaceLambdas().then(() => warmUp(stack));
     if (isRebuilt) tellOfReload(stack, before);
   }
 
