@@ -117,6 +117,8 @@ export async function buildBundles(
   outdir: string,
   model?: BundledModel,
 ): Promise<Record<string, Metafile>> {
+  // esbuild's process ends with this build, and would spend a quarter of it on collecting garbage.
+  process.env.GOGC ??= '800';
   const building = Object.entries(entries(project, plan, lock, model)).map(async ([name, [source, given]]) => {
     const result = builtBefore.get(source) ?? (await bundle(name, source, project.root, model));
     if (name !== 'mcp') builtBefore.set(source, result);
