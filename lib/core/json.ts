@@ -28,6 +28,11 @@ export function isObject(value: unknown): value is JsonObject {
   return isNested(value) && !Array.isArray(value);
 }
 
+const decoder = new TextDecoder();
+
+/** JSON's text, less a byte order mark. */
+export const utf8 = (bytes: Buffer): string => decoder.decode(bytes);
+
 /** The value that `text` holds, or `undefined` if it is not JSON. */
 export function parseJson(text: string | Buffer): unknown {
   try {

@@ -1,4 +1,4 @@
-import { FIRST_MODERN, isModern, isRevision, LAST_OLD, type Message } from '../core/rpc/message.ts';
+import { FIRST_MODERN, isModern, isRevision, LAST_OLD, type Message, OLD_REVISIONS } from '../core/rpc/message.ts';
 import { ALL_SERVICES } from '../core/service.ts';
 import { SHARED_SERVER_NAME } from '../core/shared-names.ts';
 import type { Routed, Understood } from './call.ts';
@@ -9,7 +9,6 @@ import { ACKNOWLEDGED, methodNotFound, NO_CACHING, type Reply, resultReply } fro
 type Asked = Routed & Understood;
 
 const CAPABILITIES = { tools: { listChanged: false } };
-const OLD_REVISIONS = ['2024-11-05', '2025-03-26', '2025-06-18', LAST_OLD];
 
 function serverInfo({ endpoint: { name } }: Asked): object {
   return { name: name === ALL_SERVICES ? SHARED_SERVER_NAME : name, version: '1.0.0' };

@@ -1,7 +1,7 @@
 import { createParser } from 'eventsource-parser';
 import { Failure, RETRY } from '../core/failure.ts';
 import type { Answer } from '../core/http.ts';
-import { isObject, type JsonObject, nestsDeeperThan, parseJson } from '../core/json.ts';
+import { isObject, type JsonObject, nestsDeeperThan, parseJson, utf8 } from '../core/json.ts';
 import { isModern, MAX_DEPTH, type Message } from '../core/rpc/message.ts';
 import type { Report } from '../core/rpc/private-hop.ts';
 import type { Received } from '../platform/http/send.ts';
@@ -38,7 +38,7 @@ export function methodNotFound(request: Message): Reply {
 }
 
 function parseMessages({ headers, body }: Received): unknown[] {
-  const text = new TextDecoder().decode(body);
+  const text = utf8(body);
   if (!/^text\/event-stream/i.test(headers['content-type'] ?? '')) return [parseJson(text)];
   const messages: unknown[] = [];
   // An event with no data only primes a stream for resuming. The blank line ends a last event that lacks its own.

@@ -6,9 +6,10 @@ import {
   isModern,
   isRevision,
   type Message,
+  OLD_REVISIONS,
   REVISION_KEY,
 } from '../core/rpc/message.ts';
-import type { Call, Parsed, Understood } from './call.ts';
+import type { Call, Parsed, Routed, Understood } from './call.ts';
 import type { Step } from './steps.ts';
 
 function decoded(header: string | undefined): string | undefined {
@@ -33,24 +34,31 @@ function checkEnvelope(meta: JsonObject): void {
   throw new Failure('invalid_input', `"params._meta" must hold ${REVISION_KEY} and ${CAPABILITIES_KEY}`);
 }
 
-function checkRevision(message: Message, headers: Call['headers']): void {
+function unsupported(requested: unknown, supported: string[]): Failure {
+  return new Failure('unsupported_revision', 'Unsupported protocol version', { fields: { supported, requested } });
+}
+
+function checkRevision(message: Message, { headers, endpoint }: Call & Routed): void {
   const meta = isObject(message.params?._meta) ? message.params._meta : {};
   const requested = isModern(message) ? meta[REVISION_KEY] : headers['mcp-protocol-version'];
-  // Earlier revisions are agreed on in `initialize`, by the upstream.
-  if (message.id === undefined || !(isModern(message) || (isRevision(requested) && requested >= FIRST_MODERN))) return;
-  checkEnvelope(meta);
-  checkHeaders(message, requested, headers);
-  if (requested === FIRST_MODERN) return;
-  const fields = { supported: [FIRST_MODERN], requested };
-  throw new Failure('unsupported_revision', 'Unsupported protocol version', { fields });
+  if (message.id === undefined) return;
+  if (isModern(message) || (isRevision(requested) && requested >= FIRST_MODERN)) {
+    checkEnvelope(meta);
+    checkHeaders(message, requested, headers);
+    if (requested !== FIRST_MODERN) throw unsupported(requested, [FIRST_MODERN]);
+  } else if (requested && !endpoint.upstream && message.method !== 'initialize') {
+    // An earlier revision is agreed on in `initialize`, so where an upstream answers that, it judges this too.
+    if (!OLD_REVISIONS.includes(String(requested))) throw unsupported(requested, OLD_REVISIONS);
+  }
 }
 
 /** Refuses a bad body, and a request that breaks the rules of its revision. */
-export function validMessagesOnly(): Step<Call & Parsed, Understood> {
+export function validMessagesOnly(): Step<Call & Routed & Parsed, Understood> {
   return {
-    before({ parsed, headers }) {
+    before(call) {
+      const { parsed } = call;
       if (parsed instanceof Failure) throw parsed;
-      checkRevision(parsed, headers);
+      checkRevision(parsed, call);
       return { message: parsed };
     },
   };

@@ -188,3 +188,12 @@ test.each(['gateway', 'issuer'])('one sign-in at the %s is good at /mcp, and the
   });
   expect((await send(toolCall('rota_who', {}), { token })).json.result.isError).toBeUndefined();
 });
+
+test.each([
+  ['1999-01-01', rpc('tools/list'), 400],
+  ['soon', toolCall('rota_who', {}), 400],
+  ['1999-01-01', rpc('initialize'), 200],
+  ['2025-03-26', rpc('tools/list'), 200],
+])('the revision %s in the header of %j gets HTTP %i', async (revision, message, status) => {
+  expect((await send(message, { headers: { 'mcp-protocol-version': revision } })).status).toBe(status);
+});

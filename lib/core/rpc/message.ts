@@ -1,11 +1,12 @@
 import { Failure } from '../failure.ts';
 import type { Incoming } from '../http.ts';
-import { isObject, type JsonObject, nestsDeeperThan, parseJson, withExactNumbers } from '../json.ts';
+import { isObject, type JsonObject, nestsDeeperThan, parseJson, utf8, withExactNumbers } from '../json.ts';
 
 export const MAX_DEPTH = 64;
 /** The last revision of MCP with `initialize` and sessions, and the first without. */
 export const LAST_OLD = '2025-11-25';
 export const FIRST_MODERN = '2026-07-28';
+export const OLD_REVISIONS = ['2024-10-07', '2024-11-05', '2025-03-26', '2025-06-18', LAST_OLD];
 /** Where in `_meta` a request names its revision, and what its client can do. */
 export const REVISION_KEY = 'io.modelcontextprotocol/protocolVersion';
 export const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
@@ -61,7 +62,7 @@ export function readMessage({ method, headers, body }: Incoming, maxBytes: numbe
     throw new Failure('wrong_media_type', 'the Content-Type is not application/json', { hint });
   }
   // The platform may have decoded the bytes before us, so U+FFFD is the one sign of bad ones that always remains.
-  const text = new TextDecoder().decode(body);
+  const text = utf8(body);
   if (text.includes('\uFFFD')) throw new Failure('unparsable', 'the body is not valid UTF-8', { hint });
   const value = parseJson(text);
   if (value === undefined) throw new Failure('unparsable', 'the body is not valid JSON', { hint });
