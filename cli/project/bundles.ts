@@ -55,6 +55,19 @@ function runtimeBeside(model: ModelFiles | undefined): Plugin {
   };
 }
 
+/** To `import` one of Node's modules loads every part of it, at each cold start. To `require` it loads what is used. */
+const requiredBuiltins: Plugin = {
+  name: 'required-builtins',
+  setup(builder) {
+    builder.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'builtin' } : undefined,
+    );
+    builder.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = require(${literal(path)})`,
+    }));
+  },
+};
+
 /** The local stack lends its own model to the MCP Lambda. */
 type BundledModel = ModelFiles & { isLent?: boolean };
 
@@ -99,7 +112,7 @@ function bundle(name: string, contents: string, root: string, model?: ModelFiles
     write: false,
     sourcemap: name === 'mcp' && 'external',
     sourcesContent: false,
-    plugins: [ownPackages(), runtimeBeside(model)],
+    plugins: [ownPackages(), runtimeBeside(model), requiredBuiltins],
     // oidc-provider tells its models apart by the names of their classes.
     keepNames: name === 'sign-in',
     metafile: true,

@@ -1,12 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey } from 'jose';
+import { errors, type JWTVerifyGetKey } from 'jose';
 import * as oauth from 'oauth4webapi';
 import { Failure, outage } from '../core/failure.ts';
+import { isObject, type JsonObject, parseJson, utf8 } from '../core/json.ts';
 import { remember } from '../core/remember.ts';
-import { PAUSES } from '../core/timeouts.ts';
+import { TIMEOUTS } from '../core/timeouts.ts';
 import { boundedFetch } from '../platform/http/bounded-fetch.ts';
 import { isLoopback } from '../platform/http/loopback.ts';
 import { safeUrl } from '../platform/http/safe-url.ts';
+import { send } from '../platform/http/send.ts';
+import { rotatingKeys } from './keys.ts';
 
 export interface Issuer {
   url: string;
@@ -36,33 +38,31 @@ interface Options {
   timeoutMs?: number;
 }
 
+/**
+ * The JSON object at `url`. The OAuth libraries would fetch it with `Headers` and `Response`, and to load those is a
+ * sixth of a cold start.
+ */
+async function fetchDocument(url: string, timeoutMs = TIMEOUTS.issuer): Promise<JsonObject> {
+  const headers = { accept: 'application/json, application/jwk-set+json' };
+  const { status, body } = await send(new URL(url), { headers, timeoutMs, maxBytes: 256 * 1024 });
+  const document = parseJson(utf8(body));
+  if (status === 200 && isObject(document)) return document;
+  throw new Error(`${url} gave HTTP ${status}, and no document`);
+}
+
+/** OpenID Connect Discovery §4 */
+async function discover(url: string, timeoutMs?: number): Promise<oauth.AuthorizationServer> {
+  const metadata = await fetchDocument(`${url.replace(/\/$/, '')}/.well-known/openid-configuration`, timeoutMs);
+  if (new URL(String(metadata.issuer)).href === new URL(url).href) return metadata as oauth.AuthorizationServer;
+  throw new Error(`the metadata of ${url} names another issuer`);
+}
+
 /** An OIDC issuer, whose metadata and keys are fetched when first needed and then kept. */
 export function remoteIssuer(url: string, { known, timeoutMs }: Options = {}): Issuer {
   const fetch: typeof boundedFetch = (target, init) => boundedFetch(target, init, timeoutMs);
   const requestOptions = { [oauth.customFetch]: fetch, [oauth.allowInsecureRequests]: isLoopback(url) };
-  const metadata = remember(
-    async () =>
-      known ?? oauth.processDiscoveryResponse(new URL(url), await oauth.discoveryRequest(new URL(url), requestOptions)),
-  );
-  const keySet = remember(async () =>
-    createRemoteJWKSet(new URL(safeUrl.parse((await metadata()).jwks_uri)), {
-      cooldownDuration: PAUSES.keys,
-      [customFetch]: fetch,
-    }),
-  );
-
-  const lookUp: JWTVerifyGetKey = async (header, token) => {
-    const keys = await keySet();
-    const mayBeStale = keys.coolingDown;
-    try {
-      return await keys(header, token);
-    } catch (error) {
-      if (!(mayBeStale && error instanceof errors.JWKSNoMatchingKey)) throw error;
-      // The key may have been rotated in since the fetch a moment ago: wait for the next one before refusing.
-      await sleep(PAUSES.keys + 5);
-      return keys(header, token);
-    }
-  };
+  const metadata = remember(async () => known ?? discover(url, timeoutMs));
+  const lookUp = rotatingKeys(async () => fetchDocument(safeUrl.parse((await metadata()).jwks_uri), timeoutMs));
 
   return {
     url,

@@ -7,7 +7,7 @@ interface Init {
   body?: URLSearchParams | string | undefined;
 }
 
-/** `send` in the shape that jose and oauth4webapi take, so that their calls to the issuer are bounded too. */
+/** `send` in the shape that oauth4webapi takes, so that its calls are bounded too. */
 export async function boundedFetch(
   url: string,
   { method, headers, body }: Init,
