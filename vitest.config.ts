@@ -34,8 +34,8 @@ export default defineConfig({
     testTimeout: 90_000,
     hookTimeout: 90_000,
     maxWorkers: 2,
-    // Garbage is collected less often, and by the worker's own thread, since no core is free for another.
-    execArgv: ['--max-semi-space-size=64', '--single-threaded-gc'],
+    // With more room for short-lived objects, they are collected less often.
+    execArgv: ['--max-semi-space-size=64'],
     // No test mocks a module, so the files of one worker can share what they import.
     isolate: false,
     globalSetup: ['test/support/build-once.ts', 'test/support/tiny-model.ts', 'test/support/keys.ts'],

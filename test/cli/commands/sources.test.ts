@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { history } from '../../../cli/commands/history.ts';
 import { importNotes } from '../../../cli/commands/import.ts';
 import { shellWord } from '../../../cli/output.ts';
+import { command } from '../../support/command.ts';
 import { printed } from '../../support/printed.ts';
 import { launch, NOTES_MCP } from '../../support/processes.ts';
 import { ids, own } from '../../support/use.ts';
@@ -42,7 +43,7 @@ it('without --source, it says what it removed, and the command that it prints un
   const [, undo] = /Removed 2 notes from the source default\. To undo this, run: npx notes-mcp (.*)/.exec(err);
   expect(undo).toBe(`rollback --source default --to 1 --data ${data}`);
 
-  expect(await launch([...NOTES_MCP, ...undo.split(' ')]).ended).toMatchObject({ code: 0 });
+  expect(await command(...undo.split(' '))).toMatchObject({ code: 0 });
   expect(await served()).toEqual(['oncall/pager', 'oncall/rota']);
   expect(await audit({ tool: 'rollback' })).toMatchObject([{ outcome: 'ok', arguments: { import: 1, added: 2 } }]);
   const rows = (await printed(() => history(target, {}))).out.split('\n');
@@ -53,9 +54,9 @@ it('without --source, it says what it removed, and the command that it prints un
 // util-linux's `script` gives the command a terminal.
 it.runIf(process.platform === 'linux')('on a terminal, it asks before it removes most of a source', async () => {
   const { served, data } = await start();
-  const command = [...NOTES_MCP, 'import', folderOf(TEAM_B), '--owner', 'platform', '--data', data];
+  const words = [...NOTES_MCP, 'import', folderOf(TEAM_B), '--owner', 'platform', '--data', data];
   async function answering(answer) {
-    const { child, output, ended } = launch(['script', '-qec', command.map(shellWord).join(' '), '/dev/null']);
+    const { child, output, ended } = launch(['script', '-qec', words.map(shellWord).join(' '), '/dev/null']);
     await expect.poll(() => output.stdout, { timeout: 20_000 }).toContain('would remove 2 of the 2 notes');
     child.stdin.write(answer);
     return (await ended).code;
