@@ -22,13 +22,13 @@ test("the bundles stay small, and the gateway's holds no code of a service or of
   expect(kilobytes('mcp')).toBeLessThan(750);
 
   const ofServices = (name) =>
-    Object.keys(built[name].inputs).filter((file) => /^lib\/(services|server|tools)\/|^notes-mcp\.config/.test(file));
+    Object.keys(built[name].inputs).filter((file) => /^build\/lib\/(services|server|tools)\/|^notes-mcp\.config/.test(file));
   const ofSignIn = (name) =>
     Object.keys(built[name].inputs).filter((file) => /lib\/sign-in\/|oidc-provider/.test(file));
   expect([...ofSignIn('gateway'), ...ofSignIn('mcp')]).toEqual([]);
   expect(kilobytes('sign-in')).toBeLessThan(1100);
   expect(ofServices('gateway')).toEqual([]);
-  expect(ofServices('mcp')).toContain('lib/services/notes/run.ts');
+  expect(ofServices('mcp')).toContain('build/lib/services/notes/run.js');
 });
 
 test('only a project with a remote service, or with rules, has the code for them in its gateway', async () => {
