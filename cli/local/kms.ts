@@ -1,9 +1,8 @@
-import { createPublicKey, type KeyObject, privateEncrypt } from 'node:crypto';
+import { createPublicKey, privateEncrypt } from 'node:crypto';
 import { join } from 'node:path';
 import type { Environment } from '../../lib/config/settings/values.ts';
 import type { Answer } from '../../lib/core/http.ts';
 import type { JsonObject } from '../../lib/core/json.ts';
-import { remember } from '../../lib/core/remember.ts';
 import { keptKey } from './files.ts';
 import { LOCAL_CLIENT_SECRET } from './issuer/accounts.ts';
 import type { StandIn } from './listen.ts';
@@ -28,9 +27,9 @@ export function startKms(
   data: string,
   secrets: Environment | (() => Environment) = {},
 ): Promise<StandIn> {
-  const keys = new Map<unknown, () => Promise<KeyObject>>([
-    [LOCAL_SIGNING_KEY, remember(async () => keptKey(join(data, 'kms-key.pem')))],
-    [LOCAL_SIGN_IN_KEY, remember(async () => keptKey(join(data, 'sign-in-key.pem')))],
+  const keys = new Map([
+    [LOCAL_SIGNING_KEY, keptKey(join(data, 'kms-key.pem'))],
+    [LOCAL_SIGN_IN_KEY, keptKey(join(data, 'sign-in-key.pem'))],
   ]);
 
   function parameter(path: unknown): string | undefined {
@@ -39,12 +38,12 @@ export function startKms(
     return known.find(([name]) => path === `${LOCAL_SECRETS_PATH}/${name}`)?.[1];
   }
 
-  async function operate(target: string | undefined, input: JsonObject): Promise<JsonObject | undefined> {
+  function operate(target: string | undefined, input: JsonObject): JsonObject | undefined {
     if (target === 'AmazonSSM.GetParameter' && input.WithDecryption) {
       const Value = parameter(input.Name);
       return Value ? { Parameter: { Value } } : undefined;
     }
-    const key = await keys.get(input.KeyId)?.();
+    const key = keys.get(String(input.KeyId));
     if (!key) return undefined;
     if (target === 'TrentService.GetPublicKey') {
       return { PublicKey: createPublicKey(key).export({ type: 'spki', format: 'der' }).toString('base64') };
@@ -62,7 +61,7 @@ export function startKms(
     if (!(await isSignedFor(isSsm ? 'ssm' : 'kms', request))) {
       return refuse('InvalidSignatureException');
     }
-    const output = await operate(target, JSON.parse(request.body.toString()));
+    const output = operate(target, JSON.parse(request.body.toString()));
     return output ? { status: 200, body: output } : refuse(isSsm ? 'ParameterNotFound' : 'NotFoundException');
   });
 }
