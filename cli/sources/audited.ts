@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Failure } from '../../lib/core/failure.ts';
 import { revisableRecord } from '../../lib/stores/audit.ts';
 import type { Audited } from '../../lib/stores/notes/change.ts';
@@ -17,6 +18,8 @@ async function uninterrupted<Value>(work: () => Promise<Value>): Promise<Value> 
   try {
     return await work();
   } finally {
+    // Node hands out signals after the replies of the same turn, so one may still be waiting.
+    await setImmediate();
     for (const signal of SIGNALS) process.off(signal, hold);
     if (received) process.kill(process.pid, received);
   }
