@@ -19,6 +19,8 @@ export const TIMEOUTS = {
   notesApi: 5000,
   /** Giving up on a refresh that the server then completes would lose the new token, and sign the person out. */
   tokenEndpoint: 8000,
+  /** Another instance's refresh or sign-in, whose result this one shares. */
+  otherInstance: 8000,
   /** Room for the sign-in Lambda's cold start, and a call to the provider behind it. */
   ownIssuer: 8000,
   /** Room for that Lambda's cold start and a refresh. */

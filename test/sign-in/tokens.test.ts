@@ -2,6 +2,8 @@ import { decodeJwt } from 'jose';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { allItems } from '../../lib/platform/aws/table.ts';
 import { restoreCaller, revokeCaller } from '../../lib/stores/callers.ts';
+import { startTableProxy } from '../support/table-proxy.ts';
+import { own } from '../support/use.ts';
 import { newAssistant, postForm, skipSeconds } from './assistant.ts';
 import { stackBehind } from './stack.ts';
 
@@ -19,6 +21,16 @@ function lastFor(NOTES_SIGN_IN_DAYS) {
   const usual = stack.handlers.signIn;
   stack.handlers.signIn = stack.newSignIn({ NOTES_SIGN_IN_DAYS });
   onTestFinished(() => void Object.assign(stack.handlers, { signIn: usual }));
+}
+
+async function watchedInstance() {
+  let tried;
+  const hasTriedLock = new Promise((resolve) => {
+    tried = resolve;
+  });
+  const watch = ({ input }) => void (input.ConditionExpression?.includes('lockedUntil') && tried());
+  const proxy = await own(startTableProxy(stack.parts.dynamodb.url, watch));
+  return { hasTriedLock, handler: stack.newSignIn({ AWS_ENDPOINT_URL_DYNAMODB: proxy.url }) };
 }
 
 describe('a code', () => {
@@ -59,14 +71,15 @@ describe('a refresh', () => {
     for (const renewed of both) expect(await assistant.refresh(renewed)).toMatchObject(WORKS);
   });
 
-  test('sent to six instances at once works on each, and they do not queue for a slow provider', async () => {
+  test("sent to six instances at once works on each, and they share a slow provider's one answer", async () => {
     const { assistant, tokens } = await signedIn();
-    stack.handlers.signIn = (...call) => stack.newSignIn()(...call);
-    stack.provider.delayMs = 500;
+    const instances = await Promise.all(Array.from({ length: 6 }, watchedInstance));
+    stack.provider.held = Promise.all(instances.map(({ hasTriedLock }) => hasTriedLock));
+    stack.handlers.signIn = (...call) => instances.pop().handler(...call);
     const answers = await Promise.all(Array.from({ length: 6 }, () => assistant.refresh(tokens)));
     stack.handlers.signIn = stack.newSignIn();
     expect(answers).toMatchObject(Array(6).fill(WORKS));
-    expect(stack.provider.issued.slice(1).length).toBeLessThan(6);
+    expect(stack.provider.issued.slice(1)).toHaveLength(1);
   });
 
   test('may be repeated within a minute of the first, and a later repeat ends the grant', async () => {

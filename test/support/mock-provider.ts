@@ -1,5 +1,4 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { serve } from '../../cli/local/serve.ts';
 import { newKey, signWith } from './mock-issuer.ts';
 
@@ -56,8 +55,8 @@ const refuse = (error, status = 400) => ({ status, body: { error } });
 
 /**
  * An OpenID provider with one client, public if `secret` is null, at which `person` is signed in already. A test may change `person`,
- * and set `delayMs`, `deny`, `fault` (the token endpoint's answer), `edit` (of its replies), `idClaims`, `signer`, `userinfo` and
- * `onOtherGrant`.
+ * and set `deny`, `held` (a promise that the token endpoint waits for), `fault` (its answer), `edit` (of its replies),
+ * `idClaims`, `signer`, `userinfo` and `onOtherGrant`.
  */
 export async function startMockProvider(kindName, { secret } = SIGN_IN_CLIENT) {
   const kind = KINDS[kindName];
@@ -68,8 +67,10 @@ export async function startMockProvider(kindName, { secret } = SIGN_IN_CLIENT) {
 
   function reset() {
     const person = { id: randomUUID(), name: 'dana@example.com', groups: ['oncall'], disabled: false };
-    const unset = ['deny', 'fault', 'edit', 'idClaims', 'signer', 'userinfo', 'onOtherGrant'].map((name) => [name]);
-    Object.assign(provider, { person, delayMs: 0, requests: [], issued: [] }, Object.fromEntries(unset));
+    const unset = ['deny', 'held', 'fault', 'edit', 'idClaims', 'signer', 'userinfo', 'onOtherGrant'].map((name) => [
+      name,
+    ]);
+    Object.assign(provider, { person, requests: [], issued: [] }, Object.fromEntries(unset));
   }
 
   function authorize(query) {
@@ -123,7 +124,7 @@ export async function startMockProvider(kindName, { secret } = SIGN_IN_CLIENT) {
     const form = new URLSearchParams(body.toString());
     provider.requests.push({ path, query, form });
     if (path === '/authorize') return authorize(query);
-    if (path === '/token') return sleep(provider.delayMs).then(() => token(form, headers));
+    if (path === '/token') return Promise.resolve(provider.held).then(() => token(form, headers));
     if (path === '/keys') return { status: 200, body: { keys: [key.jwk] } };
     if (path === '/userinfo') return provider.userinfo ?? { status: 404 };
     if (path !== `${kind.path}/.well-known/openid-configuration`) return { status: 404 };
