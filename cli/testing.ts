@@ -5,7 +5,7 @@ import { personalClient } from '../lib/core/api.ts';
 import { Failure } from '../lib/core/failure.ts';
 import type { Service } from '../lib/core/service.ts';
 import type { Telemetry } from '../lib/core/telemetry.ts';
-import { importNotes } from './commands/import.ts';
+import { publishNotes } from '../lib/services/notes/sources/publish.ts';
 import { callOnce } from './local/one-call.ts';
 import { warn } from './output.ts';
 import { compileConfig } from './project/compile-config.ts';
@@ -13,6 +13,8 @@ import { buildLock } from './project/lock-file.ts';
 import { askServers } from './project/lock-remote.ts';
 import type { Project } from './project/project.ts';
 import { configuredSources } from './sources/choose.ts';
+import { NEVER_IMPORTED } from './sources/last-check.ts';
+import { readSource } from './sources/read-source.ts';
 import type { Target } from './target.ts';
 
 export interface TestOptions {
@@ -52,9 +54,11 @@ function withoutPeople(service: Service): Service {
 }
 
 /** A wiki is not read and no model is used, since a test should need no network. */
-async function importFolders(project: Project, target: Target): Promise<void> {
-  for (const { name } of configuredSources(project).filter((source) => 'path' in source)) {
-    await importNotes(undefined, { source: name, project, model: null }, { ...target, hasSamples: false });
+async function importFolders(project: Project, { tables, allowlist, redactKinds }: Target): Promise<void> {
+  const rules = { allowlist, redactKinds, former: async () => NEVER_IMPORTED, hidesProgress: true };
+  for (const source of configuredSources(project).filter((one) => 'path' in one)) {
+    const { notes } = await readSource({ ...source, keep: project.config.redact?.keep }, rules);
+    await publishNotes(tables.notes, notes, { source: source.name, redactKinds });
   }
 }
 

@@ -14,8 +14,9 @@ const PROGRESS_EVERY_MS = 2000;
 export interface ReadRules extends Pick<ReadingOptions, 'redactKinds'> {
   /** Unknown without a stack. */
   allowlist: readonly string[] | undefined;
-  skipBad: boolean | undefined;
+  skipBad?: boolean | undefined;
   former(source: string): Promise<Former>;
+  hidesProgress?: boolean;
 }
 
 export interface ReadSource extends Pick<Reading, 'notes' | 'warnings' | 'leftOut' | 'commit' | 'fingerprints'> {
@@ -61,8 +62,9 @@ export async function readSource(source: Source, rules: ReadRules): Promise<Read
   return { notes, warnings, leftOut, commit, fingerprints, skipped: skipped.map(({ file }) => file), carryOver };
 }
 
-async function readAnyKind(source: Source, { redactKinds, former }: ReadRules): Promise<Reading> {
-  const options = { ...source, idPrefix: idPrefix(source.name), redactKinds, progress: progressIn(source) };
+async function readAnyKind(source: Source, { redactKinds, former, hidesProgress }: ReadRules): Promise<Reading> {
+  const progress = hidesProgress ? undefined : progressIn(source);
+  const options = { ...source, idPrefix: idPrefix(source.name), redactKinds, progress };
   if (!source.kind) return readFolder(source.path, options);
   const wiki =
     source.kind === 'confluence'

@@ -84,11 +84,12 @@ test("an API gets a secret from the environment, or the caller's name, and a rem
   expect((await call('pager', 'echo', { text: 'hello' })).content[0].text).toBe('hello');
 });
 
-test("the notes are those of the config's folders", async () => {
+test("the notes are those of the config's folders, and reading them prints nothing", async () => {
   const services = { notes: notes({ meaning: true, sources: { handbook: { path: './notes', owner: 'oncall' } } }) };
   const { call } = testClient({ services }, { root: packagePath('template') });
-  await printed(async () => {
+  const output = await printed(async () => {
     const [first] = value(await call('notes', 'search_notes_tool', { query: 'deploy on Friday' }));
     expect(first.id).toBe('handbook/deploy-window');
   });
+  expect(output).toEqual({ out: '', err: '' });
 });
