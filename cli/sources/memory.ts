@@ -5,7 +5,7 @@ import { warn } from '../output.ts';
 import type { ImportTarget } from '../target.ts';
 
 /** A line on or above every peak that `npm run bench:notes` measures, with the default model and without one. */
-const MEGABYTES = { base: 135, model: 100, forEachOfText: 24 };
+const MEGABYTES = { base: 135, model: 100, forEachOfText: 26 };
 
 interface Imported {
   source: string;

@@ -15,7 +15,7 @@ test('import warns when all sources together may not fit the stage, and names wh
 
   expect(await importAs('one')).not.toContain('memory');
   expect(await importAs('one')).not.toContain('memory');
-  const warning = /can take 138 MB of memory.* has 137 MB. Raise functions.mcp.memorySize in serverless.yml to 256/;
+  const warning = /can take 139 MB of memory.* has 137 MB. Raise functions.mcp.memorySize in serverless.yml to 256/;
   expect(await importAs('two', true)).toMatch(warning);
   expect(await importAs('two')).toMatch(warning);
 });
@@ -27,4 +27,13 @@ test('12 MB of notes fit in 512 MB, but not beside a model', async () => {
     (await printed(() => warnOfMemory({ tables, memoryMb: 512 }, { source: 'one', notes, hasModel }))).err;
   expect(await warning(false)).toBe('');
   expect(await warning(true)).toContain('memorySize in serverless.yml to 768');
+});
+
+test('the estimate covers the 634 MB that 19.4 MB of Chinese notes were measured to take', async () => {
+  const { tables } = await own(startDynamoDb(0));
+  const notes = [{ id: 'a', title: 'A', body: 'x'.repeat(19.4 * 2 ** 20) }];
+  const { err } = await printed(() =>
+    warnOfMemory({ tables, memoryMb: 633 }, { source: 'one', notes, hasModel: false }),
+  );
+  expect(err).toContain('memorySize in serverless.yml to 768');
 });
