@@ -12,7 +12,7 @@ import { compileConfig } from './project/compile-config.ts';
 import { buildLock } from './project/lock-file.ts';
 import { askServers } from './project/lock-remote.ts';
 import type { Project } from './project/project.ts';
-import { configuredSources } from './sources/choose.ts';
+import { chooseSources, configuredSources } from './sources/choose.ts';
 import { NEVER_IMPORTED } from './sources/last-check.ts';
 import { readSource } from './sources/read-source.ts';
 import type { Target } from './target.ts';
@@ -56,8 +56,9 @@ function withoutPeople(service: Service): Service {
 /** A wiki is not read and no model is used, since a test should need no network. */
 async function importFolders(project: Project, { tables, allowlist, redactKinds }: Target): Promise<void> {
   const rules = { allowlist, redactKinds, former: async () => NEVER_IMPORTED, hidesProgress: true };
-  for (const source of configuredSources(project).filter((one) => 'path' in one)) {
-    const { notes } = await readSource({ ...source, keep: project.config.redact?.keep }, rules);
+  const sources = configuredSources(project).length > 0 ? await chooseSources(undefined, { project }) : [];
+  for (const source of sources.filter((one) => 'path' in one)) {
+    const { notes } = await readSource(source, rules);
     await publishNotes(tables.notes, notes, { source: source.name, redactKinds });
   }
 }
