@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startDynamoDb } from '../cli/local/dynamodb.ts';
-import { print, printTable, warn } from '../cli/output.ts';
+import { print, printTable, warn } from '../cli/terminal/output.ts';
 import { storeRecord } from '../lib/stores/audit.ts';
 import { startInProcess } from '../test/support/in-process.ts';
 import { startConsoleCommand } from '../test/support/processes.ts';

@@ -1,6 +1,6 @@
 // Stops and kills the parts of a stack while it works. docs/measurements.md has the method.
 import { ensureBuilt } from '../bin/build.js';
-import { print, printTable } from '../cli/output.ts';
+import { print, printTable } from '../cli/terminal/output.ts';
 import { breakApprovals } from './faults/approvals.ts';
 import { breakImports } from './faults/imports.ts';
 import { breakReads } from './faults/reads.ts';

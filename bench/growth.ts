@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { print, printTable } from '../cli/output.ts';
+import { print, printTable } from '../cli/terminal/output.ts';
 import { createRedactor, OPTIONAL_KINDS } from '../lib/safety/redact/redactor.ts';
 import { judgeText } from '../lib/safety/scrub/judge.ts';
 import { HARMLESS, IN_CONTEXT, STANDALONE } from '../test/safety/redact/examples.ts';

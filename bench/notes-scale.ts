@@ -6,15 +6,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs, promisify } from 'node:util';
 import { build } from 'esbuild';
-
+import { projectModel } from '../cli/import/model/project-model.ts';
 import { LOCAL_AWS } from '../cli/local/credentials.ts';
 import { startDynamoDb } from '../cli/local/dynamodb.ts';
-import { projectModel } from '../cli/model/project-model.ts';
-import { print, printTable, warn } from '../cli/output.ts';
-import { packagePath } from '../cli/package-root.ts';
 import { BUNDLING, buildBundles } from '../cli/project/bundles.ts';
 import { readLock } from '../cli/project/lock-file.ts';
+import { packagePath } from '../cli/project/package-root.ts';
 import { loadProject } from '../cli/project/project.ts';
+import { print, printTable, warn } from '../cli/terminal/output.ts';
 import { buildPlan } from '../lib/config/plan.ts';
 import { importHistory } from '../lib/stores/notes/history.ts';
 import { MAX_NOTES } from '../lib/stores/notes/limits.ts';

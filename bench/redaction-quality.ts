@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { print } from '../cli/output.ts';
+import { print } from '../cli/terminal/output.ts';
 import { createRedactor, OPTIONAL_KINDS } from '../lib/safety/redact/redactor.ts';
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz0123456789';

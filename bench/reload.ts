@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { auth } from '@modelcontextprotocol/sdk/client/auth.js';
-import { print, printTable } from '../cli/output.ts';
+import { print, printTable } from '../cli/terminal/output.ts';
 import { toolCall } from '../test/support/events.ts';
 import { NOTES_MCP, post, run, startStack, tempFolder } from '../test/support/processes.ts';
 import { chooseAccount, oauthProvider, signedInClient } from '../test/support/sign-in.ts';

@@ -1,5 +1,5 @@
 import { readTools } from '../cli/commands/scan.ts';
-import { print, printTable, warn } from '../cli/output.ts';
+import { print, printTable, warn } from '../cli/terminal/output.ts';
 import { Failure } from '../lib/core/failure.ts';
 import { judgeTool } from '../lib/safety/scrub/judge.ts';
 

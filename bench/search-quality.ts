@@ -1,9 +1,9 @@
 // npm run eval:search -- NOTES QUERIES: judges labelled searches through the real tool, beside textbook BM25.
 // It searches by meaning too if the config of the working folder does.
-import { readFolder } from '../cli/ingest/folder.ts';
-import { projectModel } from '../cli/model/project-model.ts';
-import { fail, print, printTable, warn } from '../cli/output.ts';
+import { readFolder } from '../cli/import/files/folder.ts';
+import { projectModel } from '../cli/import/model/project-model.ts';
 import { loadProject } from '../cli/project/project.ts';
+import { fail, print, printTable, warn } from '../cli/terminal/output.ts';
 import { Failure } from '../lib/core/failure.ts';
 import { OPTIONAL_KINDS } from '../lib/safety/redact/redactor.ts';
 import type { Model } from '../lib/services/notes/meaning/model.ts';

@@ -2,8 +2,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { startDynamoDb } from '../cli/local/dynamodb.ts';
-import { printTable } from '../cli/output.ts';
-import { packagePath } from '../cli/package-root.ts';
+import { packagePath } from '../cli/project/package-root.ts';
+import { printTable } from '../cli/terminal/output.ts';
 import { startConfluence } from '../test/support/wikis/confluence.ts';
 import { link, startNotion } from '../test/support/wikis/notion.ts';
 import { TOKEN } from '../test/support/wikis/server.ts';

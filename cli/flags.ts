@@ -1,7 +1,8 @@
 // The flags that several subcommands share.
+
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ALL_SERVICES, DEFAULT_SERVICE } from '../lib/core/service.ts';
-import { DEFAULT_DATA } from './local/state.ts';
+import { DEFAULT_DATA } from './project/target.ts';
 
 export function wholeNumber(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);

@@ -1,11 +1,11 @@
 import { Command, Option } from 'commander';
 import { DEFAULT_MAX_DESCRIPTION } from '../lib/config/settings/gateway.ts';
-import { ASSISTANTS } from './assistants.ts';
-import { findTarget } from './find-target.ts';
 import { local, localOrDeployed, ofService, wholeNumber } from './flags.ts';
-import { fail, warn } from './output.ts';
+import { findTarget } from './operate/find-target.ts';
+import { ASSISTANTS } from './project/assistants.ts';
 import { OWN_MANIFEST } from './project/manifest.ts';
-import { importTarget } from './target.ts';
+import { importTarget } from './project/target.ts';
+import { fail, warn } from './terminal/output.ts';
 
 // Each subcommand is loaded when it runs, so that none pays for the libraries of another.
 
@@ -78,7 +78,7 @@ localOrDeployed(subcommand('import [dir]', "publish a folder as one source of no
   .option('--check', 'only read the files and report; needs no stack or credentials')
   .addOption(new Option('--empty', "take all of a source's notes out").conflicts('check'))
   .action(async (dir, options) => {
-    const { checkNotes, importNotes } = await import('./commands/import.ts');
+    const { checkNotes, importNotes } = await import('./import/import.ts');
     await (options.check
       ? checkNotes(dir, options)
       : importNotes(dir, options, importTarget(await findTarget(options))));

@@ -3,9 +3,9 @@ import { type GatewaySettings, gatewaySettings } from '../lib/config/settings/ga
 import { parseSettings } from '../lib/config/settings/values.ts';
 import type { Lock } from '../lib/core/lock.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
-import { watchDrift } from '../lib/gateway/drift.ts';
-import { forward } from '../lib/gateway/forward.ts';
 import { createGateway } from '../lib/gateway/gateway.ts';
+import { watchDrift } from '../lib/gateway/tool/drift.ts';
+import { forward } from '../lib/gateway/upstream/forward.ts';
 import { assertionKeys } from '../lib/identity/credentials/assertion.ts';
 import { grantedOwners } from '../lib/identity/owners.ts';
 import { table } from '../lib/platform/aws/table.ts';

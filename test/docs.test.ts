@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { packagePath } from '../cli/package-root.ts';
+import { packagePath } from '../cli/project/package-root.ts';
 import { SETTING_NAMES } from '../lib/config/settings/names.ts';
 
 const read = (page) => readFileSync(packagePath(page), 'utf8');

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { packagePath } from '../cli/package-root.ts';
+import { packagePath } from '../cli/project/package-root.ts';
 import { lambdaContext } from './support/events.ts';
 import { RECORDED } from './support/recorded.ts';
 import { sharedStack } from './support/use.ts';

@@ -1,8 +1,8 @@
 import { fork } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { packagePath } from '../../cli/package-root.ts';
 import { buildBundles } from '../../cli/project/bundles.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
 import { startInProcess } from '../../test/support/in-process.ts';
 
 const BUNDLES = { gateway: 'gateway', mcp: 'mcp', signIn: 'sign-in' };

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PARTS } from '../../cli/local/environment.ts';
-import { packagePath } from '../../cli/package-root.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
 import { toolCall } from '../../test/support/events.ts';
 import { jsonLines, post, startStack, tempFolder } from '../../test/support/processes.ts';
 

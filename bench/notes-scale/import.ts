@@ -1,8 +1,8 @@
 // One import, in a process of its own. Its last line is what it measured.
 import { createHash } from 'node:crypto';
-import { importNotes } from '../../cli/commands/import.ts';
+import { importNotes } from '../../cli/import/import.ts';
+import { projectModel } from '../../cli/import/model/project-model.ts';
 import { localTables } from '../../cli/local/tables.ts';
-import { projectModel } from '../../cli/model/project-model.ts';
 import { loadProject } from '../../cli/project/project.ts';
 import type { Model } from '../../lib/services/notes/meaning/model.ts';
 import { OWNERS } from './runbooks.ts';

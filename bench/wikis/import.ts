@@ -1,5 +1,5 @@
 // One import of the source in its argument, in a process of its own. Its last line is what it measured.
-import { importNotes } from '../../cli/commands/import.ts';
+import { importNotes } from '../../cli/import/import.ts';
 import { localTables } from '../../cli/local/tables.ts';
 import { notes } from '../../lib/index.ts';
 import { cpuMs, peakMegabytes } from '../notes-scale/usage.ts';

@@ -2,9 +2,9 @@ import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { AuditRecord } from '../../lib/stores/audit.ts';
 import { auditTrail, calledService } from '../../lib/stores/audit-trail.ts';
-import { auditFilter, type FilterText } from '../audit/filter.ts';
-import { print, printJson, printTable, warn } from '../output.ts';
-import type { Target } from '../target.ts';
+import { auditFilter, type FilterText } from '../operate/audit/filter.ts';
+import type { Target } from '../project/target.ts';
+import { print, printJson, printTable, warn } from '../terminal/output.ts';
 
 const TABLE_ROWS = 50;
 const HEADING = ['TIME', 'PRINCIPAL', 'CLIENT', 'SERVICE', 'TOOL', 'ARGUMENTS', 'OUTCOME', 'NOTES OR REASON'];

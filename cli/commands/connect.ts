@@ -2,10 +2,16 @@ import { Failure } from '../../lib/core/failure.ts';
 import { ALL_SERVICES } from '../../lib/core/service.ts';
 import { SHARED_SERVER_NAME } from '../../lib/core/shared-names.ts';
 import { isLoopback } from '../../lib/platform/http/loopback.ts';
-import { ASSISTANTS, type Assistant, assistantRedirects, CALLBACK_PORT, GEMINI_CALLBACK_URL } from '../assistants.ts';
-import { findTarget } from '../find-target.ts';
-import { print, printJson, shellWord, warn } from '../output.ts';
-import { serviceUrl, type TargetOptions } from '../target.ts';
+import { findTarget } from '../operate/find-target.ts';
+import {
+  ASSISTANTS,
+  type Assistant,
+  assistantRedirects,
+  CALLBACK_PORT,
+  GEMINI_CALLBACK_URL,
+} from '../project/assistants.ts';
+import { serviceUrl, type TargetOptions } from '../project/target.ts';
+import { print, printJson, shellWord, warn } from '../terminal/output.ts';
 
 interface Server {
   name: string;

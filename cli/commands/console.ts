@@ -1,8 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { startConsole } from '../console/server.ts';
 import { stackFinder, stackFlags } from '../console/stack.ts';
-import { print, printJson, warn } from '../output.ts';
-import type { Target, TargetOptions } from '../target.ts';
+import type { Target, TargetOptions } from '../project/target.ts';
+import { print, printJson, warn } from '../terminal/output.ts';
 
 export async function serveConsole(
   target: Target,

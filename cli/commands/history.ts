@@ -1,7 +1,7 @@
-import { print, printJson, printTable } from '../output.ts';
-import { tableFault } from '../sources/changes.ts';
-import { type CheckedEntry, checkedHistory } from '../sources/checked-history.ts';
-import type { ImportTarget } from '../target.ts';
+import { tableFault } from '../import/publishing/changes.ts';
+import { type CheckedEntry, checkedHistory } from '../import/publishing/checked-history.ts';
+import type { ImportTarget } from '../project/target.ts';
+import { print, printJson, printTable } from '../terminal/output.ts';
 
 const HEADING = ['SOURCE', 'IMPORT', 'TIME', 'NOTES', 'ADDED', 'CHANGED', 'REMOVED', 'COMMIT', 'BY'];
 

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { CONFIG_FILE } from '../../lib/config/config.ts';
-import { print, printJson } from '../output.ts';
-import { packagePath } from '../package-root.ts';
 import { buildLock, LOCK_FILE, lockText } from '../project/lock-file.ts';
 import { completedManifest } from '../project/manifest.ts';
+import { packagePath } from '../project/package-root.ts';
 import { NOTES_ALONE } from '../project/project.ts';
+import { print, printJson } from '../terminal/output.ts';
 
 const TEMPLATE = packagePath('template');
 const TEST_FILE = 'tools.test.ts';

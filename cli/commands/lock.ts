@@ -6,7 +6,6 @@ import { Failure } from '../../lib/core/failure.ts';
 import type { Lock } from '../../lib/core/lock.ts';
 import { DEFAULT_SERVICE, endpointPath } from '../../lib/core/service.ts';
 import { sharedNames } from '../../lib/core/shared-names.ts';
-import { print, printJson, warn } from '../output.ts';
 import { lockChanges } from '../project/lock-changes.ts';
 import {
   approvable,
@@ -24,6 +23,7 @@ import { askServers } from '../project/lock-remote.ts';
 import { inTodaysWording, tellOfNewWording } from '../project/lock-to-serve.ts';
 import { openBrowser } from '../project/operator-sign-in.ts';
 import { loadProject } from '../project/project.ts';
+import { print, printJson, warn } from '../terminal/output.ts';
 
 /** A damaged lock, as after a merge, is replaced. One from a later release is not. */
 function replaceable(root: string): Lock {

@@ -3,7 +3,6 @@ import { Failure } from '../../lib/core/failure.ts';
 import type { CompiledTool } from '../../lib/services/openapi/compiled.ts';
 import type { OpenApiTool } from '../../lib/services/openapi/declaration.ts';
 import { listIn, objectIn } from '../../lib/services/portable/keywords.ts';
-import { count, print, printJson, warn } from '../output.ts';
 import { toArgument } from '../project/openapi/arguments.ts';
 import { compileTool } from '../project/openapi/compile-tool.ts';
 import { readDocument } from '../project/openapi/document.ts';
@@ -12,6 +11,7 @@ import { readRequestBody, successMedia } from '../project/openapi/media.ts';
 import { Mistake } from '../project/openapi/mistake.ts';
 import { listOperations, type Operation } from '../project/openapi/operations.ts';
 import { recordFields } from '../project/openapi/reply-fields.ts';
+import { count, print, printJson, warn } from '../terminal/output.ts';
 
 /** An entry for `tools` that compiles, with the fields of its records, or else why there is none. */
 type Offer =

@@ -1,8 +1,8 @@
 import { hasCalled } from '../../lib/stores/callers.ts';
 import { type KnownCaller, listCallers } from '../../lib/stores/known-callers.ts';
-import { restoreAccess, revokeAccess } from '../access.ts';
-import { print, printJson, printTable, warn } from '../output.ts';
-import type { Target } from '../target.ts';
+import { restoreAccess, revokeAccess } from '../operate/callers.ts';
+import type { Target } from '../project/target.ts';
+import { print, printJson, printTable, warn } from '../terminal/output.ts';
 
 function callerRow({ id, kind, name, lastSeen, state, client }: KnownCaller): string[] {
   return [id, kind, name ?? '-', lastSeen ?? 'never', state, client ?? '-'];

@@ -1,8 +1,8 @@
 import { rollBackSource } from '../../lib/stores/notes/rollback.ts';
-import { warn } from '../output.ts';
-import { auditedAs } from '../sources/audited.ts';
-import { type ReportOptions, reportChange, tableFault } from '../sources/changes.ts';
-import type { ImportTarget } from '../target.ts';
+import { auditedAs } from '../import/publishing/audited.ts';
+import { type ReportOptions, reportChange, tableFault } from '../import/publishing/changes.ts';
+import type { ImportTarget } from '../project/target.ts';
+import { warn } from '../terminal/output.ts';
 
 interface RollbackOptions extends ReportOptions {
   source?: string;

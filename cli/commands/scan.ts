@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { Failure } from '../../lib/core/failure.ts';
 import { isObject, parseJson } from '../../lib/core/json.ts';
 import { judgeTool } from '../../lib/safety/scrub/judge.ts';
-import { print, printJson, printTable } from '../output.ts';
+import { print, printJson, printTable } from '../terminal/output.ts';
 
 interface Verdict {
   /** `null` for a definition that has none. */

@@ -1,8 +1,8 @@
 import { Failure } from '../../lib/core/failure.ts';
 import { ALL_WRITES, listSwitches } from '../../lib/stores/switches.ts';
-import { print, printJson, printTable, warn } from '../output.ts';
-import { disableTools, enableTools } from '../switches.ts';
-import { requireService, type Target } from '../target.ts';
+import { disableTools, enableTools } from '../operate/switches.ts';
+import { requireService, type Target } from '../project/target.ts';
+import { print, printJson, printTable, warn } from '../terminal/output.ts';
 
 interface SwitchOptions {
   writes?: boolean;

@@ -2,8 +2,8 @@ import { Failure } from '../../lib/core/failure.ts';
 import { DEFAULT_SERVICE } from '../../lib/core/service.ts';
 import { hasSampleAccounts } from '../local/environment.ts';
 import { localToken, requireStack } from '../local/target.ts';
-import { print, printJson } from '../output.ts';
-import { requireService } from '../target.ts';
+import { requireService } from '../project/target.ts';
+import { print, printJson } from '../terminal/output.ts';
 
 interface TokenOptions {
   data: string;

@@ -1,10 +1,10 @@
 import { clip } from '../../lib/core/clip.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
-import { MAX_GAPS } from '../audit/gaps.ts';
-import { type PeriodText, parsePeriod } from '../audit/period.ts';
-import { type Counts, countUsage } from '../audit/usage.ts';
-import { count, print, printJson, printTable, warn } from '../output.ts';
-import type { Target } from '../target.ts';
+import { MAX_GAPS } from '../operate/audit/gaps.ts';
+import { type PeriodText, parsePeriod } from '../operate/audit/period.ts';
+import { type Counts, countUsage } from '../operate/audit/usage.ts';
+import type { Target } from '../project/target.ts';
+import { count, print, printJson, printTable, warn } from '../terminal/output.ts';
 
 const TOP_ROWS = 20;
 const COUNTS = ['CALLS', 'REFUSED', 'ERRORS'];

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { build, stop } from 'esbuild';
-import { packagePath } from '../package-root.ts';
+import { packagePath } from '../project/package-root.ts';
 
 /** What every page knows without asking. */
 export interface Stack {

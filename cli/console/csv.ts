@@ -1,7 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import type { AuditRecord } from '../../lib/stores/audit.ts';
 import { calledService } from '../../lib/stores/audit-trail.ts';
-import { printable } from '../output.ts';
+import { printable } from '../terminal/output.ts';
 
 const COLUMNS = [
   ...['time', 'principal', 'name', 'client', 'service', 'tool', 'arguments', 'outcome', 'reason', 'noteIds'],

@@ -1,6 +1,6 @@
 import { Failure } from '../../lib/core/failure.ts';
 import { AwsError } from '../../lib/platform/aws/service.ts';
-import { errorSentence } from '../output.ts';
+import { errorSentence } from '../terminal/output.ts';
 
 const REMEDIES: [type: RegExp, cause: string, remedy: string][] = [
   [/AccessDenied/, 'your AWS credentials may not do this', 'Use a profile that has the right.'],

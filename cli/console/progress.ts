@@ -1,5 +1,5 @@
 import type { AuditRecord } from '../../lib/stores/audit.ts';
-import type { Period } from '../audit/period.ts';
+import type { Period } from '../operate/audit/period.ts';
 
 const REPORT_EVERY_MS = 200;
 

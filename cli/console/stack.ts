@@ -1,10 +1,10 @@
 import { Failure } from '../../lib/core/failure.ts';
 import type { Table } from '../../lib/platform/aws/table.ts';
 import { retryingThrottled } from '../../lib/stores/notes/throttling.ts';
-import { findTarget } from '../find-target.ts';
-import { DEFAULT_DATA, runningStack } from '../local/state.ts';
-import { shellWord } from '../output.ts';
-import type { Target, TargetOptions } from '../target.ts';
+import { runningStack } from '../local/state.ts';
+import { findTarget } from '../operate/find-target.ts';
+import { DEFAULT_DATA, type Target, type TargetOptions } from '../project/target.ts';
+import { shellWord } from '../terminal/output.ts';
 
 /** Long enough for the requests of one page, since CloudFormation throttles early. */
 const STAGE_KEPT_MS = 5000;

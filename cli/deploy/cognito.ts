@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { ALL_SERVICES, endpointUrl } from '../../lib/core/service.ts';
 import { OAUTH_PATHS } from '../../lib/identity/own-issuer.ts';
-import { redirectUris } from '../assistants.ts';
+import { redirectUris } from '../project/assistants.ts';
 import type { Resource, Resources } from '../project/framework.ts';
 import type { Parameters } from './parameters.ts';
 import { type Addition, attribute, joined, ref, type Value } from './template.ts';

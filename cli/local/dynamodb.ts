@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import dynalite from 'dynalite';
 import type { AwsService } from '../../lib/platform/aws/service.ts';
 import { readDeployFile } from '../project/stack.ts';
-import type { Tables } from '../target.ts';
-import { listen, type StandIn } from './listen.ts';
+import type { Tables } from '../project/target.ts';
+import { listen, type StandIn } from '../terminal/loopback-server.ts';
 import { localDynamoDb, localTables, TABLE_NAMES } from './tables.ts';
 
 const RESOURCES = Object.assign({}, ...['tables.yml', 'sign-in.yml'].map((file) => readDeployFile(file).Resources));

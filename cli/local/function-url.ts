@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { APIGatewayProxyEventV2 } from 'aws-lambda';
 import type { Answer } from '../../lib/core/http.ts';
 import type { LambdaResult } from '../../lib/platform/lambda.ts';
-import type { StandIn } from './listen.ts';
-import { type LocalRequest, serve } from './serve.ts';
+import type { StandIn } from '../terminal/loopback-server.ts';
+import { type LocalRequest, serve } from '../terminal/serve.ts';
 import { isSignedFor } from './signature.ts';
 
 export type Invoke = (event: APIGatewayProxyEventV2) => Promise<LambdaResult>;

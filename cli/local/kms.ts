@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import type { Environment } from '../../lib/config/settings/values.ts';
 import type { Answer } from '../../lib/core/http.ts';
 import type { JsonObject } from '../../lib/core/json.ts';
-import { keptKey } from './files.ts';
+import { keptKey } from '../project/files.ts';
+import type { StandIn } from '../terminal/loopback-server.ts';
+import { serve } from '../terminal/serve.ts';
 import { LOCAL_CLIENT_SECRET } from './issuer/accounts.ts';
-import type { StandIn } from './listen.ts';
-import { serve } from './serve.ts';
 import { isSignedFor } from './signature.ts';
 
 export const LOCAL_SIGNING_KEY = 'local-assertion-key';

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { endpointPath } from '../../lib/core/service.ts';
-import { allowedOrigins } from '../../lib/gateway/check-origin.ts';
+import { allowedOrigins } from '../../lib/gateway/request/check-origin.ts';
 import { METADATA_PATH } from '../../lib/identity/resource.ts';
 import { send } from '../../lib/platform/http/send.ts';
 import { corsFor } from '../deploy/cors.ts';

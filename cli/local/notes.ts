@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { DEFAULT_SOURCE } from '../../lib/stores/notes/source-name.ts';
-import { configuredSources } from '../sources/choose.ts';
-import { importTarget } from '../target.ts';
+import { configuredSources } from '../import/publishing/choose.ts';
+import { importTarget } from '../project/target.ts';
 import type { LocalStack } from './stack.ts';
 import { localTarget } from './target.ts';
 
@@ -39,7 +39,7 @@ export async function publishSource(
   maxRemoved?: number,
 ): Promise<void> {
   const { notes, owner, json, data } = stack.options;
-  const { importNotes } = await import('../commands/import.ts');
+  const { importNotes } = await import('../import/import.ts');
   const options = {
     source: name,
     owner,

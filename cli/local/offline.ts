@@ -2,18 +2,19 @@ import { createServer } from 'node:http';
 import { resolve } from 'node:path';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Service } from '../../lib/core/service.ts';
-import { projectModelIfAny } from '../model/project-model.ts';
-import { fail, warn } from '../output.ts';
+import { projectModelIfAny } from '../import/model/project-model.ts';
 import type { Serverless } from '../project/framework.ts';
 import type { Project } from '../project/project.ts';
+import { DEFAULT_DATA } from '../project/target.ts';
+import { LOOPBACK, listen } from '../terminal/loopback-server.ts';
+import { fail, warn } from '../terminal/output.ts';
 import { claimDataFolder, folderFault } from './data-folder.ts';
 import { localSettings, PARTS, type Part } from './environment.ts';
 import { buildLambdas, configureLambdas, invokeThroughOffline, routeAnyService } from './lambdas.ts';
-import { LOOPBACK, listen } from './listen.ts';
 import { localSources, publishSource } from './notes.ts';
 import { announceReady, untilReady } from './ready.ts';
 import type { LocalStack, OfflineOptions } from './stack.ts';
-import { announceStack, DEFAULT_DATA, withdrawStack } from './state.ts';
+import { announceStack, withdrawStack } from './state.ts';
 import { readVersion } from './version.ts';
 
 function byPart<Value>(value: (offset: number) => Value): Record<Part, Value> {

@@ -12,13 +12,13 @@ import { LAST_OLD } from '../../lib/core/rpc/message.ts';
 import { endpointPath, type Service } from '../../lib/core/service.ts';
 import type { Telemetry } from '../../lib/core/telemetry.ts';
 import type { LambdaHandler } from '../../lib/platform/lambda.ts';
-import type { Target } from '../target.ts';
+import type { Target } from '../project/target.ts';
+import type { StandIn } from '../terminal/loopback-server.ts';
 import { startDynamoDb } from './dynamodb.ts';
 import { localSettings } from './environment.ts';
 import { answerWith, type Invoke, startFunctionUrl } from './function-url.ts';
 import { startIssuer } from './issuer/issuer.ts';
 import { startKms } from './kms.ts';
-import type { StandIn } from './listen.ts';
 import { localTarget, localToken } from './target.ts';
 
 /** Nothing listens there: the gateway's handler is called directly. */

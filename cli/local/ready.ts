@@ -4,11 +4,11 @@ import { ALL_SERVICES, DEFAULT_SERVICE, endpointUrl, mainService } from '../../l
 import { OAUTH_PATHS } from '../../lib/identity/own-issuer.ts';
 import { sendSigned } from '../../lib/platform/aws/signed.ts';
 import { type Received, send } from '../../lib/platform/http/send.ts';
-import { print, printJson, shellWord } from '../output.ts';
+import { DEFAULT_DATA } from '../project/target.ts';
+import { print, printJson, shellWord } from '../terminal/output.ts';
 import { LOCAL_AWS } from './credentials.ts';
 import { hasSampleAccounts, type LocalSettings } from './environment.ts';
 import type { LocalStack } from './stack.ts';
-import { DEFAULT_DATA } from './state.ts';
 
 const LIMITS = { timeoutMs: 20_000, maxBytes: 64 * 1024 };
 const ATTEMPTS = 600;

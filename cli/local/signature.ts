@@ -1,7 +1,7 @@
 import { Sha256 } from '@aws-crypto/sha256-js';
 import { SignatureV4 } from '@smithy/signature-v4';
+import type { LocalRequest } from '../terminal/serve.ts';
 import { LOCAL_AWS } from './credentials.ts';
-import type { LocalRequest } from './serve.ts';
 
 const MAX_SKEW_MS = 5 * 60_000;
 

@@ -1,5 +1,5 @@
 import type { Service } from '../../lib/core/service.ts';
-import type { ProjectModel } from '../model/project-model.ts';
+import type { ProjectModel } from '../import/model/project-model.ts';
 import type { LocalSettings, Part } from './environment.ts';
 import type { Version } from './version.ts';
 

@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tokenAudience } from '../../lib/config/settings/shared.ts';
 import type { Environment } from '../../lib/config/settings/values.ts';
-import { printJson } from '../output.ts';
+import { printJson } from '../terminal/output.ts';
 import { startDynamoDb } from './dynamodb.ts';
 import { type Part, secretNames } from './environment.ts';
 import { type Invoke, startFunctionUrl } from './function-url.ts';
@@ -10,7 +10,7 @@ import { handOverClients } from './issuer/hand-over.ts';
 import { startIssuer } from './issuer/issuer.ts';
 import { startKms } from './kms.ts';
 import { lendModel } from './lent-model.ts';
-import { startSampleApi } from './sample-api/sample-api.ts';
+import { startSampleApi } from './sample-api.ts';
 import type { LocalStack } from './stack.ts';
 
 interface Options {

@@ -2,10 +2,8 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../../lib/config/settings/values.ts';
 import { type SendError, send } from '../../lib/platform/http/send.ts';
+import { writeWhole } from '../project/files.ts';
 import type { Inventory } from '../project/inventory.ts';
-import { writeWhole } from './files.ts';
-
-export const DEFAULT_DATA = '.notes-mcp';
 
 /** How the other subcommands find a running stack. The file lasts only as long as the stack runs. */
 export interface RunningStack {

@@ -1,6 +1,6 @@
 import { type AwsService, awsService } from '../../lib/platform/aws/service.ts';
 import { type Table, table } from '../../lib/platform/aws/table.ts';
-import type { Tables } from '../target.ts';
+import type { Tables } from '../project/target.ts';
 import { LOCAL_AWS } from './credentials.ts';
 
 /** The local name of each table resource. */

@@ -7,7 +7,7 @@ import { Failure } from '../../lib/core/failure.ts';
 import { DEFAULT_SERVICE, endpointUrl } from '../../lib/core/service.ts';
 import { FORMAT } from '../../lib/stores/notes/format.ts';
 import type { Inventory } from '../project/inventory.ts';
-import type { Target } from '../target.ts';
+import type { Target } from '../project/target.ts';
 import { hasSampleAccounts } from './environment.ts';
 import { ACCOUNTS, findAccount } from './issuer/accounts.ts';
 import { issuerKey, signAccessToken, TOKEN_SECONDS } from './issuer/tokens.ts';

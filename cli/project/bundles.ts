@@ -8,9 +8,9 @@ import type { Plan } from '../../lib/config/plan.ts';
 import type { Lock } from '../../lib/core/lock.ts';
 import type { Service } from '../../lib/core/service.ts';
 import type { ModelFiles } from '../../lib/services/notes/meaning/model.ts';
-import { writeWhole } from '../local/files.ts';
-import { modulePath } from '../package-root.ts';
 import { buildFault, ownPackages, requireBanner } from './config-module.ts';
+import { writeWhole } from './files.ts';
+import { modulePath } from './package-root.ts';
 import type { Project } from './project.ts';
 
 export const BUNDLING = {
@@ -35,7 +35,7 @@ const data = (value: unknown): string => `JSON.parse(${literal(literal(value))})
 const OPTIONAL: Record<keyof OptionalParts, [module: string, isNeededBy: (service: Service) => boolean]> = {
   remoteFor: ['functions/wiring/remote', ({ kind }) => kind === 'remote'],
   findBrokenRule: ['lib/safety/rules/judge', ({ tools }) => tools.some(({ policy }) => policy.rules?.length)],
-  approvalSteps: ['lib/gateway/approval', ({ tools }) => tools.some(({ policy }) => policy.approval)],
+  approvalSteps: ['lib/gateway/approval/approval', ({ tools }) => tools.some(({ policy }) => policy.approval)],
   schemaFaults: ['lib/safety/schema-faults', ({ kind }) => kind !== 'notes'],
 };
 

@@ -4,7 +4,7 @@ import { type BuildFailure, type BuildOptions, build, type Plugin } from 'esbuil
 import { CONFIG_FILE } from '../../lib/config/config.ts';
 import { causeChain, Failure } from '../../lib/core/failure.ts';
 import { inSourceLines } from '../../lib/core/source-lines.ts';
-import { modulePath, packagePath } from '../package-root.ts';
+import { modulePath, packagePath } from './package-root.ts';
 
 /**
  * A config's `notes-mcp` and `zod` are this package's own, whatever is installed beside it. So it loads before

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../lib/config/config.ts';
 import { type Definition, EDITION, type Listing, type Lock } from '../../lib/core/lock.ts';
 import type { Service } from '../../lib/core/service.ts';
-import { warn } from '../output.ts';
+import { warn } from '../terminal/output.ts';
 import { type LockChange, lockChanges } from './lock-changes.ts';
 import { approvable, draftLock, givenIn, LOCK_FILE, readLock, refuseStale } from './lock-file.ts';
 import type { Project } from './project.ts';

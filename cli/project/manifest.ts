@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { Failure } from '../../lib/core/failure.ts';
 import { isObject, type JsonObject, parseJson } from '../../lib/core/json.ts';
-import { packagePath } from '../package-root.ts';
+import { packagePath } from './package-root.ts';
 
 const SCRIPTS = {
   start: 'notes-mcp start',

@@ -13,7 +13,7 @@ export function tokenVariable(service: string): string {
 }
 
 async function operatorsAws(): Promise<AwsAccess> {
-  const { region, credentials } = await (await import('../deploy/aws-config.ts')).awsConfig({});
+  const { region, credentials } = await (await import('./aws-config.ts')).awsConfig({});
   return { region, credentials: await credentials() };
 }
 

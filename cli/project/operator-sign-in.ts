@@ -7,9 +7,9 @@ import { findAuthority } from '../../lib/sign-in/accounts/discover.ts';
 import type { Grant } from '../../lib/sign-in/accounts/grant.ts';
 import { knownClient, register } from '../../lib/sign-in/accounts/register.ts';
 import type { ThirdParty } from '../../lib/sign-in/accounts/third-party.ts';
-import { html, PAGE_HEADERS, page } from '../../lib/sign-in/page.ts';
-import { serve } from '../local/serve.ts';
-import { warn } from '../output.ts';
+import { html, PAGE_HEADERS, page } from '../../lib/sign-in/pages/page.ts';
+import { warn } from '../terminal/output.ts';
+import { serve } from '../terminal/serve.ts';
 
 const WAIT_MINUTES = 5;
 const OPENERS: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };

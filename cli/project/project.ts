@@ -4,9 +4,9 @@ import { parse } from 'yaml';
 import { CONFIG_FILE, type Config } from '../../lib/config/config.ts';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { Failure } from '../../lib/core/failure.ts';
-import { packagePath } from '../package-root.ts';
 import { compileConfig } from './compile-config.ts';
 import { importConfig } from './config-module.ts';
+import { packagePath } from './package-root.ts';
 
 /** What a folder with no config serves. */
 export const NOTES_ALONE: Config = { services: { notes: { kind: 'notes' } } };

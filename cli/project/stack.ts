@@ -3,8 +3,8 @@ import { parse } from 'yaml';
 import { isObject, type JsonObject } from '../../lib/core/json.ts';
 import { ALL_SERVICES, endpointPath } from '../../lib/core/service.ts';
 import { METADATA_PATH } from '../../lib/identity/resource.ts';
-import { packagePath } from '../package-root.ts';
 import type { Serverless } from './framework.ts';
+import { packagePath } from './package-root.ts';
 
 const RESOURCE_FILES = ['tables.yml', 'roles.yml', 'alarms.yml'];
 

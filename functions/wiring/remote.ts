@@ -1,7 +1,7 @@
 import type { GatewaySettings } from '../../lib/config/settings/gateway.ts';
 import type { Service } from '../../lib/core/service.ts';
-import type { RemoteServers } from '../../lib/gateway/call.ts';
-import { type RemoteParts, remoteServers } from '../../lib/gateway/remote/servers.ts';
+import type { RemoteServers } from '../../lib/gateway/request/call.ts';
+import { type RemoteParts, remoteServers } from '../../lib/gateway/upstream/remote/servers.ts';
 import type { Issuer } from '../../lib/identity/issuer.ts';
 import { groupsAllowed } from '../../lib/identity/policy.ts';
 import { channelsFor } from './channels.ts';

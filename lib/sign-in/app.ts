@@ -11,22 +11,22 @@ import { isLoopback } from '../platform/http/loopback.ts';
 import { fromEvent, type LambdaHandler, type LambdaResult, toResult } from '../platform/lambda.ts';
 import { grantStore } from '../stores/grants.ts';
 import { accountMiddleware } from './accounts/middleware.ts';
-import { spendRefreshToken } from './adapter.ts';
 import { decideApproval } from './approvals/decide.ts';
-import { visitor } from './browser.ts';
-import { finishSignIn } from './callback.ts';
-import { configuration } from './configuration.ts';
-import { askConsent } from './consent.ts';
-import { failureAnswer, showFaults } from './faults.ts';
-import { loadKeys } from './key.ts';
 import { MAX_REQUEST_BYTES } from './limits.ts';
+import { spendRefreshToken } from './oauth/adapter.ts';
+import { finishSignIn } from './oauth/callback.ts';
+import { configuration } from './oauth/configuration.ts';
+import { askConsent } from './oauth/consent.ts';
+import { loadKeys } from './oauth/key.ts';
+import { exchangeRelay, relay } from './oauth/relay.ts';
+import { authorizationQuery, registrationBody, tokenForm } from './oauth/requests.ts';
+import { returnToAssistant } from './oauth/resume.ts';
+import { storedSignIns } from './oauth/sign-ins.ts';
 import type { SignInOptions } from './options.ts';
-import { exchangeRelay, relay } from './relay.ts';
-import { authorizationQuery, registrationBody, tokenForm } from './requests.ts';
-import type { Middleware } from './respond.ts';
-import { returnToAssistant } from './resume.ts';
+import { visitor } from './pages/browser.ts';
+import { failureAnswer, showFaults } from './pages/faults.ts';
+import type { Middleware } from './pages/respond.ts';
 import { isRoute } from './routes.ts';
-import { storedSignIns } from './sign-ins.ts';
 
 /** Of what oidc-provider lists, we answer in the query alone; and it does not know of the grant that we relay. */
 const correctMetadata: Middleware = async (context, next) => {

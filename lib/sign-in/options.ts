@@ -5,7 +5,7 @@ import type { KmsKey } from '../platform/aws/kms-key.ts';
 import type { Table } from '../platform/aws/table.ts';
 import type { AccountOptions } from './accounts/options.ts';
 import type { RecordAction } from './actions.ts';
-import type { TeamProvider } from './team-provider.ts';
+import type { TeamProvider } from './oauth/team-provider.ts';
 
 /** What an assistant can ask to use: a token's audience, and the services behind it. */
 export interface Endpoint {

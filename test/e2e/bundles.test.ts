@@ -2,9 +2,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../cli/package-root.ts';
 import { buildBundles } from '../../cli/project/bundles.ts';
 import { buildLock } from '../../cli/project/lock-file.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
 import { loadProject } from '../../cli/project/project.ts';
 import { buildPlan } from '../../lib/config/plan.ts';
 import { notes, remote } from '../../lib/index.ts';
@@ -41,7 +41,7 @@ test('only a project with a remote service, or with rules, has the code for them
     const { inputs } = (await buildBundles(project, plan, buildLock(project.config), path)).gateway;
     return { files: Object.keys(inputs).join(' '), kilobytes: statSync(join(path, 'gateway.mjs')).size / 1024 };
   }
-  expect((await gatewayOf({ notes: notes() })).files).not.toMatch(/stores\/approval|gateway\/remote|@cfworker/);
+  expect((await gatewayOf({ notes: notes() })).files).not.toMatch(/stores\/approval|upstream\/remote|@cfworker/);
   const { files, kilobytes } = await gatewayOf({ db: remote(remoteOptions({ url: 'https://db.example/mcp' })) });
   expect(files).toContain('@cfworker');
   expect(files).not.toMatch(/lib\/services|cel-js/);

@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { slsPackage, VARIANTS } from '../cli/deploy/variants.ts';
-import { folderOf } from '../cli/ingest/folders.ts';
+import { folderOf } from '../cli/import/files/folders.ts';
 import { toolCall } from '../support/events.ts';
 import { NOTES_MCP, post, projectCopy, run, SERVERLESS, startStack, tempFolder } from '../support/processes.ts';
 import { own } from '../support/use.ts';

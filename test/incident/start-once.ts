@@ -1,6 +1,6 @@
 import { delimiter } from 'node:path';
 import { ensureBuilt } from '../../bin/build.js';
-import { packagePath } from '../../cli/package-root.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
 import { startStack } from '../support/processes.ts';
 
 /** Where .ci/run puts the three servers. Those on the PATH do as well. */

@@ -3,8 +3,8 @@
 // Words on the command line choose among the runs: npm run test:assistants -- codex Glewlwyd
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { redirectUris } from '../../cli/assistants.ts';
-import { print } from '../../cli/output.ts';
+import { redirectUris } from '../../cli/project/assistants.ts';
+import { print } from '../../cli/terminal/output.ts';
 import { SHARED_SERVER_NAME } from '../../lib/core/shared-names.ts';
 import { fakeBrowser } from '../support/browser.ts';
 import { freePorts, launch, NOTES_MCP, startStack, tempFolder } from '../support/processes.ts';

@@ -1,8 +1,8 @@
 // Runs the official MCP conformance scenarios that apply to a stateless server with tools alone. Needs Node 22 or later.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { print } from '../../cli/output.ts';
-import { packagePath } from '../../cli/package-root.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
+import { print } from '../../cli/terminal/output.ts';
 import { run, startStack, tempFolder } from '../support/processes.ts';
 
 const SCENARIOS = {

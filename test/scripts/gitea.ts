@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { dirname } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { print } from '../../cli/output.ts';
+import { print } from '../../cli/terminal/output.ts';
 import { decideAt } from '../approval/approver.ts';
 import { ISSUES, startGitea, writeManualConfig } from '../support/gitea.ts';
 import { jsonLines, NOTES_MCP, run, startStack } from '../support/processes.ts';

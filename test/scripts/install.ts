@@ -4,8 +4,8 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { print } from '../../cli/output.ts';
-import { packagePath } from '../../cli/package-root.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
+import { print } from '../../cli/terminal/output.ts';
 import { toolCall } from '../support/events.ts';
 import { post, run, startConsoleCommand, startStack, tempFolder } from '../support/processes.ts';
 

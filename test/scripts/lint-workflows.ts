@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import MarkdownIt from 'markdown-it';
-import { packagePath } from '../../cli/package-root.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
 
 const blocks = new MarkdownIt().parse(readFileSync(packagePath('docs/notes.md'), 'utf8'), {});
 const workflows = blocks.filter(({ info, content }) => info === 'yaml' && /^jobs:/m.test(content));

@@ -2,10 +2,10 @@
 // request and each reply to the vendors' OpenAPI documents, which are those three JSON files.
 import { readFileSync } from 'node:fs';
 import { Validator } from '@cfworker/json-schema';
-import { fail, print } from '../../cli/output.ts';
-import { confluenceWiki } from '../../cli/wikis/confluence/confluence.ts';
-import { notionWiki } from '../../cli/wikis/notion/notion.ts';
-import { readWiki } from '../../cli/wikis/read-wiki.ts';
+import { confluenceWiki } from '../../cli/import/wikis/confluence/confluence.ts';
+import { notionWiki } from '../../cli/import/wikis/notion/notion.ts';
+import { readWiki } from '../../cli/import/wikis/read-wiki.ts';
+import { fail, print } from '../../cli/terminal/output.ts';
 import { startConfluence } from '../support/wikis/confluence.ts';
 import { link, startNotion } from '../support/wikis/notion.ts';
 import { TOKEN } from '../support/wikis/server.ts';

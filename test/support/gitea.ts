@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { packagePath } from '../../cli/package-root.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
 import { startGitea as startEmptyGitea } from '../../examples/incident/servers/gitea.ts';
 import { GITEA_PASSWORD } from '../../examples/incident/servers/tickets.ts';
 import { freePorts, tempFolder } from './processes.ts';

@@ -1,8 +1,8 @@
 // Making an RSA key is slow, so the tests' stacks share theirs, from one run to the next too.
 import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { keptKey } from '../../cli/local/files.ts';
-import { packagePath } from '../../cli/package-root.ts';
+import { keptKey } from '../../cli/project/files.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
 
 const FOLDER = packagePath('node_modules/.cache/notes-mcp-tests');
 const FILES = ['issuer-key.pem', 'kms-key.pem', 'sign-in-key.pem'];

@@ -6,8 +6,8 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { PARTS } from '../../cli/local/environment.ts';
-import { listen } from '../../cli/local/listen.ts';
-import { packagePath } from '../../cli/package-root.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
+import { listen } from '../../cli/terminal/loopback-server.ts';
 import manifest from '../../package.json' with { type: 'json' };
 
 /** No AWS tool that a test starts may find a real account, or leave this machine. */

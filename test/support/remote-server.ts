@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { createMcpHandler, Server, WebStandardStreamableHTTPServerTransport } from '@modelcontextprotocol/server';
-import { listen } from '../../cli/local/listen.ts';
+import { listen } from '../../cli/terminal/loopback-server.ts';
 
 const TOOLS = [
   {

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../cli/package-root.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
 import { rpc, toolCall } from '../support/events.ts';
 import { freePorts, jsonLines, post, projectCopy, run, SERVERLESS, startStack } from '../support/processes.ts';
 import { own } from '../support/use.ts';

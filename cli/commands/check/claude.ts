@@ -1,6 +1,6 @@
 import { causeChain, Failure } from '../../../lib/core/failure.ts';
-import { NO_DOCUMENT } from '../../../lib/sign-in/consent-page.ts';
-import { CALLBACK_URL } from '../../assistants.ts';
+import { NO_DOCUMENT } from '../../../lib/sign-in/oauth/consent-page.ts';
+import { CALLBACK_URL } from '../../project/assistants.ts';
 import { authorize, type Way } from './authorization.ts';
 import { refusalAt, walk } from './browser.ts';
 import { type Finding, ok, warning } from './report.ts';

@@ -1,5 +1,5 @@
 import { causeChain, Failure } from '../../../lib/core/failure.ts';
-import { print, printJson } from '../../output.ts';
+import { print, printJson } from '../../terminal/output.ts';
 
 export interface Finding {
   status: 'ok' | 'warn' | 'skip' | 'FAIL';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CheckedEntry } from '../../sources/checked-history.ts';
+import type { CheckedEntry } from '../../import/publishing/checked-history.ts';
 import type { DifferencesView } from '../views/differences.ts';
 import { ChangeCounts, Differences, NoteList } from './differences.tsx';
 import { linkTo } from './parts/ask.ts';

@@ -3,7 +3,7 @@ import { OAUTH_PATHS } from '../../../lib/identity/own-issuer.ts';
 import { redactJson } from '../../../lib/safety/redact/json.ts';
 import { createRedactor } from '../../../lib/safety/redact/redactor.ts';
 import { listPendingApprovals, type PendingApproval } from '../../../lib/stores/approvals.ts';
-import type { Target } from '../../target.ts';
+import type { Target } from '../../project/target.ts';
 
 export interface PendingView extends Pick<PendingApproval, 'principal' | 'name' | 'client' | 'service' | 'tool'> {
   /** Redacted, as the audit trail will hold them. */

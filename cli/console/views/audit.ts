@@ -2,9 +2,9 @@ import { Failure } from '../../../lib/core/failure.ts';
 import type { Table } from '../../../lib/platform/aws/table.ts';
 import { type AuditFilter, type AuditPage, auditPage } from '../../../lib/stores/audit-trail.ts';
 import { type KnownCaller, listCallers, listOperators } from '../../../lib/stores/known-callers.ts';
-import { isPrincipalId } from '../../access.ts';
-import { auditFilter, type FilterText } from '../../audit/filter.ts';
-import type { Target } from '../../target.ts';
+import { auditFilter, type FilterText } from '../../operate/audit/filter.ts';
+import { isPrincipalId } from '../../operate/callers.ts';
+import type { Target } from '../../project/target.ts';
 
 const PAGE_SIZE = 50;
 

@@ -1,6 +1,6 @@
 import { type Connection, listConnections } from '../../../lib/stores/connections.ts';
 import { type KnownCaller, listCallers } from '../../../lib/stores/known-callers.ts';
-import type { Target } from '../../target.ts';
+import type { Target } from '../../project/target.ts';
 
 export interface CallerView extends KnownCaller {
   connections: Connection[];

@@ -1,12 +1,12 @@
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
 import { ownerName } from '../../../lib/services/notes/owner-name.ts';
 import { answerNow } from '../../../lib/services/notes/search/answer-now.ts';
-import type { Gap } from '../../audit/gaps.ts';
-import type { Usage } from '../../audit/usage.ts';
-import { projectModelIfAny } from '../../model/project-model.ts';
-import { errorSentence } from '../../output.ts';
+import { projectModelIfAny } from '../../import/model/project-model.ts';
+import type { Gap } from '../../operate/audit/gaps.ts';
+import type { Usage } from '../../operate/audit/usage.ts';
 import { folderWith } from '../../project/project.ts';
-import type { Target } from '../../target.ts';
+import type { Target } from '../../project/target.ts';
+import { errorSentence } from '../../terminal/output.ts';
 import { servedNotes } from './served-notes.ts';
 
 const TOP_GAPS = 100;

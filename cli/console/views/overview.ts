@@ -1,7 +1,7 @@
 import type { Note } from '../../../lib/stores/notes/note.ts';
-import type { Period } from '../../audit/period.ts';
-import type { Counts, ReadNote, Usage } from '../../audit/usage.ts';
-import type { Target } from '../../target.ts';
+import type { Period } from '../../operate/audit/period.ts';
+import type { Counts, ReadNote, Usage } from '../../operate/audit/usage.ts';
+import type { Target } from '../../project/target.ts';
 import { servedNotes } from './served-notes.ts';
 
 const TOP_ROWS = 8;

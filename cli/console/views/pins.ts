@@ -2,13 +2,13 @@ import type { Config } from '../../../lib/config/config.ts';
 import { DEFAULT_MAX_DESCRIPTION } from '../../../lib/config/settings/gateway.ts';
 import type { Service } from '../../../lib/core/service.ts';
 import type { Telemetry } from '../../../lib/core/telemetry.ts';
-import { judgePins } from '../../../lib/gateway/pins.ts';
+import { judgePins } from '../../../lib/gateway/tool/pins.ts';
 import type { RemoteService } from '../../../lib/services/remote/declaration.ts';
 import { remoteListing } from '../../../lib/services/remote/listing.ts';
 import type { Inventory } from '../../project/inventory.ts';
 import { type LockChange, lockChanges } from '../../project/lock-changes.ts';
 import { askServers } from '../../project/lock-remote.ts';
-import type { Target } from '../../target.ts';
+import type { Target } from '../../project/target.ts';
 
 /** How a tool differs from the pin that the stack holds, and why the scrubber would drop it as it is now. */
 export interface Drift extends Omit<LockChange, 'subject'> {

@@ -3,8 +3,8 @@ import type { Table } from '../../../lib/platform/aws/table.ts';
 import { knownSource } from '../../../lib/stores/notes/history.ts';
 import { readHead } from '../../../lib/stores/notes/read.ts';
 import { rollBackSource } from '../../../lib/stores/notes/rollback.ts';
-import { auditedAs } from '../../sources/audited.ts';
-import { importTarget, type Target } from '../../target.ts';
+import { auditedAs } from '../../import/publishing/audited.ts';
+import { importTarget, type Target } from '../../project/target.ts';
 
 export interface ImportPair {
   source: string;

@@ -1,7 +1,7 @@
 import { type BuiltInOptions, builtInSource } from '../../../lib/services/notes/sources/built-in.ts';
 import { SAMPLE_NOTES } from '../../../lib/services/notes/sources/sample.ts';
 import type { NotesSource } from '../../../lib/services/notes/sources/source.ts';
-import type { Target } from '../../target.ts';
+import type { Target } from '../../project/target.ts';
 
 /** The notes as the stack serves them now. Those of the team's API can be read only as a caller, so there are none. */
 export function servedNotes(

@@ -4,12 +4,12 @@ import { CONFIG_FILE, type Config } from '../../../lib/config/config.ts';
 import { buildPlan } from '../../../lib/config/plan.ts';
 import { ALL_SERVICES, endpointUrl, type Policy, type Service } from '../../../lib/core/service.ts';
 import { listSwitches, type Switch, switchFor } from '../../../lib/stores/switches.ts';
-import { errorSentence } from '../../output.ts';
 import { type Inventory, takeInventory } from '../../project/inventory.ts';
 import { readLock } from '../../project/lock-file.ts';
 import { lockToServe } from '../../project/lock-to-serve.ts';
 import { loadProject } from '../../project/project.ts';
-import type { Target } from '../../target.ts';
+import type { Target } from '../../project/target.ts';
+import { errorSentence } from '../../terminal/output.ts';
 import { dueChanges } from './due.ts';
 import { type Drift, findDrift, findDropped } from './pins.ts';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { kmsKey } from '../../../lib/platform/aws/kms-key.ts';
 import { awsService } from '../../../lib/platform/aws/service.ts';
-import { loadKeys } from '../../../lib/sign-in/key.ts';
 import { LIFE } from '../../../lib/sign-in/limits.ts';
+import { loadKeys } from '../../../lib/sign-in/oauth/key.ts';
 import { epochSeconds, grantStore } from '../../../lib/stores/grants.ts';
 import { LOCAL_AWS } from '../credentials.ts';
 import { LOCAL_SIGN_IN_KEY } from '../kms.ts';

@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
 import Provider from 'oidc-provider';
-import { listen, type StandIn } from '../listen.ts';
+import { listen, type StandIn } from '../../terminal/loopback-server.ts';
 import { configuration, type IssuerOptions } from './configuration.ts';
 import { offerExchange } from './exchange.ts';
 import { chooseAccount, repeatableReturn } from './sign-in.ts';

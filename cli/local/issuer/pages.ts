@@ -1,5 +1,5 @@
-import { noticePage, START_AGAIN } from '../../../lib/sign-in/notice.ts';
-import { html, page } from '../../../lib/sign-in/page.ts';
+import { noticePage, START_AGAIN } from '../../../lib/sign-in/pages/notice.ts';
+import { html, page } from '../../../lib/sign-in/pages/page.ts';
 import { ACCOUNTS } from './accounts.ts';
 
 export function signInPage(clientName: string): string {

@@ -1,9 +1,9 @@
 import { text } from 'node:stream/consumers';
 import type { Interaction, InteractionResults, default as Provider } from 'oidc-provider';
-import { CANCELLED } from '../../../lib/sign-in/decisions.ts';
-import { CLOSE, EXPIRED, link, type Notice } from '../../../lib/sign-in/notice.ts';
-import { type Middleware, seeOther, showNotice, showPage } from '../../../lib/sign-in/respond.ts';
-import { keepCookie, openAppFromPage } from '../../../lib/sign-in/resume.ts';
+import { CANCELLED } from '../../../lib/sign-in/oauth/decisions.ts';
+import { keepCookie, openAppFromPage } from '../../../lib/sign-in/oauth/resume.ts';
+import { CLOSE, EXPIRED, link, type Notice } from '../../../lib/sign-in/pages/notice.ts';
+import { type Middleware, seeOther, showNotice, showPage } from '../../../lib/sign-in/pages/respond.ts';
 import { findAccount } from './accounts.ts';
 import { errorPage, signInPage } from './pages.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { Adapter, AdapterPayload } from 'oidc-provider';
-import { writeWhole } from '../files.ts';
+import { writeWhole } from '../../project/files.ts';
 
 interface Entry {
   payload: AdapterPayload;

@@ -1,7 +1,7 @@
 import { createPublicKey, type KeyObject, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { calculateJwkThumbprint, type JWTPayload, SignJWT } from 'jose';
-import { keptKey } from '../files.ts';
+import { keptKey } from '../../project/files.ts';
 
 export const TOKEN_SECONDS = 3600;
 

@@ -1,7 +1,7 @@
 // The whole program of a `Reader`'s process. It loads what it needs, and then waits to be asked.
 import { once } from 'node:events';
-import { errorSentence } from '../../output.ts';
 import { loadProject } from '../../project/project.ts';
+import { errorSentence } from '../../terminal/output.ts';
 import { readVersion } from '../version.ts';
 import type { Reading } from './reader.ts';
 

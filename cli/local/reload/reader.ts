@@ -1,7 +1,7 @@
 import { type ChildProcess, fork, type StdioOptions } from 'node:child_process';
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
 import { Failure } from '../../../lib/core/failure.ts';
-import { modulePath } from '../../package-root.ts';
+import { modulePath } from '../../project/package-root.ts';
 import type { Version } from '../version.ts';
 
 const TIMEOUT_MS = 60_000;

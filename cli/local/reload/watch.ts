@@ -2,7 +2,7 @@ import { fstatSync, type Stats } from 'node:fs';
 import { basename, isAbsolute, relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { type FSWatcher, watch } from 'chokidar';
-import { errorSentence, warn } from '../../output.ts';
+import { errorSentence, warn } from '../../terminal/output.ts';
 
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path);

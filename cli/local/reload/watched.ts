@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
-import { findFormat } from '../../ingest/formats/formats.ts';
-import { packagePath } from '../../package-root.ts';
+import { findFormat } from '../../import/formats/formats.ts';
+import { packagePath } from '../../project/package-root.ts';
 import { type LocalSource, localSources } from '../notes.ts';
 import type { LocalStack } from '../stack.ts';
 import { isWithin } from './watch.ts';

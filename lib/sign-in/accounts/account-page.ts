@@ -1,11 +1,11 @@
 import { isNamedBy } from '../../core/principal.ts';
 import { ACCOUNT_PATHS, fingerprint } from '../../identity/credentials/personal.ts';
-import type { Visit } from '../browser.ts';
 import { LIFE } from '../limits.ts';
-import { link } from '../notice.ts';
-import { type Html, html } from '../page.ts';
-import type { Middleware } from '../respond.ts';
-import type { Site } from '../site.ts';
+import type { Visit } from '../pages/browser.ts';
+import { link } from '../pages/notice.ts';
+import { type Html, html } from '../pages/page.ts';
+import type { Middleware } from '../pages/respond.ts';
+import type { Site } from '../pages/site.ts';
 import type { Accounts } from './accounts.ts';
 import { listAssistants } from './assistants.ts';
 import { connectPath } from './connect-page.ts';

@@ -5,8 +5,8 @@ import { fingerprint } from '../../identity/credentials/personal.ts';
 import { isRevokedSince } from '../../stores/callers.ts';
 import { dropConnection, noteConnection } from '../../stores/connections.ts';
 import { epochSeconds } from '../../stores/grants.ts';
-import { renewOnce } from '../renewal.ts';
-import type { Site } from '../site.ts';
+import { renewOnce } from '../oauth/renewal.ts';
+import type { Site } from '../pages/site.ts';
 import { type Grant, refreshGrant, revokeGrant } from './grant.ts';
 import type { ThirdParty } from './third-party.ts';
 

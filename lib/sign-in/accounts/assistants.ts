@@ -1,9 +1,9 @@
 import type { KoaContextWithOIDC } from 'oidc-provider';
 import { causeChain } from '../../core/failure.ts';
 import { epochSeconds } from '../../stores/grants.ts';
-import { renewOnce } from '../renewal.ts';
-import type { Middleware } from '../respond.ts';
-import type { Site } from '../site.ts';
+import { renewOnce } from '../oauth/renewal.ts';
+import type { Middleware } from '../pages/respond.ts';
+import type { Site } from '../pages/site.ts';
 
 /** Beyond this many, a person's ended sign-ins are looked for and dropped. */
 const TIDY_FROM = 20;

@@ -1,12 +1,12 @@
 import { groupsRead, isNamedBy } from '../../core/principal.ts';
 import { ACCOUNT_PATHS, fingerprint } from '../../identity/credentials/personal.ts';
-import type { Visit } from '../browser.ts';
-import { noticeForFault } from '../faults.ts';
-import { link } from '../notice.ts';
-import { html } from '../page.ts';
-import { type Context, type Middleware, seeOther } from '../respond.ts';
+import type { Visit } from '../pages/browser.ts';
+import { noticeForFault } from '../pages/faults.ts';
+import { link } from '../pages/notice.ts';
+import { html } from '../pages/page.ts';
+import { type Context, type Middleware, seeOther } from '../pages/respond.ts';
+import type { Site } from '../pages/site.ts';
 import { idAfter } from '../routes.ts';
-import type { Site } from '../site.ts';
 import type { Accounts } from './accounts.ts';
 import { connecting, type Outcome } from './connecting.ts';
 import type { PersonalService } from './options.ts';

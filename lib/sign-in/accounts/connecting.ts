@@ -1,10 +1,10 @@
 import type { Person } from '../../identity/claims.ts';
 import { ACCOUNT_PATHS } from '../../identity/credentials/personal.ts';
 import { epochSeconds } from '../../stores/grants.ts';
-import { noticeForFault } from '../faults.ts';
 import { LIFE } from '../limits.ts';
-import type { Site } from '../site.ts';
-import { waitFor } from '../wait.ts';
+import { waitFor } from '../oauth/wait.ts';
+import { noticeForFault } from '../pages/faults.ts';
+import type { Site } from '../pages/site.ts';
 import type { Accounts } from './accounts.ts';
 import { authorizationUrl, type Flow, newFlow, redeem } from './code-flow.ts';
 import { findAuthority } from './discover.ts';

@@ -6,8 +6,8 @@ import { isNamedBy } from '../../core/principal.ts';
 import { ALL_SERVICES } from '../../core/service.ts';
 import { ACCOUNT_PATHS, tokenRequest } from '../../identity/credentials/personal.ts';
 import type { Verify } from '../../identity/verify.ts';
-import type { Middleware } from '../respond.ts';
-import type { Site } from '../site.ts';
+import type { Middleware } from '../pages/respond.ts';
+import type { Site } from '../pages/site.ts';
 import type { Accounts } from './accounts.ts';
 import { clientMetadata } from './register.ts';
 

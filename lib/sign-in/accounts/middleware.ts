@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
-import type { Middleware } from '../respond.ts';
-import type { Site } from '../site.ts';
+import type { Middleware } from '../pages/respond.ts';
+import type { Site } from '../pages/site.ts';
 import { accountPage } from './account-page.ts';
 import { storedAccounts } from './accounts.ts';
 import { noteAssistants } from './assistants.ts';

@@ -4,11 +4,11 @@ import type { Policy } from '../../core/service.ts';
 import type { Person } from '../../identity/claims.ts';
 import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
 import { type ApprovalRequest, readApproval, storeVerdict } from '../../stores/approvals.ts';
-import type { Visit } from '../browser.ts';
-import { type Html, html } from '../page.ts';
-import { type Middleware, seeOther } from '../respond.ts';
+import type { Visit } from '../pages/browser.ts';
+import { type Html, html } from '../pages/page.ts';
+import { type Middleware, seeOther } from '../pages/respond.ts';
+import type { Site } from '../pages/site.ts';
 import { idAfter } from '../routes.ts';
-import type { Site } from '../site.ts';
 import { approvalStatus, approvalTitle, callDetails } from './view.ts';
 
 type Approvers = NonNullable<Policy['approval']>;

@@ -1,5 +1,5 @@
 import { parseJson, stringifyJson, withExactNumbers } from '../../core/json.ts';
-import { type Html, html } from '../page.ts';
+import { type Html, html } from '../pages/page.ts';
 
 /** All that takes no ink or passes for a space, and what a pile of accents could cover other text with. */
 const UNSEEN = /((?:(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc]|(?<=\p{M}{2})\p{M})+)/u;

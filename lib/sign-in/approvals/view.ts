@@ -1,5 +1,5 @@
 import { APPROVAL_MS, type Approval } from '../../stores/approvals.ts';
-import { type Html, html } from '../page.ts';
+import { type Html, html } from '../pages/page.ts';
 import { argumentRows, exactText } from './exact-text.ts';
 
 function utc(time: number | string): string {

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { revokeAccess } from '../../../cli/access.ts';
 import { check } from '../../../cli/commands/check/check.ts';
-import { serve } from '../../../cli/local/serve.ts';
+import { revokeAccess } from '../../../cli/operate/callers.ts';
+import { serve } from '../../../cli/terminal/serve.ts';
 import { hosted, notes, tool } from '../../../lib/index.ts';
 import { fakeBrowser } from '../../support/browser.ts';
 import { startMockIssuer } from '../../support/mock-issuer.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ASSISTANTS, assistantRedirects } from '../../../cli/assistants.ts';
 import { connect } from '../../../cli/commands/connect.ts';
+import { ASSISTANTS, assistantRedirects } from '../../../cli/project/assistants.ts';
 import { ALL_SERVICES } from '../../../lib/core/service.ts';
 import { rpc } from '../../support/events.ts';
 import { printed } from '../../support/printed.ts';

@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, it } from 'vitest';
-import { importNotes } from '../../../cli/commands/import.ts';
+import { importNotes } from '../../../cli/import/import.ts';
 import { importHistory } from '../../../lib/stores/notes/history.ts';
 import { printed } from '../../support/printed.ts';
 import { launch, NOTES_MCP, tempFolder } from '../../support/processes.ts';
 import { startTableProxy } from '../../support/table-proxy.ts';
 import { own, shared } from '../../support/use.ts';
 import { startWithCommand } from '../../support/with-command.ts';
-import { folderOf } from '../ingest/folders.ts';
+import { folderOf } from '../import/files/folders.ts';
 
 const stack = shared(startWithCommand);
 const notesOf = (body) => folderOf({ 'oncall/a.md': body, 'oncall/b.md': body });

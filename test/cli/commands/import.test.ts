@@ -1,14 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { afterAll, beforeEach, expect, it } from 'vitest';
-import { importNotes } from '../../../cli/commands/import.ts';
-import { importTarget } from '../../../cli/target.ts';
+import { importNotes } from '../../../cli/import/import.ts';
+import { importTarget } from '../../../cli/project/target.ts';
 import { partKey } from '../../../lib/stores/notes/format.ts';
 import { readHead, readText } from '../../../lib/stores/notes/read.ts';
 import { command } from '../../support/command.ts';
 import { printed } from '../../support/printed.ts';
 import { startWithCommand } from '../../support/with-command.ts';
-import { folderOf } from '../ingest/folders.ts';
+import { folderOf } from '../import/files/folders.ts';
 
 const stack = await startWithCommand();
 const table = stack.tables.notes;

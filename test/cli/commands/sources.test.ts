@@ -1,14 +1,14 @@
 import { userInfo } from 'node:os';
 import { expect, it } from 'vitest';
 import { history } from '../../../cli/commands/history.ts';
-import { importNotes } from '../../../cli/commands/import.ts';
-import { shellWord } from '../../../cli/output.ts';
+import { importNotes } from '../../../cli/import/import.ts';
+import { shellWord } from '../../../cli/terminal/output.ts';
 import { command } from '../../support/command.ts';
 import { printed } from '../../support/printed.ts';
 import { launch, NOTES_MCP } from '../../support/processes.ts';
 import { ids, own } from '../../support/use.ts';
 import { startWithCommand } from '../../support/with-command.ts';
-import { folderOf } from '../ingest/folders.ts';
+import { folderOf } from '../import/files/folders.ts';
 
 const TEAM_A = { 'oncall/pager.md': 'Pager', 'oncall/rota.md': 'Rota' };
 const TEAM_B = { 'keys.md': 'Keys' };

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { disable, enable } from '../../../cli/commands/switches.ts';
-import { findTarget } from '../../../cli/find-target.ts';
 import { localTables } from '../../../cli/local/tables.ts';
 import { localToken } from '../../../cli/local/target.ts';
+import { findTarget } from '../../../cli/operate/find-target.ts';
 import { hosted, notes, tool } from '../../../lib/index.ts';
 import { listSwitches } from '../../../lib/stores/switches.ts';
 import { printed } from '../../support/printed.ts';

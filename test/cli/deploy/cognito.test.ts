@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { assistantRedirects } from '../../../cli/assistants.ts';
 import { cognito } from '../../../cli/deploy/cognito.ts';
 import { readParameters } from '../../../cli/deploy/parameters.ts';
+import { assistantRedirects } from '../../../cli/project/assistants.ts';
 import { NOTES_ALONE } from '../../../cli/project/project.ts';
 import { buildPlan } from '../../../lib/config/plan.ts';
 

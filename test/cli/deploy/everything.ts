@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { packagePath } from '../../../cli/package-root.ts';
+import { packagePath } from '../../../cli/project/package-root.ts';
 import { NOTES_MCP, run, tempFolder } from '../../support/processes.ts';
 import { startRemoteServer } from '../../support/remote-server.ts';
 

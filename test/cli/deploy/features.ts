@@ -1,15 +1,15 @@
 // How people use each feature of everything.ts. To prove a new feature's rights, add it there, use it here, and put
 // what must stay out of reach in FORBIDDEN.
 import { expect } from 'vitest';
-import { restoreAccess, revokeAccess } from '../../../cli/access.ts';
-import { importNotes } from '../../../cli/commands/import.ts';
-import { projectModel } from '../../../cli/model/project-model.ts';
-import { disableTools, enableTools } from '../../../cli/switches.ts';
+import { importNotes } from '../../../cli/import/import.ts';
+import { projectModel } from '../../../cli/import/model/project-model.ts';
+import { restoreAccess, revokeAccess } from '../../../cli/operate/callers.ts';
+import { disableTools, enableTools } from '../../../cli/operate/switches.ts';
 import { decideAt } from '../../approval/approver.ts';
 import { rpc, toolCall } from '../../support/events.ts';
 import { printed } from '../../support/printed.ts';
 import { browserAs } from '../../support/third-party.ts';
-import { folderOf } from '../ingest/folders.ts';
+import { folderOf } from '../import/files/folders.ts';
 
 const INITIALIZE = rpc('initialize', {
   protocolVersion: '2025-11-25',

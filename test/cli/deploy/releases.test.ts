@@ -3,7 +3,7 @@
 import { copyFileSync, cpSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, inject, test } from 'vitest';
-import { packagePath } from '../../../cli/package-root.ts';
+import { packagePath } from '../../../cli/project/package-root.ts';
 import released from '../../fixtures/release-1/stateful-resources.json' with { type: 'json' };
 import second from '../../fixtures/release-2/stateful-resources.json' with { type: 'json' };
 import { projectCopy } from '../../support/processes.ts';

@@ -2,8 +2,8 @@
 // that they make against the packaged template. The later tests use what the first ones recorded.
 import { readFileSync } from 'node:fs';
 import { describe, expect, inject, onTestFailed, test, vi } from 'vitest';
-import { findTarget } from '../../../cli/find-target.ts';
-import { serve } from '../../../cli/local/serve.ts';
+import { findTarget } from '../../../cli/operate/find-target.ts';
+import { serve } from '../../../cli/terminal/serve.ts';
 import { newAssistant } from '../../sign-in/assistant.ts';
 import { toolCall } from '../../support/events.ts';
 import { startMockProvider } from '../../support/mock-provider.ts';

@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../../cli/package-root.ts';
 import { importConfig } from '../../../cli/project/config-module.ts';
+import { packagePath } from '../../../cli/project/package-root.ts';
 import { loadProject } from '../../../cli/project/project.ts';
 import { commandIn } from '../../support/command.ts';
 import { tempFolder } from '../../support/processes.ts';

@@ -1,9 +1,9 @@
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { LOCAL_AWS } from '../../../cli/local/credentials.ts';
-import { serve } from '../../../cli/local/serve.ts';
 import { isSignedFor } from '../../../cli/local/signature.ts';
 import { askServers } from '../../../cli/project/lock-remote.ts';
+import { serve } from '../../../cli/terminal/serve.ts';
 import { LOCAL_STAGE } from '../../../lib/config/plan.ts';
 import { hosted, openapi, remote, secret, tool } from '../../../lib/index.ts';
 import { toolCall } from '../../support/events.ts';

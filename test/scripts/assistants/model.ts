@@ -1,4 +1,4 @@
-import { serve } from '../../../cli/local/serve.ts';
+import { serve } from '../../../cli/terminal/serve.ts';
 
 const stream = (events) => ({
   status: 200,

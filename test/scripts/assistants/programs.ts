@@ -3,7 +3,7 @@ import { networkInterfaces } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { packagePath } from '../../../cli/package-root.ts';
+import { packagePath } from '../../../cli/project/package-root.ts';
 import { launch } from '../../support/processes.ts';
 
 if (Object.keys(networkInterfaces()).join() !== 'lo' || process.ppid > 1) {

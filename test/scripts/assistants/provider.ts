@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { packagePath } from '../../../cli/package-root.ts';
+import { packagePath } from '../../../cli/project/package-root.ts';
 import { freePorts, launch, tempFolder } from '../../support/processes.ts';
 
 /** The name and the password of the one person at each provider. LemonLDAP::NG has it among its demo accounts. */

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { print } from '../../../cli/output.ts';
-import { packagePath } from '../../../cli/package-root.ts';
+import { packagePath } from '../../../cli/project/package-root.ts';
+import { print } from '../../../cli/terminal/output.ts';
 import { toolCall } from '../../support/events.ts';
 import { jsonLines, NOTES_MCP, post, run, startConsoleCommand, tempFolder } from '../../support/processes.ts';
 import { EMULATED_AWS } from './aws.ts';

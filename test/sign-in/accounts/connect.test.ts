@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { restoreAccess, revokeAccess } from '../../../cli/access.ts';
+import { restoreAccess, revokeAccess } from '../../../cli/operate/callers.ts';
 import { ALL_SERVICES } from '../../../lib/core/service.ts';
 import { allItems } from '../../../lib/platform/aws/table.ts';
 import { listConnections } from '../../../lib/stores/connections.ts';

@@ -1,7 +1,7 @@
 import { BarController, BarElement, CategoryScale, Chart, LinearScale, Tooltip } from 'chart.js';
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import type { Counts } from '../../../audit/usage.ts';
+import type { Counts } from '../../../operate/audit/usage.ts';
 import type { Timeline } from '../../views/overview.ts';
 import { figure } from './words.tsx';
 

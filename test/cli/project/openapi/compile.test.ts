@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { operations } from '../../../../cli/commands/operations.ts';
-import { serve } from '../../../../cli/local/serve.ts';
 import { compileConfig } from '../../../../cli/project/compile-config.ts';
+import { serve } from '../../../../cli/terminal/serve.ts';
 import { parseConfig } from '../../../../lib/config/schema/parse.ts';
 import { openapi } from '../../../../lib/index.ts';
 import {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { afterAll, expect, it } from 'vitest';
-import { projectModel } from '../../../../cli/model/project-model.ts';
+import { projectModel } from '../../../../cli/import/model/project-model.ts';
 import { notes } from '../../../../lib/index.ts';
 import { guardQuery } from '../../../../lib/safety/query-guard.ts';
 import { publishNotes } from '../../../../lib/services/notes/sources/publish.ts';

@@ -1,13 +1,13 @@
 import { expect, it } from 'vitest';
-import { importNotes } from '../../../../cli/commands/import.ts';
 import { gapsView } from '../../../../cli/console/views/gaps.ts';
+import { importNotes } from '../../../../cli/import/import.ts';
 import { takeInventory } from '../../../../cli/project/inventory.ts';
 import { notes } from '../../../../lib/index.ts';
 import { passagesIn } from '../../../../lib/services/notes/meaning/passages.ts';
 import { publishNotes } from '../../../../lib/services/notes/sources/publish.ts';
 import { partKey } from '../../../../lib/stores/notes/format.ts';
 import { readHead } from '../../../../lib/stores/notes/read.ts';
-import { folderOf } from '../../../cli/ingest/folders.ts';
+import { folderOf } from '../../../cli/import/files/folders.ts';
 import { printed } from '../../../support/printed.ts';
 import { ownStack } from '../../../support/use.ts';
 import { note } from '../search/runbooks.ts';

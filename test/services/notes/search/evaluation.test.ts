@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { folderOf } from '../../../cli/ingest/folders.ts';
+import { folderOf } from '../../../cli/import/files/folders.ts';
 
 it.each([
   [0, ['ops/disk.md'], /right note first +1 of 1 .* ok/],

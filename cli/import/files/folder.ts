@@ -1,0 +1,117 @@
+import { basename, resolve } from 'node:path';
+import { Failure } from '../../../lib/core/failure.ts';
+import { checkSize, measureNotes } from '../../../lib/stores/notes/limits.ts';
+import type { Note } from '../../../lib/stores/notes/note.ts';
+import { findFormat } from '../formats/formats.ts';
+import { readGitHistory } from './git.ts';
+import { matcher } from './globs.ts';
+import { idFromPath, separateIds } from './ids.ts';
+import { linker } from './links.ts';
+import { type NoteFile, readNoteFile } from './note-file.ts';
+import { folderOwner } from './owner.ts';
+import type { FileError, Reading, ReadingOptions } from './reading.ts';
+import { noteRedactor } from './redact.ts';
+import { distinctTitles } from './title.ts';
+import { urlTemplate } from './url-template.ts';
+import { type FoundFiles, isFolder, walk } from './walk.ts';
+
+export interface FolderOptions extends ReadingOptions {
+  /** Globs of files to read beside those read by default. */
+  include?: readonly string[] | undefined;
+  /** A template for each note's link, such as `https://git.example.com/docs/{path}`. */
+  url?: string | undefined;
+}
+
+/** Reads every note in a folder, going on past a faulty file so that one run names them all. */
+export async function readFolder(root: string, options: FolderOptions, readHistory = readGitHistory): Promise<Reading> {
+  const { owners = {}, include = [], exclude = [], idPrefix = '' } = options;
+  const noteUrl = options.url === undefined ? undefined : urlTemplate(options.url);
+  const { files, links, leftOut, excluded } = list(root, options);
+  const { commit, dates, fault } = await readHistory(root);
+  const findOwner = folderOwner(owners, options.owner);
+  const redact = noteRedactor(options.redactKinds, options.keep ?? []);
+  const idle = [...Object.keys(owners), ...include].filter((glob) => !files.some(matcher([glob])));
+  const warnings = [
+    ...idle.map((glob) => `"${glob}" matches no file that is read`),
+    ...exclude.filter((glob) => !excluded.some(matcher([glob]))).map((glob) => `"${glob}" excludes nothing`),
+    ...links.map((link) => `${link}: skipped, it is a link`),
+  ];
+  const errors: FileError[] = [];
+  const refused: FileError[] = [];
+
+  /** Only Markdown stops an import: a release that reads one more format must not break a folder that holds it. */
+  function refuse(file: string, message: string): void {
+    const error = { file, id: redact.text(idFromPath(file)), message };
+    refused.push(error);
+    if (findFormat(file).name === 'Markdown') errors.push(error);
+    else warnings.push(`${file}: skipped, ${message}`);
+  }
+
+  const found: NoteFile[] = [];
+  let bytes = 0;
+  async function add(file: string): Promise<void> {
+    const result = await readNoteFile(root, file, findOwner);
+    if ('skipped' in result) return void warnings.push(`${file}: skipped, ${result.skipped}`);
+    const { read, text } = result;
+    const [url, updated] = [noteUrl?.(file), dates.get(file.normalize('NFC'))];
+    const { note, remark } = redact.note({ ...(url && { url }), ...(updated && { updated }), ...read.note }, text);
+    const [labels, anchors] = [read.labels, read.anchors].map((headings = new Map()) => {
+      const redacted = new Map([...new Set(headings.values())].map((heading) => [heading, redact.text(heading)]));
+      return new Map([...headings].map(([name, heading]) => [name, redacted.get(heading) ?? '']));
+    });
+    found.push({ ...read, note, labels, anchors, remarks: remark ? [...read.remarks, remark] : read.remarks });
+    bytes += measureNotes([note]).bytes;
+  }
+
+  for (const [done, file] of files.entries()) {
+    options.progress?.(done, files.length);
+    await add(file).catch((error: unknown) => refuse(file, whyUnreadable(error)));
+    checkSize({ notes: found.length, bytes });
+  }
+
+  const nameless = new Set(separateIds(found, redact.text));
+  for (const { file } of nameless) refuse(file, 'another file has its id. Give it an `id` in its front matter.');
+  const named = found.filter((read) => !nameless.has(read));
+  for (const { file, remarks } of named) for (const remark of remarks) warnings.push(`${file}: ${remark}`);
+  if (fault && named.some(({ note }) => !note.updated)) warnings.push(`no dates are taken from git: ${fault}`);
+
+  const notes = asOneSet(named, root, idPrefix, redact.text);
+  const fileOfId = new Map(named.map(({ file, note }) => [note.id, file]));
+  return { notes, files: fileOfId, warnings, errors, refused, leftOut, commit };
+}
+
+/** The notes with titles that tell them apart, and with their links pointed at each other. */
+function asOneSet(
+  files: readonly NoteFile[],
+  root: string,
+  idPrefix: string,
+  redact: (text: string) => string,
+): Note[] {
+  const targets = files.map((read) => ({ ...read, id: idPrefix + read.note.id, owner: read.note.owner }));
+  const link = linker(targets, basename(resolve(root)));
+  const titles = distinctTitles(files.map(({ file, note }) => ({ title: note.title, path: redact(file) })));
+  return targets.map((target, at) => ({
+    ...target.note,
+    title: titles[at] ?? '',
+    body: link(target.note.body, target),
+  }));
+}
+
+function list(root: string, { include = [], exclude = [] }: FolderOptions): FoundFiles {
+  if (!isFolder(root)) {
+    throw new Failure('not_found', `${root} is not a folder`, { hint: 'Name the folder that holds the notes.' });
+  }
+  try {
+    return walk(root, include, exclude);
+  } catch (error) {
+    const { path = root } = error as NodeJS.ErrnoException;
+    throw new Failure('invalid_input', `${path} could not be read: ${whyUnreadable(error)}`);
+  }
+}
+
+function whyUnreadable(error: unknown): string {
+  if (error instanceof Failure) return error.sentence;
+  const { code, path, message } = error as NodeJS.ErrnoException;
+  // Node reads such a name with U+FFFD for each odd byte, and then finds no file by it.
+  return code === 'ENOENT' && path?.includes('\ufffd') ? 'its name is not UTF-8. Rename it.' : `${message}.`;
+}

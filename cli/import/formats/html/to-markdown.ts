@@ -1,0 +1,118 @@
+import type { Element } from '@mixmark-io/domino';
+import TurndownService from 'turndown';
+import { fenced, indentHashes } from '../code.ts';
+import { linkable, panel } from '../page.ts';
+import { type Cell, layOutTable } from '../table.ts';
+import { selectAll } from './parse.ts';
+import { STRUCK_TAGS, strike } from './struck.ts';
+
+/** Confluence's kinds of panel. The last three are those of its releases before 5.7. */
+const PANELS: Record<string, string> = {
+  warning: 'Warning',
+  error: 'Error',
+  note: 'Note',
+  tip: 'Tip',
+  info: 'Info',
+  information: 'Info',
+  problem: 'Warning',
+  hint: 'Info',
+  success: 'Tip',
+};
+const PANEL_CLASS = /\bconfluence-information-macro-(?!body|icon)(\w+)|\baui-message (?:aui-message-)?(\w+)/;
+const LANGUAGE = /\b(?:brush: |language-)([\w+#-]+)/;
+/** HTML's own limit. */
+const MAX_COLUMN_SPAN = 1000;
+
+const turndown = new TurndownService({ headingStyle: 'atx', bulletListMarker: '-', hr: '---', br: '' });
+// Backslashes would break commands, and hide a secret such as `ghp_…` from redaction.
+turndown.escape = indentHashes;
+
+function rule(filter: string[] | ((node: Element) => boolean), write: (text: string, node: Element) => string): void {
+  turndown.addRule(String(filter), { filter, replacement: write });
+}
+
+const attribute = (node: Element, name: string) => node.getAttribute(name) ?? '';
+const block = (text: string) => `\n\n${text}\n\n`;
+
+rule(STRUCK_TAGS, strike);
+rule(['img'], (_, node) => attribute(node, 'alt'));
+rule(['input'], (_, node) => (attribute(node, 'type') === 'checkbox' ? box(node.hasAttribute('checked')) : ''));
+rule(['pre'], (_, node) => {
+  const hints = `${attribute(node, 'data-syntaxhighlighter-params')} ${attribute(node.querySelector('code') ?? node, 'class')}`;
+  return block(fenced(node.textContent.trimEnd(), LANGUAGE.exec(hints)?.[1]));
+});
+rule(['a'], (text, node) => {
+  const href = attribute(node, 'href');
+  // An editor makes a link of any address, even one in a command.
+  return !text || text === href || /^(?:$|data:|javascript:)/.test(href) ? text : `[${text}](${linkable(href)})`;
+});
+rule(
+  (node) => panelKind(node) !== undefined,
+  (text, node) => block(panel(panelKind(node) ?? '', text)),
+);
+
+/** turndown converts from the inside out, so a table finds its cells' text here. */
+const cellTexts = new WeakMap<Element, string>();
+rule(['th', 'td', 'caption'], (text, node) => {
+  cellTexts.set(node, text.trim());
+  return '';
+});
+rule(['table'], (_, table) => {
+  const parts = Array.from(table.children);
+  const caption = parts.map((part) => cellTexts.get(part) ?? '').join('');
+  return block(`${caption}\n\n${layOutTable(parts.flatMap(rowsIn))}`.trim());
+});
+
+function rowsIn(group: Element): Cell[][] {
+  const rows = Array.from(group.children).filter(({ tagName }) => tagName === 'TR');
+  return rows.map((row, index) =>
+    Array.from(row.children, (cell) => {
+      const [down, across] = ['rowspan', 'colspan'].map((name) => Number.parseInt(attribute(cell, name), 10));
+      // A span ends with its group of rows, and 0 reaches there.
+      const left = rows.length - index;
+      return {
+        text: cellTexts.get(cell) ?? '',
+        isHeading: cell.tagName === 'TH',
+        rowSpan: down === 0 ? left : within(down, left),
+        columnSpan: within(across, MAX_COLUMN_SPAN),
+      };
+    }),
+  );
+}
+
+function within(span: number | undefined, most: number): number {
+  return Math.min(Math.max(span || 1, 1), most);
+}
+
+function panelKind(node: Element): string | undefined {
+  const [, current, former] = PANEL_CLASS.exec(attribute(node, 'class')) ?? [];
+  const kind = current ?? former ?? attribute(node, 'data-panel-type');
+  return Object.hasOwn(PANELS, kind) ? PANELS[kind] : undefined;
+}
+
+function box(isTicked: boolean): string {
+  return isTicked ? '[x] ' : '[ ] ';
+}
+
+/** Writes as text what a page shows by style alone: the ticks of Confluence and Notion, and strikes in a listing. */
+function spellOut(content: Element): void {
+  for (const node of selectAll(content, 'pre br')) node.replaceWith('\n');
+  for (const node of STRUCK_TAGS.flatMap((tag) => selectAll(content, `pre ${tag}`))) {
+    node.textContent = node.textContent.replace(/\S(?:.*\S)?/g, '~~$&~~');
+  }
+  // From the inside out, since writing a task's HTML replaces the tasks in it.
+  for (const node of selectAll(content, 'ul.inline-task-list > li').reverse()) {
+    const opening = node.innerHTML.match(/^\s*<p\b[^<>]*>/)?.[0] ?? '';
+    node.innerHTML = opening + box(/\bchecked\b/.test(attribute(node, 'class'))) + node.innerHTML.slice(opening.length);
+  }
+  for (const node of selectAll(content, 'ul.to-do-list .checkbox')) {
+    node.replaceWith(box(attribute(node, 'class').includes('checkbox-on')));
+  }
+}
+
+/** The one place where HTML becomes Markdown, be it from an export, a live page or a Word file. */
+export function toMarkdown(content: Element): string {
+  spellOut(content);
+  // An editor puts no-break spaces into commands too, where a shell would not split at them.
+  return turndown.turndown(content.innerHTML).replaceAll('\u00a0', ' ');
+}

@@ -1,0 +1,72 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { CONFIG_FILE } from '../../../lib/config/config.ts';
+import { Failure } from '../../../lib/core/failure.ts';
+import type { Model, ModelFiles } from '../../../lib/services/notes/meaning/model.ts';
+import { notesDigest } from '../../../lib/stores/notes/owner-notes.ts';
+import type { Project } from '../../project/project.ts';
+import { errorSentence, warn } from '../../terminal/output.ts';
+import { sha256 } from './checksums.ts';
+import { DEFAULT_CHECKSUMS, DEFAULT_MODEL, hubFolder, MAX_MODEL_MB, TOO_LARGE } from './hub.ts';
+import { neededFiles } from './layout.ts';
+
+const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
+const IF_NO_DOWNLOAD =
+  'Try again where the Hugging Face hub can be reached, name a folder that holds it in meaning.model';
+const IF_IT_FAILS = 'Name an ONNX sentence model in meaning.model and run it on macOS, Windows or Linux with glibc';
+
+/** A model that is on this machine, and has been seen to run. */
+export interface ProjectModel extends Model, ModelFiles {}
+
+/** By folder and id. A process holds each once, however often it reloads the config. */
+const running = new Map<string, ProjectModel>();
+
+/** The model that a project's `meaning` names, if it has one. It is downloaded on first use. */
+export async function projectModel({
+  root,
+  config,
+}: Pick<Project, 'root' | 'config'>): Promise<ProjectModel | undefined> {
+  const { notes } = config.services;
+  const meaning = notes?.kind === 'notes' && notes.meaning;
+  if (!meaning) return undefined;
+  const name = meaning === true ? DEFAULT_MODEL : meaning.model;
+  const isOnHub = HUB_NAME.test(name) && !existsSync(resolve(root, name));
+  const unusable = (remedy: string) => (cause: unknown) => {
+    throw new Failure('unavailable', `the model ${name} cannot be used: ${reason(cause).replace(/\.$/, '')}`, {
+      hint: `${remedy}, or take meaning out of ${CONFIG_FILE}.`,
+    });
+  };
+  const folder = isOnHub ? await hubFolder(name).catch(unusable(IF_NO_DOWNLOAD)) : resolve(root, name);
+  return openFolder(folder).catch(unusable(IF_IT_FAILS));
+}
+
+/** For what can do without the model: says in one line that it cannot be had. */
+export function projectModelIfAny(project: Pick<Project, 'root' | 'config'>): Promise<ProjectModel | undefined> {
+  return projectModel(project).catch((error: unknown) => {
+    warn(`warning: search is by words alone, because ${errorSentence(error)}`);
+    return undefined;
+  });
+}
+
+/** `fetch` says only that it failed, and has the reason as its cause. */
+function reason(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  return [error.message.replace(/\s+/g, ' '), error.cause && reason(error.cause)].filter(Boolean).join(': ');
+}
+
+async function openFolder(folder: string): Promise<ProjectModel> {
+  if (!existsSync(folder)) throw new Error(`there is no folder ${folder}`);
+  const files = neededFiles((path) => existsSync(join(folder, path)));
+  const contents = files.map((path) => readFileSync(join(folder, path)));
+  if (contents.reduce((sum, { length }) => sum + length, 0) > MAX_MODEL_MB * 2 ** 20) throw new Error(TOO_LARGE);
+  const id = notesDigest(contents.map(sha256));
+  const isDefault = id === notesDigest(Object.values(DEFAULT_CHECKSUMS));
+  const found = { id, latinOnly: isDefault, folder, weights: files[0] };
+
+  const key = `${folder} ${id}`;
+  const { onnxModel } = await import('../../../lib/services/notes/meaning/onnx-model.ts');
+  const model = running.get(key) ?? { ...found, ...onnxModel(found) };
+  await model.embed('Does it run?', 16);
+  running.set(key, model);
+  return model;
+}

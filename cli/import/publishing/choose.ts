@@ -1,0 +1,47 @@
+import { resolve } from 'node:path';
+import { CONFIG_FILE } from '../../../lib/config/config.ts';
+import { Failure } from '../../../lib/core/failure.ts';
+import type { SourceOptions } from '../../../lib/services/notes/declaration.ts';
+import { checkSourceName, DEFAULT_SOURCE } from '../../../lib/stores/notes/source-name.ts';
+import { loadProject, type Project } from '../../project/project.ts';
+import type { Source } from './source.ts';
+
+export interface SourceFlags extends Pick<SourceOptions, 'owner' | 'include' | 'exclude' | 'url'> {
+  source?: string | undefined;
+  /** By default, that of the working folder. */
+  project?: Project;
+}
+
+export function configuredSources({ root, config }: Project): Source[] {
+  const { notes } = config.services;
+  const sources = Object.entries(notes?.kind === 'notes' ? (notes.sources ?? {}) : {});
+  return sources.map(([name, source]) =>
+    'path' in source ? { ...source, name, path: resolve(root, source.path) } : { ...source, name },
+  );
+}
+
+/** The sources that an import is to read, with the flags laid over the config. */
+export async function chooseSources(dir: string | undefined, flags: SourceFlags): Promise<Source[]> {
+  const { source: name = DEFAULT_SOURCE, owner, include = [], exclude = [], url } = flags;
+  checkSourceName(name);
+  if (owner?.trim() === '') throw new Failure('invalid_input', '--owner needs a name');
+  const project = flags.project ?? (await loadProject());
+  const configured = configuredSources(project);
+  const named = configured.filter((source) => source.name === name);
+
+  const listed = flags.source === undefined ? configured : named;
+  // The config holds for another folder too: without its `owners`, one team's notes would go to another.
+  const chosen: Source[] = dir === undefined ? listed : [{ ...named[0], kind: undefined, name, path: dir }];
+  if (chosen.length === 0) {
+    const known = configured.length > 0 ? `It lists ${configured.map((source) => source.name).join(', ')}. ` : '';
+    const message = `no folder is given, and ${CONFIG_FILE} lists no source${flags.source ? ` ${name}` : 's'}`;
+    throw new Failure('invalid_input', message, { hint: `${known}To import a folder, run "import DIR".` });
+  }
+  return chosen.map((source) => ({
+    ...source,
+    owner: owner ?? source.owner,
+    ...(!source.kind && { url: url ?? source.url, include: [...(source.include ?? []), ...include] }),
+    exclude: [...(source.exclude ?? []), ...exclude],
+    keep: project.config.redact?.keep,
+  }));
+}

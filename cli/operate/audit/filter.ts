@@ -1,0 +1,27 @@
+import { Failure } from '../../../lib/core/failure.ts';
+import type { AuditFilter } from '../../../lib/stores/audit-trail.ts';
+import { checkedId } from '../callers.ts';
+import { KINDS } from './kinds.ts';
+import { parsePeriod } from './period.ts';
+
+/** DynamoDB's limit for a sort key, and more than any value that a record holds. */
+const MAX_BYTES = 1024;
+
+/** A filter as it was typed. */
+export type FilterText = { [Name in Exclude<keyof AuditFilter, 'operators'>]?: string | undefined };
+
+function kindNamed(name: string): AuditFilter['only'] {
+  if (Object.hasOwn(KINDS, name)) return KINDS[name as keyof typeof KINDS];
+  throw new Failure('invalid_input', `only must be one of ${Object.keys(KINDS).join(', ')}`);
+}
+
+export function auditFilter(typed: FilterText): AuditFilter {
+  const { principal, service, tool, outcome, note, request, from, only } = typed;
+  const texts = { principal, service, tool, outcome, note: note?.normalize('NFC'), request, from };
+  for (const [name, text = ''] of Object.entries(texts)) {
+    if (Buffer.byteLength(text) > MAX_BYTES) throw new Failure('invalid_input', `${name} is over ${MAX_BYTES} bytes`);
+  }
+  // "No records match" for a mistyped id would read as "they read nothing".
+  if (principal !== undefined && !principal.startsWith('operator:')) checkedId(principal);
+  return { ...texts, ...parsePeriod(typed), only: only === undefined ? undefined : kindNamed(only) };
+}

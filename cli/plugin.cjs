@@ -1,5 +1,0 @@
-// Serverless loads plugins with `require` and awaits what it gets, which lets the plugin itself be an ES module.
-module.exports = import('../bin/build.js').then(async ({ ensureBuilt }) => {
-  await ensureBuilt();
-  return (await import('../build/cli/project/plugin.js')).NotesPlugin;
-});

@@ -1,0 +1,87 @@
+import type { Stage } from '../../lib/config/plan.ts';
+import { Failure } from '../../lib/core/failure.ts';
+import type { JsonObject } from '../../lib/core/json.ts';
+import { ALL_SERVICES, endpointUrl } from '../../lib/core/service.ts';
+import type { Table } from '../../lib/platform/aws/table.ts';
+import type { OptionalKind } from '../../lib/safety/redact/redactor.ts';
+import { type AuditRecord, actionRecord } from '../../lib/stores/audit.ts';
+import { FORMAT } from '../../lib/stores/notes/format.ts';
+import type { Inventory } from './inventory.ts';
+
+export type Tables = Record<'notes' | 'callers' | 'audit', Table>;
+
+/** The folder of the local stack's state. */
+export const DEFAULT_DATA = '.notes-mcp';
+
+export interface TargetOptions {
+  data?: string;
+  stage?: string;
+  region?: string;
+  profile?: string;
+}
+
+/** The stack that a subcommand acts on: the local one, or a deployed stage. */
+export interface Target {
+  stage: Stage;
+  /** The notes' URL. `serviceUrl` gives any service's. */
+  url: string;
+  services: readonly string[];
+  /** What it was built from. A stack of an earlier release cannot say, and has no switches either. */
+  inventory: (() => Promise<Inventory>) | undefined;
+  privateUrl: string;
+  open: boolean;
+  /** The assistants' client, where they sign in at an issuer that wants one registered ahead. */
+  clientId: string | undefined;
+  /** What assistants ask the issuer for. It is `undefined` if they sign in at the gateway. */
+  issuerScopes: readonly string[] | undefined;
+  tables: Tables;
+  /** Whether the notes come from the team's API, and not from the notes table. */
+  readsApi: boolean;
+  /** Whether it serves the sample notes until its first import. */
+  hasSamples: boolean;
+  /** The latest stored format that its MCP Lambda reads. */
+  notesFormat: number;
+  /** That of its MCP Lambda, where it has a limit that is known. */
+  memoryMb?: number | undefined;
+  allowlist: readonly string[];
+  redactKinds: readonly OptionalKind[];
+  auditDays: number;
+  /** Who is running this command. */
+  operator(): Promise<string>;
+  /** A token of the stack's own service account, if it has one. */
+  serviceToken(): Promise<string | undefined>;
+}
+
+export function requireService(services: readonly string[], service: string): void {
+  if (service === ALL_SERVICES || services.includes(service)) return;
+  const hint = `Its services are ${services.join(', ')}: choose one with --service, or all with --all.`;
+  throw new Failure('invalid_input', `this stack has no service ${service}`, { hint });
+}
+
+export function serviceUrl({ url, services }: Target, service: string): string {
+  requireService(services, service);
+  return endpointUrl(service, url);
+}
+
+export function operatorRecord(name: string, action: string, details: JsonObject): AuditRecord {
+  return actionRecord({ id: `operator:${name}`, name }, action, details);
+}
+
+/** A stack that serves imported notes. */
+export type ImportTarget = Pick<
+  Target,
+  'tables' | 'hasSamples' | 'allowlist' | 'redactKinds' | 'auditDays' | 'operator' | 'memoryMb'
+>;
+
+export function importTarget(target: Target): ImportTarget {
+  if (target.readsApi) {
+    const message = 'this stack reads its notes from an HTTP API, so imported ones would not be served';
+    throw new Failure('invalid_input', message);
+  }
+  if (target.notesFormat < FORMAT) {
+    throw new Failure('invalid_input', 'this stage runs an earlier release, which cannot read what this one stores', {
+      hint: 'Deploy this release to it first. Its notes will stay as they are.',
+    });
+  }
+  return target;
+}

@@ -1,0 +1,52 @@
+import { Failure, outage } from '../../../core/failure.ts';
+import { isObject } from '../../../core/json.ts';
+import { isModern, isRevision, type Message, REVISION_KEY } from '../../../core/rpc/message.ts';
+import type { Session, Sessions } from '../../../stores/sessions.ts';
+import type { Call } from '../../request/call.ts';
+import { speaksModern } from './client.ts';
+import { NoResult } from './exchange.ts';
+import type { Peer } from './peer.ts';
+
+export const SESSION_HEADER = 'mcp-session-id';
+
+/** One answer for an id that has ended, was never issued or is someone else's. A 404 tells a client to begin anew. */
+function ended(): Failure {
+  return new Failure('not_found', 'no such session', { hint: 'Send initialize to begin a new one.' });
+}
+
+export function storeFault(cause: unknown): never {
+  throw Object.assign(outage('the session could not be looked up or stored', cause), { notDone: true });
+}
+
+export async function findSession(sessions: Sessions, id: string): Promise<Session> {
+  const session = await sessions.find(id).catch(storeFault);
+  if (!session) throw ended();
+  return session;
+}
+
+/** The revision in which a message goes on to the server and, if the client has one, its session there. */
+export async function sessionFor({ headers }: Call, message: Message, sessions: Sessions): Promise<Partial<Session>> {
+  if (message.method === 'initialize') return {};
+  const id = headers[SESSION_HEADER];
+  if (id && !isModern(message)) return findSession(sessions, id);
+  const meta = isObject(message.params?._meta) ? message.params._meta : {};
+  const version = meta[REVISION_KEY] ?? headers['mcp-protocol-version'];
+  if (version === undefined || isRevision(version)) return { version };
+  throw new Failure('invalid_request', "the protocol's version is not a date");
+}
+
+/** What a refusal says of the session, if anything. The spec asks for 404, but many servers give 400. */
+export function sessionFault(peer: Peer, failure: unknown): Failure | undefined {
+  if (!(failure instanceof NoResult)) return undefined;
+  const says = (pattern: RegExp): boolean => failure.status === 400 && pattern.test(failure.words);
+  if (peer.upstreamId) return failure.status === 404 || says(/session|initiali[sz]|^$/i) ? ended() : undefined;
+  // A client on 2026-07-28 need not begin with `server/discover`: it falls back on a 400 to any request.
+  const isTooNew = speaksModern(peer) && says(/protocol.version/i);
+  if (!isTooNew && !says(/session|initiali[sz]/i)) return undefined;
+  const hint = `Send initialize first${speaksModern(peer) ? ', in a revision before 2026-07-28' : ''}.`;
+  return new Failure(
+    'invalid_request',
+    `${peer.who} ${isTooNew ? 'does not speak this revision' : 'needs a session'}`,
+    { hint },
+  );
+}

@@ -1,0 +1,86 @@
+import { errors, type Interaction } from 'oidc-provider';
+import { Failure } from '../../core/failure.ts';
+import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
+import type { Endpoint, SignInOptions } from '../options.ts';
+import { noticeForFault } from '../pages/faults.ts';
+import { CLOSE, EXPIRED, link, type Notice, SIGNED_IN } from '../pages/notice.ts';
+import type { Html } from '../pages/page.ts';
+import { type Context, type Middleware, postedForm, seeOther, showNotice, showPage } from '../pages/respond.ts';
+import type { Site } from '../pages/site.ts';
+import { idAfter } from '../routes.ts';
+import { consentPage } from './consent-page.ts';
+import { CANCELLED, type Decision, decide, findDecision } from './decisions.ts';
+import { describeDestination, isTrusted } from './redirects.ts';
+import { beginTrip } from './trips.ts';
+
+export function askedEndpoint({ params }: Interaction, { endpoints }: SignInOptions): Endpoint {
+  const endpoint = endpoints.find(({ url }) => url === params.resource);
+  if (!endpoint) throw new Failure('not_found', 'the service is no longer offered');
+  return endpoint;
+}
+
+export function consentPath({ uid }: Interaction): string {
+  return `${OAUTH_PATHS.consent}/${uid}`;
+}
+
+/** Following it tells the assistant, so that it stops waiting. */
+export function returnLink({ returnTo }: Interaction): Html {
+  return link(returnTo, 'Return to the assistant');
+}
+
+export function decisionNotice(interaction: Interaction, { error, error_description }: Decision): Notice {
+  if (!error) return SIGNED_IN;
+  return {
+    status: 200,
+    title: error_description === CANCELLED.error_description ? 'You cancelled the sign-in' : 'You were not signed in',
+    cause: `${describeDestination(String(interaction.params.redirect_uri)).place} was given no access.`,
+    remedy: CLOSE,
+    actions: [returnLink(interaction)],
+  };
+}
+
+/**
+ * Asks the person before anything goes to the provider. The provider knows us as one client and may let them through
+ * unasked, so this page is all that stands between a stranger's client and their access.
+ */
+export function askConsent({ provider, store, options }: Site): Middleware {
+  const { teamProvider, origin } = options;
+
+  async function show(context: Context, interaction: Interaction): Promise<void> {
+    const clientId = String(interaction.params.client_id);
+    const consent = {
+      clientId,
+      clientName: (await provider.Client.find(clientId))?.clientName,
+      redirect: String(interaction.params.redirect_uri),
+      endpoint: askedEndpoint(interaction, options),
+      providerHost: new URL(teamProvider.issuer.url).host,
+      action: context.path,
+    };
+    showPage(context, 200, consentPage(consent));
+  }
+
+  async function allow(context: Context, interaction: Interaction): Promise<void> {
+    await beginTrip(context, store, teamProvider, { uid: interaction.uid }).catch((error: unknown) => {
+      const actions = [returnLink(interaction), link(context.path, 'Try again')];
+      showNotice(context, { ...noticeForFault(error, options), actions });
+    });
+  }
+
+  return async (context, next) => {
+    const uid = idAfter(OAUTH_PATHS.consent, context.path);
+    if (!uid) return next();
+    const interaction = await provider.interactionDetails(context.req, context.res).catch((error: unknown) => {
+      if (!(error instanceof errors.SessionNotFound)) throw error;
+    });
+    // Another site cannot know the id in the path, and its posts carry no cookie.
+    if (!interaction || interaction.uid !== uid) return showNotice(context, EXPIRED);
+
+    const form = postedForm(context, origin);
+    const cancels = form && form.get('decision') !== 'allow';
+    const decision = await (cancels ? decide(store, interaction, CANCELLED) : findDecision(store, uid));
+    if (!decision) return form ? allow(context, interaction) : show(context, interaction);
+    const goesBack = decision.error ? cancels && isTrusted(String(interaction.params.redirect_uri)) : form && !cancels;
+    if (goesBack) seeOther(context, interaction.returnTo);
+    else showNotice(context, decisionNotice(interaction, decision));
+  };
+}
