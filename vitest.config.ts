@@ -1,6 +1,9 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type Plugin } from 'vitest/config';
+import { ensureBuilt } from './bin/build.js';
+
+await ensureBuilt();
 
 const ROOT = fileURLToPath(new URL('.', import.meta.url));
 const SOURCE = /^((?:lib|cli|functions)[\\/].+)\.ts(\?.*)?$/;
@@ -38,7 +41,7 @@ export default defineConfig({
     execArgv: ['--max-semi-space-size=64'],
     // No test mocks a module, so the files of one worker can share what they import.
     isolate: false,
-    globalSetup: ['test/support/build-once.ts', 'test/support/tiny-model.ts', 'test/support/keys.ts'],
+    globalSetup: ['test/support/tiny-model.ts', 'test/support/keys.ts'],
     setupFiles: ['test/support/timeouts.ts'],
     // oidc-provider says this on Node 20, once for every test file.
     onConsoleLog: (log) => !log.includes('Unsupported runtime'),

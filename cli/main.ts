@@ -1,11 +1,37 @@
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_MAX_DESCRIPTION } from '../lib/config/settings/gateway.ts';
-import { local, localOrDeployed, ofService, wholeNumber } from './flags.ts';
+import { ALL_SERVICES, DEFAULT_SERVICE } from '../lib/core/service.ts';
 import { findTarget } from './operate/find-target.ts';
 import { ASSISTANTS } from './project/assistants.ts';
 import { OWN_MANIFEST } from './project/manifest.ts';
-import { importTarget } from './project/target.ts';
+import { DEFAULT_DATA, importTarget } from './project/target.ts';
 import { fail, warn } from './terminal/output.ts';
+
+// The flags that several subcommands share.
+
+function wholeNumberFlag(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number.');
+}
+
+function local(command: Command): Command {
+  return command.option('--data <dir>', "the folder of the local stack's state", DEFAULT_DATA);
+}
+
+function localOrDeployed(command: Command): Command {
+  return local(command)
+    .addOption(new Option('--stage <name>', 'act on this deployed stage instead').conflicts('data'))
+    .option('--region <name>', "the stage's AWS region (default: AWS_REGION, else the profile's, else us-east-1)")
+    .option('--profile <name>', 'the AWS profile to use (default: AWS_PROFILE)');
+}
+
+function ofService(command: Command): Command {
+  const all = new Option('--all', 'the one URL that serves every service, /mcp');
+  return command
+    .option('--service <name>', 'which service of the stack', DEFAULT_SERVICE)
+    .addOption(all.conflicts('service'))
+    .hook('preAction', (ran) => void (ran.opts().all && ran.setOptionValue('service', ALL_SERVICES)));
+}
 
 // Each subcommand is loaded when it runs, so that none pays for the libraries of another.
 
@@ -73,7 +99,7 @@ localOrDeployed(subcommand('import [dir]', "publish a folder as one source of no
   .option('--exclude <glob>', 'leave these files out; may be repeated', repeated)
   .option('--url <template>', "each note's link, such as https://git.example.com/docs/{path}")
   .option('--skip-bad', 'go on past a faulty file, and keep its published copy')
-  .option('--max-removed <number>', 'publish nothing if more notes than this would be removed', wholeNumber)
+  .option('--max-removed <number>', 'publish nothing if more notes than this would be removed', wholeNumberFlag)
   .option('--dry-run', 'only show what would change')
   .option('--check', 'only read the files and report; needs no stack or credentials')
   .addOption(new Option('--empty', "take all of a source's notes out").conflicts('check'))
@@ -92,10 +118,10 @@ localOrDeployed(subcommand('history', "show each source's last five imports"))
 
 localOrDeployed(subcommand('rollback', 'serve an earlier import of a source again'))
   .option('--source <name>', 'the source (default: the source "default")')
-  .option('--to <number>', 'an import that "history" lists (default: the one before)', wholeNumber)
+  .option('--to <number>', 'an import that "history" lists (default: the one before)', wholeNumberFlag)
   .option('--dry-run', 'only show what would change')
   .action(async (options) =>
-    (await import('./commands/rollback.ts')).rollback(importTarget(await findTarget(options)), options),
+    (await import('./commands/history.ts')).rollback(importTarget(await findTarget(options)), options),
   );
 
 const principals = program.command('principals').description('see and cut off callers');
@@ -128,7 +154,7 @@ localOrDeployed(subcommand('audit', 'show who ran what, newest first'))
   .option('--note <id>', 'only calls that returned this note, whole or in part')
   .option('--since <time>', 'only from this time on: 30m, 1h, 7d or 2026-12-01')
   .option('--until <time>', 'only up to this time, or to the end of this day in UTC')
-  .option('--limit <number>', 'at most this many (default: 50; all with --json)', wholeNumber)
+  .option('--limit <number>', 'at most this many (default: 50; all with --json)', wholeNumberFlag)
   .action(async (options) => (await import('./commands/audit.ts')).audit(await findTarget(options), options));
 
 localOrDeployed(subcommand('usage', 'count the calls, the most read notes, and the searches that found too little'))
@@ -137,11 +163,16 @@ localOrDeployed(subcommand('usage', 'count the calls, the most read notes, and t
   .action(async (options) => (await import('./commands/usage.ts')).usage(await findTarget(options), options));
 
 localOrDeployed(subcommand('console', "serve the operator's pages on 127.0.0.1, and print their link"))
-  .option('--port <number>', 'the port (default: a free one)', wholeNumber)
+  .option('--port <number>', 'the port (default: a free one)', wholeNumberFlag)
   .action(async (options) => (await import('./commands/console.ts')).serveConsole(await findTarget(options), options));
 
 subcommand('scan <file>', 'judge a JSON array of tools, or a tools/list reply')
-  .option('--max-description <number>', 'the longest description; 0 for no limit', wholeNumber, DEFAULT_MAX_DESCRIPTION)
+  .option(
+    '--max-description <number>',
+    'the longest description; 0 for no limit',
+    wholeNumberFlag,
+    DEFAULT_MAX_DESCRIPTION,
+  )
   .action(async (file, options) => (await import('./commands/scan.ts')).scan(file, options));
 
 subcommand(

@@ -7,7 +7,7 @@ import { createGateway } from '../lib/gateway/gateway.ts';
 import { watchDrift } from '../lib/gateway/tool/drift.ts';
 import { forward } from '../lib/gateway/upstream/forward.ts';
 import { assertionKeys } from '../lib/identity/credentials/assertion.ts';
-import { grantedOwners } from '../lib/identity/owners.ts';
+import { grantedOwners } from '../lib/identity/policy.ts';
 import { table } from '../lib/platform/aws/table.ts';
 import type { LambdaHandler } from '../lib/platform/lambda.ts';
 import { createRedactor } from '../lib/safety/redact/redactor.ts';

@@ -3,7 +3,8 @@ import { callsApiAsCaller } from '../lib/config/settings/credential.ts';
 import { tokenAudience } from '../lib/config/settings/shared.ts';
 import { type SignInSettings, signInSettings } from '../lib/config/settings/sign-in.ts';
 import { parseSettings } from '../lib/config/settings/values.ts';
-import { ALL_SERVICES, endpointUrl, mainService } from '../lib/core/service.ts';
+import { remember } from '../lib/core/remember.ts';
+import { ALL_SERVICES, endpointUrl, mainService, type Service } from '../lib/core/service.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
 import { TIMEOUTS } from '../lib/core/timeouts.ts';
 import { remoteIssuer } from '../lib/identity/issuer.ts';
@@ -13,15 +14,28 @@ import { kmsKey } from '../lib/platform/aws/kms-key.ts';
 import { ssmSecret } from '../lib/platform/aws/secrets.ts';
 import { table } from '../lib/platform/aws/table.ts';
 import type { LambdaHandler } from '../lib/platform/lambda.ts';
-import { actionRecorder } from '../lib/sign-in/actions.ts';
+import type { AccountOptions } from '../lib/sign-in/accounts/options.ts';
+import { thirdParty } from '../lib/sign-in/accounts/third-party.ts';
 import { createSignIn } from '../lib/sign-in/app.ts';
 import { teamProvider } from '../lib/sign-in/oauth/team-provider.ts';
-import type { Endpoint } from '../lib/sign-in/options.ts';
-import { accountsFor } from './wiring/accounts.ts';
-import { awsClient } from './wiring/aws.ts';
-import { configuredProvider } from './wiring/identity.ts';
+import type { Audience } from '../lib/sign-in/options.ts';
+import { actionRecorder } from '../lib/sign-in/pages/site.ts';
+import { awsClient, configSecrets } from './wiring/aws.ts';
+import { configuredProvider, identityFor } from './wiring/identity.ts';
 
-function offeredEndpoints(services: Plan['services'], publicUrl: string): Endpoint[] {
+/** What the sign-in Lambda needs to hold people's accounts at third parties. */
+function accountsFor(services: readonly Service[], settings: SignInSettings): AccountOptions {
+  return {
+    services: services.flatMap(({ name, kind, api, allow = [] }) => {
+      const party = api && thirdParty(name, api, kind === 'remote', configSecrets(settings));
+      return party ? { ...party, allow } : [];
+    }),
+    assertionKey: remember(kmsKey(awsClient('kms', settings), String(settings.NOTES_SIGNING_KEY)).publicKey),
+    verifier: (ownKey) => identityFor(settings, ownKey).verify,
+  };
+}
+
+function offeredEndpoints(services: Plan['services'], publicUrl: string): Audience[] {
   const together = services.length > 1 ? "your team's services" : mainService(services);
   return [
     ...services.map((service) => ({

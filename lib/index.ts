@@ -2,6 +2,7 @@ import type { Config } from './config/config.ts';
 import type { Secret } from './core/api.ts';
 import { Failure } from './core/failure.ts';
 import type { CallerField } from './core/fixed.ts';
+import type { RemoteOptions, RemoteService } from './services/declaration.ts';
 import type { HostedOptions, HostedService, HostedTool } from './services/hosted/declaration.ts';
 import type {
   ConfluenceOptions,
@@ -12,22 +13,21 @@ import type {
   NotionSource,
 } from './services/notes/declaration.ts';
 import type { OpenApiOptions, OpenApiService } from './services/openapi/declaration.ts';
-import type { RemoteOptions, RemoteService } from './services/remote/declaration.ts';
 
 // These functions only give a config its types. It is validated once, by the command, and never in a Lambda.
 
 export type { Config } from './config/config.ts';
 export type { Credential, Secret } from './core/api.ts';
 export type { Principal } from './core/principal.ts';
-export type { Rule } from './core/rule.ts';
+export type { Rule } from './core/service.ts';
 export type { Api } from './services/api-client.ts';
 export type { ApiReply } from './services/api-reply.ts';
 export type { ApiRequest } from './services/api-request.ts';
+export type { RemoteOptions, RemoteTool } from './services/declaration.ts';
 export type { HostedOptions, HostedTool, ToolContext } from './services/hosted/declaration.ts';
 export { words } from './services/hosted/words.ts';
 export type { ConfluenceOptions, NotesOptions, NotionOptions, SourceOptions } from './services/notes/declaration.ts';
 export type { OpenApiOptions, OpenApiTool } from './services/openapi/declaration.ts';
-export type { RemoteOptions, RemoteTool } from './services/remote/declaration.ts';
 
 /**
  * The default export of `notes-mcp.config.ts`. Each service is served at `/NAME/mcp`.

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { keptKey } from '../cli/project/files.ts';
 import { packagePath } from '../cli/project/package-root.ts';
-import { serve } from '../cli/terminal/serve.ts';
+import { serve } from '../cli/terminal/loopback-server.ts';
 import { assistantWithId } from './sign-in/assistant.ts';
 import { rpc, toolCall } from './support/events.ts';
 import { jsonLines, post, projectCopy, startStack } from './support/processes.ts';

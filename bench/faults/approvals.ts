@@ -1,7 +1,7 @@
 // A write that needs approval, with a fault at each step of asking for it, of giving it, and of the call that uses it.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { serve } from '../../cli/terminal/serve.ts';
+import { serve } from '../../cli/terminal/loopback-server.ts';
 import { openapi } from '../../lib/index.ts';
 import { approvalKey } from '../../lib/stores/approvals.ts';
 import { decideAt, openPage } from '../../test/approval/approver.ts';

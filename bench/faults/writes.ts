@@ -1,7 +1,7 @@
 // A tool that writes, to an OpenAPI service and to a remote MCP server, with a fault at each step of the call.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
-import { serve } from '../../cli/terminal/serve.ts';
+import { serve } from '../../cli/terminal/loopback-server.ts';
 import { openapi, remote } from '../../lib/index.ts';
 import { toolCall } from '../../test/support/events.ts';
 import { json, objectOf, STRING, writeSpec } from '../../test/support/openapi.ts';

@@ -1,7 +1,7 @@
 // The parts of our search by themselves, and the simplest way to search, which ours must beat.
 import { guardSearch } from '../../lib/safety/query-guard.ts';
-import { embedSearch } from '../../lib/services/notes/meaning/embed-search.ts';
 import type { Model } from '../../lib/services/notes/meaning/model.ts';
+import { embedSearch } from '../../lib/services/notes/meaning/model.ts';
 import { buildVectors, Vectors } from '../../lib/services/notes/meaning/vectors.ts';
 import type { Note } from '../../lib/stores/notes/note.ts';
 

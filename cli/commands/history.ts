@@ -1,7 +1,9 @@
-import { tableFault } from '../import/publishing/changes.ts';
+import { rollBackSource } from '../../lib/stores/notes/rollback.ts';
+import { auditedAs } from '../import/publishing/audited.ts';
+import { type ReportOptions, reportChange, tableFault } from '../import/publishing/changes.ts';
 import { type CheckedEntry, checkedHistory } from '../import/publishing/checked-history.ts';
 import type { ImportTarget } from '../project/target.ts';
-import { print, printJson, printTable } from '../terminal/output.ts';
+import { print, printJson, printTable, warn } from '../terminal/output.ts';
 
 const HEADING = ['SOURCE', 'IMPORT', 'TIME', 'NOTES', 'ADDED', 'CHANGED', 'REMOVED', 'COMMIT', 'BY'];
 
@@ -19,4 +21,18 @@ export async function history({ tables }: ImportTarget, options: { source?: stri
   for (const { source, checked, overdue } of entries.filter(({ current, checked }) => current && checked)) {
     print(`Last checked ${checked}: ${source}${overdue ? ' (overdue)' : ''}`);
   }
+}
+
+interface RollbackOptions extends ReportOptions {
+  source?: string;
+  to?: number;
+}
+
+export async function rollback(target: ImportTarget, options: RollbackOptions): Promise<void> {
+  const { source, to, dryRun } = options;
+  const audited = auditedAs('rollback', await target.operator(), target);
+  const request = { source, to, dryRun, audited, progress: warn };
+  const change = await rollBackSource(target.tables.notes, request).catch(tableFault);
+  reportChange(change, options);
+  if (!dryRun) warn(`The source ${change.source} now serves import ${change.to}.`);
 }

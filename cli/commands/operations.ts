@@ -4,8 +4,8 @@ import type { CompiledTool } from '../../lib/services/openapi/compiled.ts';
 import type { OpenApiTool } from '../../lib/services/openapi/declaration.ts';
 import { listIn, objectIn } from '../../lib/services/portable/keywords.ts';
 import { toArgument } from '../project/openapi/arguments.ts';
-import { compileTool } from '../project/openapi/compile-tool.ts';
-import { readDocument } from '../project/openapi/document.ts';
+import { compileTool } from '../project/openapi/compile-service.ts';
+import { readOpenApi } from '../project/openapi/document.ts';
 import { type Input, operationInputs } from '../project/openapi/inputs.ts';
 import { readRequestBody, successMedia } from '../project/openapi/media.ts';
 import { Mistake } from '../project/openapi/mistake.ts';
@@ -83,7 +83,7 @@ function judgeOperation(operation: Operation, operations: Operation[]): Offer {
 }
 
 export async function operations(spec: string, words: string[], { json }: { json?: boolean }): Promise<void> {
-  const document = await readDocument(spec, process.cwd());
+  const document = await readOpenApi(spec, process.cwd());
   for (const fault of document.brokenRefs.slice(0, 5)) warn(`A $ref was not followed: ${fault}`);
   const all = listOperations(document);
   const wanted = words.join(' ').toLowerCase().split(/\s+/);

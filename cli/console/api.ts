@@ -7,19 +7,18 @@ import * as z from 'zod';
 import { Failure } from '../../lib/core/failure.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
 import { checkedHistory } from '../import/publishing/checked-history.ts';
-import { SEARCH_TOOL } from '../operate/audit/kinds.ts';
+import { SEARCH_TOOL } from '../operate/audit/filter.ts';
 import { type Period, parsePeriod } from '../operate/audit/period.ts';
 import { countUsage, type Usage } from '../operate/audit/usage.ts';
 import { restoreAccess, revokeAccess } from '../operate/callers.ts';
 import { disableTools, enableTools } from '../operate/switches.ts';
 import type { Target } from '../project/target.ts';
 import { warn } from '../terminal/output.ts';
-import { writeCsv } from './csv.ts';
 import { explain } from './faults.ts';
 import { type Line, withProgress } from './progress.ts';
 import { type FindStack, forRequest } from './stack.ts';
 import { approvalsView } from './views/approvals.ts';
-import { auditView, consoleFilter } from './views/audit.ts';
+import { auditView, consoleFilter, writeCsv } from './views/audit.ts';
 import { callersView } from './views/callers.ts';
 import { differencesView } from './views/differences.ts';
 import { gapsView } from './views/gaps.ts';
@@ -98,7 +97,7 @@ async function exportCsv(c: Context<Env>): Promise<Response> {
 }
 
 /** What the pages ask for. `folder` is the project's. */
-export function api(findStack: FindStack, folder: string): Hono<Env> {
+export function consoleApi(findStack: FindStack, folder: string): Hono<Env> {
   const reads = {
     stack: view(({ url, services }) => ({ url, services })),
     overview: usageView(overview),

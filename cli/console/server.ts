@@ -1,17 +1,40 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
-import { Hono } from 'hono';
+import { Hono, type MiddlewareHandler } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import { getMimeType } from 'hono/utils/mime';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Target } from '../project/target.ts';
 import { listen } from '../terminal/loopback-server.ts';
-import { api } from './api.ts';
+import { consoleApi } from './api.ts';
 import { buildAssets, PAGE_HTML } from './assets.ts';
 import { explain } from './faults.ts';
-import { onlyFrom } from './guard.ts';
 import type { FindStack } from './stack.ts';
+
+function isSame(sent: string, key: string): boolean {
+  const [a, b] = [Buffer.from(sent), Buffer.from(key)];
+  return a.length === b.length && timingSafeEqual(a, b);
+}
+
+/**
+ * Lets through only what comes from the printed link. The key is the first part of every path, and not a cookie,
+ * because a browser sends a cookie to every port of 127.0.0.1.
+ */
+function onlyFrom(link: URL): MiddlewareHandler {
+  const key = link.pathname.split('/')[1] ?? '';
+  const refuse = (why: string): never => {
+    throw new Failure('forbidden', why, {
+      hint: 'Open the link that "notes-mcp console" printed when it last started.',
+    });
+  };
+  return ({ req }, next) => {
+    if (req.header('host') !== link.host) refuse('this request names another host');
+    if ((req.header('origin') ?? link.origin) !== link.origin) refuse('this request comes from another origin');
+    if (!isSame(req.path.split('/')[1] ?? '', key)) refuse("this request lacks the console's key");
+    return next();
+  };
+}
 
 const [SELF, NONE] = [["'self'"], ["'none'"]];
 const POLICY = { defaultSrc: SELF, formAction: SELF, baseUri: NONE, objectSrc: NONE, frameAncestors: NONE };
@@ -52,7 +75,7 @@ export async function startConsole(target: Target, options: ConsoleOptions = {})
       c.header('cache-control', 'no-store');
       return next();
     })
-    .route(`${home}/api`, api(findStack, folder))
+    .route(`${home}/api`, consoleApi(findStack, folder))
     .get(home, (c) => c.redirect(link))
     .on('GET', [`${home}/`, `${home}/:page{[a-z]+}`], (c) => c.html(PAGE_HTML))
     .onError((error, c) => c.json({ error: explain(error) }, error instanceof Failure ? error.kind.status : 503));

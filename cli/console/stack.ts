@@ -1,6 +1,6 @@
 import { Failure } from '../../lib/core/failure.ts';
 import type { Table } from '../../lib/platform/aws/table.ts';
-import { retryingThrottled } from '../../lib/stores/notes/throttling.ts';
+import { retryingThrottled } from '../../lib/stores/notes/parts.ts';
 import { runningStack } from '../local/state.ts';
 import { findTarget } from '../operate/find-target.ts';
 import { DEFAULT_DATA, type Target, type TargetOptions } from '../project/target.ts';

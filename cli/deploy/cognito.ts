@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { ALL_SERVICES, endpointUrl } from '../../lib/core/service.ts';
 import { OAUTH_PATHS } from '../../lib/identity/own-issuer.ts';
 import { redirectUris } from '../project/assistants.ts';
-import type { Resource, Resources } from '../project/framework.ts';
+import type { Resource, StackResources } from '../project/framework.ts';
 import type { Parameters } from './parameters.ts';
-import { type Addition, attribute, joined, ref, type Value } from './template.ts';
+import { type Addition, attribute, concatenated, ref, type Value } from './template.ts';
 
 const UserPoolId = ref('UserPool');
 
@@ -23,7 +23,7 @@ const USER_POOL: Resource = {
 };
 
 /** The stack's UUID is unique, and being hexadecimal cannot hold a word that Cognito reserves, such as "aws". */
-const Domain = joined('notes-', { 'Fn::Select': [2, { 'Fn::Split': ['/', ref('AWS::StackId')] }] });
+const Domain = concatenated('notes-', { 'Fn::Select': [2, { 'Fn::Split': ['/', ref('AWS::StackId')] }] });
 
 /** Its id comes from the owner's name, so that reordering the allowlist never replaces a group and its members. */
 function group(owner: string): [string, Resource] {
@@ -63,12 +63,12 @@ function branding(clientId: string): Resource {
  * The client of our sign-in Lambda. It has no secret, since a template cannot store one in SSM; its one redirect and
  * PKCE protect its codes.
  */
-function signInClient(origin: Value, days: string | undefined): Resources {
+function signInClient(origin: Value, days: string | undefined): StackResources {
   return {
     SignInClient: client('sign-in', {
       ...FOR_PEOPLE,
       AllowedOAuthScopes: ['openid'],
-      CallbackURLs: [joined(origin, OAUTH_PATHS.callback)],
+      CallbackURLs: [concatenated(origin, OAUTH_PATHS.callback)],
       // In days. Cognito's own default is ours, 30.
       ...(days && { RefreshTokenValidity: Number(days) }),
     }),
@@ -82,7 +82,7 @@ export function cognito({ given, settings, plan, ownSignIn }: Parameters, public
   // A template cannot hash, so Codex's redirects are known only if the URL is.
   const endpoints = [...plan.services.map(({ name }) => name), ALL_SERVICES];
   const urls = typeof publicUrl === 'string' ? endpoints.map((name) => endpointUrl(name, publicUrl)) : [];
-  const scope = joined(publicUrl, '/read');
+  const scope = concatenated(publicUrl, '/read');
   const also = (list: string | undefined): string[] => (list ? [`,${list}`] : []);
   const [firstOwner] = settings.NOTES_OWNER_ALLOWLIST;
   return {
@@ -122,14 +122,19 @@ export function cognito({ given, settings, plan, ownSignIn }: Parameters, public
       NOTES_PROVIDER: 'cognito',
       NOTES_SCOPE: scope,
       ...(ownSignIn && { NOTES_SIGN_IN_CLIENT_ID: ref('SignInClient') }),
-      NOTES_CLIENT_IDS: joined(ref('AssistantClient'), ',', ref('ServiceClient'), ...also(given.NOTES_CLIENT_IDS)),
-      NOTES_GRANTS: joined('service:', ref('ServiceClient'), `=${firstOwner}`, ...also(given.NOTES_GRANTS)),
+      NOTES_CLIENT_IDS: concatenated(
+        ref('AssistantClient'),
+        ',',
+        ref('ServiceClient'),
+        ...also(given.NOTES_CLIENT_IDS),
+      ),
+      NOTES_GRANTS: concatenated('service:', ref('ServiceClient'), `=${firstOwner}`, ...also(given.NOTES_GRANTS)),
     },
     outputs: {
       UserPoolId,
       AssistantClientId: ref('AssistantClient'),
       ServiceClientId: ref('ServiceClient'),
-      TokenUrl: joined('https://', Domain, '.auth.', ref('AWS::Region'), '.amazoncognito.com/oauth2/token'),
+      TokenUrl: concatenated('https://', Domain, '.auth.', ref('AWS::Region'), '.amazoncognito.com/oauth2/token'),
       Scope: scope,
     },
   };

@@ -10,13 +10,13 @@ import type { Parameters } from './parameters.ts';
 /** Lambda allows 4 KB of environment, and the stack's own values take up to a quarter. */
 const MAX_BYTES = 3000;
 
-type Rule = (parameters: Parameters) => string | undefined;
+type Conflict = (parameters: Parameters) => string | undefined;
 
 function among({ given }: Parameters, ...names: string[]): string | undefined {
   return names.find((name) => name in given);
 }
 
-const ofAddresses: Rule = ({ given, settings }) => {
+const ofAddresses: Conflict = ({ given, settings }) => {
   // A page on a developer's machine may well call a deployed stage.
   const local = Object.keys(given).find((name) => {
     const urls = name === 'NOTES_ALLOWED_ORIGINS' ? [] : (given[name]?.match(/https?:\/\/[^\s,]+/g) ?? []);
@@ -27,7 +27,7 @@ const ofAddresses: Rule = ({ given, settings }) => {
   return `NOTES_PUBLIC_URL must read https://HOST${MCP_PATH}: a prefix breaks the discovery of sign-in`;
 };
 
-const ofGrants: Rule = ({ settings }) => {
+const ofGrants: Conflict = ({ settings }) => {
   const [, stray] = settings.NOTES_GRANTS.find(([, owner]) => !settings.NOTES_OWNER_ALLOWLIST.includes(owner)) ?? [];
   if (stray) return `NOTES_GRANTS grants ${stray}, which is not in NOTES_OWNER_ALLOWLIST`;
   if (!PROVIDERS[settings.NOTES_PROVIDER].omitsAudience) return undefined;
@@ -36,7 +36,7 @@ const ofGrants: Rule = ({ settings }) => {
   return unlisted && `NOTES_GRANTS names the job ${unlisted}, whose tokens are refused until it is in NOTES_CLIENT_IDS`;
 };
 
-const ofTools: Rule = ({ settings, plan: { services, listings } }) => {
+const ofTools: Conflict = ({ settings, plan: { services, listings } }) => {
   const limited = services.filter(({ maxDescription }) => maxDescription === undefined);
   const long = limited
     .flatMap(({ name }) => listings[name]?.tools ?? [])
@@ -44,7 +44,7 @@ const ofTools: Rule = ({ settings, plan: { services, listings } }) => {
   return long && `NOTES_MAX_DESCRIPTION is too low for ${long.name}, which the gateway would drop`;
 };
 
-const ofOwnPool: Rule = (parameters) => {
+const ofOwnPool: Conflict = (parameters) => {
   const fixed = among(
     parameters,
     'NOTES_PROVIDER',
@@ -60,7 +60,7 @@ const ofOwnPool: Rule = (parameters) => {
   return spaced && `NOTES_OWNER_ALLOWLIST has "${spaced}", but a Cognito group's name has no space`;
 };
 
-const ofOutsideIssuer: Rule = ({ settings, ownSignIn }) => {
+const ofOutsideIssuer: Conflict = ({ settings, ownSignIn }) => {
   const provider = settings.NOTES_PROVIDER;
   if (provider === 'auth0' && !settings.NOTES_ISSUER.endsWith('/')) return 'for auth0, NOTES_ISSUER must end in /';
   // The rest is for the provider's access tokens, which people then do not need.
@@ -72,18 +72,18 @@ const ofOutsideIssuer: Rule = ({ settings, ownSignIn }) => {
   return undefined;
 };
 
-const ofSignIn: Rule = ({ given, ownSignIn }) => {
+const ofSignIn: Conflict = ({ given, ownSignIn }) => {
   const idle = Object.keys(given).find((name) => /^NOTES_SIGN_IN_(?!SCOPES)/.test(name));
   // With NOTES_SIGN_IN=issuer they may stay, so that one parameter switches back and forth.
   return ownSignIn || given.NOTES_SIGN_IN ? undefined : idle && `${idle} needs NOTES_SIGN_IN_CLIENT_ID`;
 };
 
-const ofAccounts: Rule = ({ ownSignIn, plan }) => {
+const ofAccounts: Conflict = ({ ownSignIn, plan }) => {
   const personal = ownSignIn ? undefined : plan.services.find(({ api }) => personalClient(api));
   return personal && `${personal.name} uses personal accounts, which need NOTES_SIGN_IN=gateway`;
 };
 
-const ofApi: Rule = (parameters) => {
+const ofApi: Conflict = (parameters) => {
   const { settings, credential } = parameters;
   if (!credential && among(parameters, 'NOTES_API_CREDENTIAL')) {
     return 'NOTES_API_CREDENTIAL needs NOTES_API_URL or NOTES_OTHER_APIS, or a service whose credential is "caller"';
@@ -97,7 +97,7 @@ const ofApi: Rule = (parameters) => {
   return "NOTES_EXCHANGE_SECRET_PARAMETER must be an SSM parameter's name, such as /notes-mcp/secret, not the secret";
 };
 
-const ofSize: Rule = ({ given }) => {
+const ofSize: Conflict = ({ given }) => {
   if (Buffer.byteLength(JSON.stringify(given)) <= MAX_BYTES) return undefined;
   return `the parameters are over ${MAX_BYTES} bytes, too much for a Lambda's environment: grant to groups instead`;
 };

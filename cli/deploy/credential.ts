@@ -1,9 +1,9 @@
 import { callsApiAsCaller } from '../../lib/config/settings/credential.ts';
 import { connectSecrets, personalClient } from '../../lib/core/api.ts';
 import { neededSecrets, type Service } from '../../lib/core/service.ts';
-import type { Resource, Resources } from '../project/framework.ts';
+import type { Resource, StackResources } from '../project/framework.ts';
 import type { Parameters } from './parameters.ts';
-import { type Addition, allowing, attribute, joined, ref, regionalArn, type Value } from './template.ts';
+import { type Addition, allowing, attribute, concatenated, ref, regionalArn, type Value } from './template.ts';
 
 /** What CloudFormation and an administrator need. Neither `Sign` nor `CreateGrant`, which could hand it out. */
 const ADMINISTRATION = [
@@ -24,14 +24,19 @@ const ADMINISTRATION = [
  * Apart from its role, because the key's policy names the role, and an inline policy would close a cycle. It is named
  * for its resource: CloudFormation deletes a policy by name, so one that goes would take a namesake's rights with it.
  */
-export function permission(id: string, role: string, Action: string | string[], Resource: Value | Value[]): Resources {
+export function permission(
+  id: string,
+  role: string,
+  Action: string | string[],
+  Resource: Value | Value[],
+): StackResources {
   const Properties = { PolicyName: id, Roles: [ref(role)], PolicyDocument: allowing({ Action, Resource }) };
   return { [id]: { Type: 'AWS::IAM::Policy', Properties } };
 }
 
 /** An RSA key with which only these roles can sign, whatever rights an administrator has. */
 export function signingKey(Description: string, roles: string[]): Resource {
-  const account = joined('arn:', ref('AWS::Partition'), ':iam::', ref('AWS::AccountId'), ':root');
+  const account = concatenated('arn:', ref('AWS::Partition'), ':iam::', ref('AWS::AccountId'), ':root');
   const onKey = { Principal: { AWS: account }, Resource: '*' };
   const arns = roles.map((role) => attribute(role, 'Arn'));
   const Condition = { ArnEquals: { 'aws:PrincipalArn': arns.length === 1 ? arns[0] : arns } };

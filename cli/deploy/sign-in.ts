@@ -1,16 +1,16 @@
-import type { Resources } from '../project/framework.ts';
+import type { StackResources } from '../project/framework.ts';
 import { readDeployFile } from '../project/stack.ts';
 import { parameterArn, permission, signingKey } from './credential.ts';
 import type { Parameters } from './parameters.ts';
 import { type Addition, attribute, ref } from './template.ts';
 
 /** What the sign-in Lambda needs. The other two roles gain nothing: they fetch its public key over HTTPS. */
-export function signIn({ given }: Parameters): Addition {
+export function signInLambdaNeeds({ given }: Parameters): Addition {
   const secret = given.NOTES_SIGN_IN_SECRET_PARAMETER;
   const key = attribute('SignInKey', 'Arn');
   return {
     resources: {
-      ...(readDeployFile('sign-in.yml').Resources as Resources),
+      ...(readDeployFile('sign-in.yml').Resources as StackResources),
       SignInKey: signingKey("Signs assistants' access tokens, and protects the sign-in table", ['SignInRole']),
       ...permission('SignInSigns', 'SignInRole', ['kms:Sign', 'kms:GetPublicKey'], key),
       ...(secret && permission('SignInReadsSecret', 'SignInRole', 'ssm:GetParameter', parameterArn(secret))),

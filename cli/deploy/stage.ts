@@ -7,22 +7,27 @@ import { signInSettings } from '../../lib/config/settings/sign-in.ts';
 import type { JsonObject } from '../../lib/core/json.ts';
 import { isLoopback } from '../../lib/platform/http/loopback.ts';
 import { FORMAT } from '../../lib/stores/notes/format.ts';
-import type { Resources, Serverless } from '../project/framework.ts';
+import type { Serverless, StackResources } from '../project/framework.ts';
 import { setSignIn } from '../project/stack.ts';
 import { warn } from '../terminal/output.ts';
-import { allowApprovals } from './approvals.ts';
 import { cognito } from './cognito.ts';
 import { refuseConflicts } from './conflicts.ts';
 import { corsFor } from './cors.ts';
 import { apiCredential, apiKeys } from './credential.ts';
-import { importRole } from './import-role.ts';
 import { givenParameters, type Parameters, readParameters } from './parameters.ts';
-import { callPrivateUrl, grant, ROLES, readNotes } from './roles.ts';
-import { sessions } from './sessions.ts';
-import { signIn } from './sign-in.ts';
-import { type Addition, attribute, joined, ref, type Value } from './template.ts';
+import {
+  addPolicy,
+  allowApprovals,
+  callPrivateUrl,
+  importRole,
+  mayReadNotes,
+  ROLES,
+  sessions,
+  traceWithXRay,
+} from './roles.ts';
+import { signInLambdaNeeds } from './sign-in.ts';
+import { type Addition, attribute, concatenated, ref, type Value } from './template.ts';
 import { allowVpc } from './vpc.ts';
-import { traceWithXRay } from './x-ray.ts';
 
 const HOLDS_DATA = ['AWS::DynamoDB::Table', 'AWS::Cognito::UserPool', 'AWS::Cognito::UserPoolGroup'];
 
@@ -56,7 +61,7 @@ function always({ given, settings, plan }: Parameters, publicUrl: Value, isSandb
   };
 }
 
-function keepData(resources: Resources): void {
+function keepData(resources: StackResources): void {
   for (const resource of Object.values(resources)) {
     if (!HOLDS_DATA.includes(resource.Type)) continue;
     // Plain Retain would also keep what a failed deploy had just created, and a kept group blocks the next try.
@@ -78,13 +83,13 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
   const isSandbox = stage === 'sandbox';
   const secretsPath = settings.NOTES_SECRETS_PATH ?? `/${serverless.service.service}/${stage}`;
   // From the API alone: its routes depend on the gateway, whose settings hold this URL.
-  const publicUrl = given.NOTES_PUBLIC_URL ?? joined(attribute('HttpApi', 'ApiEndpoint'), MCP_PATH);
+  const publicUrl = given.NOTES_PUBLIC_URL ?? concatenated(attribute('HttpApi', 'ApiEndpoint'), MCP_PATH);
 
   const additions = [
     always(parameters, publicUrl, isSandbox),
     { outputs: { McpMemory: String(functions.mcp.memorySize) } },
     ...(ownPool ? [cognito(parameters, publicUrl)] : []),
-    ...(ownSignIn ? [signIn(parameters)] : []),
+    ...(ownSignIn ? [signInLambdaNeeds(parameters)] : []),
     ...apiCredential(parameters),
     ...(settings.NOTES_IMPORT_SUBJECTS.length > 0 ? [importRole(settings.NOTES_IMPORT_SUBJECTS)] : []),
     ...apiKeys(plan.services, secretsPath),
@@ -108,8 +113,8 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
     if (api && isLoopback(api.url))
       warn(`warning: services.${name}.api.url names this machine, which ${stage} cannot reach`);
   }
-  grant(resources.Resources, ROLES.gateway, callPrivateUrl(functions.mcp.name));
-  if (!settings.NOTES_API_URL) grant(resources.Resources, ROLES.mcp, readNotes());
+  addPolicy(resources.Resources, ROLES.gateway, callPrivateUrl(functions.mcp.name));
+  if (!settings.NOTES_API_URL) addPolicy(resources.Resources, ROLES.mcp, mayReadNotes());
   if (toolsWithApproval(plan.services).length > 0) allowApprovals(resources.Resources);
   if (settings.NOTES_XRAY) traceWithXRay(serverless);
   allowVpc(serverless);

@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../lib/core/json.ts';
-import type { Resources } from '../project/framework.ts';
+import type { StackResources } from '../project/framework.ts';
 import type { Outputs } from './outputs.ts';
 
 /** Text, or a CloudFormation function that gives text. */
@@ -7,7 +7,7 @@ export type Value = string | JsonObject;
 
 /** What one choice of parameters adds to the template. */
 export interface Addition {
-  resources?: Resources;
+  resources?: StackResources;
   /** For whichever Lambda reads them. */
   settings?: Record<string, Value>;
   outputs?: Partial<Record<keyof Outputs, Value>>;
@@ -18,7 +18,7 @@ export const ref = (name: string): Value => ({ Ref: name });
 export const attribute = (resource: string, name: string): Value => ({ 'Fn::GetAtt': [resource, name] });
 
 /** `Fn::Join`, not `Fn::Sub`, so that a parameter's text stays text. */
-export const joined = (...parts: Value[]): Value => ({ 'Fn::Join': ['', parts] });
+export const concatenated = (...parts: Value[]): Value => ({ 'Fn::Join': ['', parts] });
 
 /** An IAM policy document. */
 export function allowing(...statements: JsonObject[]): JsonObject {
@@ -27,7 +27,7 @@ export function allowing(...statements: JsonObject[]): JsonObject {
 
 /** The ARN of something in this account and region. */
 export function regionalArn(service: string, resource: string): Value {
-  return joined(
+  return concatenated(
     'arn:',
     ref('AWS::Partition'),
     `:${service}:`,

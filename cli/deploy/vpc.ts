@@ -1,5 +1,5 @@
 import type { Lambda, Serverless, Vpc } from '../project/framework.ts';
-import { functionArn, grant, type Policy, ROLES } from './roles.ts';
+import { addPolicy, functionArn, type IamPolicy, ROLES } from './roles.ts';
 import { allowing } from './template.ts';
 
 const Action = [
@@ -12,7 +12,7 @@ const Action = [
 ];
 
 /** Lambda wants these rights on every resource. Only a request from the function's own code names its ARN. */
-function networkInterfaces(functionName: string): Policy {
+function networkInterfaces(functionName: string): IamPolicy {
   const Condition = { ArnEquals: { 'lambda:SourceFunctionArn': functionArn(functionName) } };
   const PolicyDocument = allowing({ Action, Resource: '*' }, { Effect: 'Deny', Action, Resource: '*', Condition });
   return { PolicyName: 'network-interfaces', PolicyDocument };
@@ -29,6 +29,6 @@ function isInVpc({ vpc }: Lambda, fallback: Vpc | undefined): boolean {
 export function allowVpc({ service: { provider, functions, resources } }: Serverless): void {
   for (const [name, role] of Object.entries(ROLES)) {
     const lambda = functions[name as keyof typeof ROLES];
-    if (lambda && isInVpc(lambda, provider.vpc)) grant(resources.Resources, role, networkInterfaces(lambda.name));
+    if (lambda && isInVpc(lambda, provider.vpc)) addPolicy(resources.Resources, role, networkInterfaces(lambda.name));
   }
 }

@@ -16,12 +16,11 @@ import { progressBar } from '../terminal/progress-bar.ts';
 import { projectModel } from './model/project-model.ts';
 import { auditedAs } from './publishing/audited.ts';
 import { type ReportOptions, reportChange, tableFault } from './publishing/changes.ts';
-import { chooseSources, type SourceFlags } from './publishing/choose.ts';
+import { type ChosenSource, chooseSources, type SourceFlags, whereabouts } from './publishing/choose.ts';
 import { formerImport, NEVER_IMPORTED, noteChecked } from './publishing/last-check.ts';
 import { warnOfMemory } from './publishing/memory.ts';
 import { type ReadSource, readSource } from './publishing/read-source.ts';
 import { approveRemovals, type RemovalOptions } from './publishing/removals.ts';
-import { type Source, whereabouts } from './publishing/source.ts';
 
 export interface ImportOptions extends SourceFlags, RemovalOptions, ReportOptions {
   skipBad?: boolean;
@@ -81,7 +80,7 @@ export async function checkNotes(dir: string | undefined, options: ImportOptions
 }
 
 /** One team's faulty source holds up no other's. */
-async function forEachSource(sources: Source[], run: (source: Source) => Promise<void>): Promise<void> {
+async function forEachSource(sources: ChosenSource[], run: (source: ChosenSource) => Promise<void>): Promise<void> {
   const failed: string[] = [];
   for (const source of sources) {
     await run(source).catch((error: unknown) => {
@@ -103,7 +102,7 @@ async function emptySource(dir: string | undefined, options: ImportOptions, targ
 }
 
 async function publish(
-  from: Pick<Source, 'name' | 'kind' | 'overdueHours'>,
+  from: Pick<ChosenSource, 'name' | 'kind' | 'overdueHours'>,
   read: ReadSource,
   options: ImportOptions,
   target: ImportTarget,

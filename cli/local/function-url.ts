@@ -3,7 +3,7 @@ import type { APIGatewayProxyEventV2 } from 'aws-lambda';
 import type { Answer } from '../../lib/core/http.ts';
 import type { LambdaResult } from '../../lib/platform/lambda.ts';
 import type { StandIn } from '../terminal/loopback-server.ts';
-import { type LocalRequest, serve } from '../terminal/serve.ts';
+import { type LocalRequest, serve } from '../terminal/loopback-server.ts';
 import { isSignedFor } from './signature.ts';
 
 export type Invoke = (event: APIGatewayProxyEventV2) => Promise<LambdaResult>;

@@ -5,7 +5,7 @@ import type { Answer } from '../../lib/core/http.ts';
 import type { JsonObject } from '../../lib/core/json.ts';
 import { keptKey } from '../project/files.ts';
 import type { StandIn } from '../terminal/loopback-server.ts';
-import { serve } from '../terminal/serve.ts';
+import { serve } from '../terminal/loopback-server.ts';
 import { LOCAL_CLIENT_SECRET } from './issuer/accounts.ts';
 import { isSignedFor } from './signature.ts';
 

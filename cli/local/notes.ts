@@ -33,7 +33,7 @@ export function localSources({ options, settings, version: { project } }: LocalS
   return [{ name: DEFAULT_SOURCE, includesMore: false, settings: JSON.stringify(shared), ...named, folder }];
 }
 
-export async function publishSource(
+export async function importLocalSource(
   stack: LocalStack,
   { name, folder }: LocalSource,
   maxRemoved?: number,

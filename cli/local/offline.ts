@@ -11,7 +11,7 @@ import { fail, warn } from '../terminal/output.ts';
 import { claimDataFolder, folderFault } from './data-folder.ts';
 import { localSettings, PARTS, type Part } from './environment.ts';
 import { buildLambdas, configureLambdas, invokeThroughOffline, routeAnyService } from './lambdas.ts';
-import { localSources, publishSource } from './notes.ts';
+import { importLocalSource, localSources } from './notes.ts';
 import { announceReady, untilReady } from './ready.ts';
 import type { LocalStack, OfflineOptions } from './stack.ts';
 import { announceStack, withdrawStack } from './state.ts';
@@ -47,7 +47,7 @@ function endWithNpm(): void {
 /** A fault in one of the config's sources need not stop the stack. */
 async function publishAtStart(stack: LocalStack): Promise<void> {
   for (const source of localSources(stack)) {
-    await publishSource(stack, source).catch((error: unknown) => {
+    await importLocalSource(stack, source).catch((error: unknown) => {
       if (stack.options.notes !== undefined || !(error instanceof Failure)) throw error;
       warn(`warning: source ${source.name}: ${error.sentence}`);
     });

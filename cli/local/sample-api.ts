@@ -5,8 +5,27 @@ import { JWKS_PATH } from '../../lib/identity/credentials/assertion.ts';
 import { SAMPLE_NOTES } from '../../lib/services/notes/sources/sample.ts';
 import type { Note } from '../../lib/stores/notes/note.ts';
 import type { StandIn } from '../terminal/loopback-server.ts';
-import { type LocalRequest, serve } from '../terminal/serve.ts';
-import { matches } from './query-language.ts';
+import { type LocalRequest, serve } from '../terminal/loopback-server.ts';
+
+function clauseMatches(note: Note, clause: string): boolean {
+  if (clause.startsWith('-')) return !clauseMatches(note, clause.slice(1));
+  const [, field, pattern = clause] = /^(id|owner|title|body):(.*)$/.exec(clause) ?? [];
+  const text = field ? note[field as 'id' | 'owner' | 'title' | 'body'] : `${note.title} ${note.body}`;
+  const words = text.toLowerCase().split(/[^\p{L}\p{N}]+/u);
+  const wanted = pattern.toLowerCase();
+  return words.some((word) => (wanted.endsWith('*') ? word.startsWith(wanted.slice(0, -1)) : word === wanted));
+}
+
+/**
+ * A query language of the usual dangerous kind. Words must all match; `OR` joins alternatives; `NOT x` and `-x`
+ * exclude; `field:x` picks a field; `*` is a wildcard; and an empty query matches everything.
+ */
+function matches(note: Note, query: string): boolean {
+  return query
+    .replace(/\bNOT +/gi, '-')
+    .split(/(?:^| )OR(?= |$)/i)
+    .some((alternative) => (alternative.match(/\S+/g) ?? []).every((clause) => clauseMatches(note, clause)));
+}
 
 /** The API's own permissions. They owe nothing to what a credential claims. */
 const READERS = new Map([

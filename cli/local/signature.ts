@@ -1,6 +1,6 @@
 import { Sha256 } from '@aws-crypto/sha256-js';
 import { SignatureV4 } from '@smithy/signature-v4';
-import type { LocalRequest } from '../terminal/serve.ts';
+import type { LocalRequest } from '../terminal/loopback-server.ts';
 import { LOCAL_AWS } from './credentials.ts';
 
 const MAX_SKEW_MS = 5 * 60_000;

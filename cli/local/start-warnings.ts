@@ -1,6 +1,5 @@
 import { SETTING_NAMES } from '../../lib/config/settings/names.ts';
-import { grantedOwners } from '../../lib/identity/owners.ts';
-import { mayCall } from '../../lib/identity/policy.ts';
+import { grantedOwners, mayCall } from '../../lib/identity/policy.ts';
 import { warn } from '../terminal/output.ts';
 import { hasSampleAccounts, secretNames } from './environment.ts';
 import { ACCOUNTS } from './issuer/accounts.ts';

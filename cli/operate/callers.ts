@@ -1,11 +1,37 @@
+import * as z from 'zod';
 import { Failure } from '../../lib/core/failure.ts';
-import type { JsonObject } from '../../lib/core/json.ts';
+import { type JsonObject, parseJson } from '../../lib/core/json.ts';
 import { PRINCIPAL_ID } from '../../lib/core/principal.ts';
+import { ACCOUNT_PATHS } from '../../lib/identity/credentials/personal.ts';
+import { send } from '../../lib/platform/http/send.ts';
 import { storeRecord } from '../../lib/stores/audit.ts';
 import { restoreCaller, revokeCaller } from '../../lib/stores/callers.ts';
+import { hasConnections } from '../../lib/stores/connections.ts';
 import { noteOperator } from '../../lib/stores/known-callers.ts';
 import { operatorRecord, type Target } from '../project/target.ts';
-import { sweepAccounts } from './accounts.ts';
+import { warn } from '../terminal/output.ts';
+
+const swept = z.object({ notRevoked: z.array(z.string()) });
+
+/** A revoked person's grants are of no use here already. This has the sign-in Lambda delete them, and revoke them upstream. */
+async function sweepAccounts({ url, tables, services }: Target, id: string): Promise<void> {
+  if (!(await hasConnections(tables.callers, id, services).catch(() => true))) return;
+  const headers = { 'content-type': 'application/json' };
+  const request = {
+    method: 'POST',
+    headers,
+    body: JSON.stringify({ principal: id }),
+    timeoutMs: 28_000,
+    maxBytes: 65_536,
+  };
+  const received = await send(new URL(ACCOUNT_PATHS.sweep, url), request).catch(() => undefined);
+  const left = swept.safeParse(received && parseJson(received.body)).data?.notRevoked;
+  if (!left) warn(`warning: the sign-in Lambda did not answer, so no third party was told. Revoke ${id} again.`);
+  for (const service of left ?? [])
+    warn(
+      `note: the third party of ${service} did not take the tokens back. They are deleted here; end the grant there too.`,
+    );
+}
 
 export function isPrincipalId(id: string): boolean {
   return (PRINCIPAL_ID.test(id) && id === id.trim()) || id === 'anonymous';

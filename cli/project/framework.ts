@@ -8,7 +8,7 @@ export interface Resource {
   UpdateReplacePolicy?: string;
 }
 
-export type Resources = Record<string, Resource>;
+export type StackResources = Record<string, Resource>;
 
 export interface Vpc {
   subnetIds?: unknown;
@@ -38,6 +38,6 @@ export interface Serverless {
     service: string;
     provider: { httpApi: { cors?: JsonObject; disableDefaultEndpoint?: boolean }; vpc?: Vpc };
     functions: { gateway: Lambda & { events: object[] }; mcp: Lambda; signIn?: Lambda };
-    resources: { Resources: Resources; Outputs?: JsonObject; Metadata?: JsonObject };
+    resources: { Resources: StackResources; Outputs?: JsonObject; Metadata?: JsonObject };
   };
 }

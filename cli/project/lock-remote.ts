@@ -1,20 +1,63 @@
 import type { Config } from '../../lib/config/config.ts';
 import { type Stage, urlOn } from '../../lib/config/plan.ts';
-import { personalClient, requestSecrets } from '../../lib/core/api.ts';
+import { type ApiAccess, personalClient, requestSecrets, type Secret } from '../../lib/core/api.ts';
 import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Definition } from '../../lib/core/lock.ts';
 import { LAST_OLD } from '../../lib/core/rpc/message.ts';
 import { TIMEOUTS } from '../../lib/core/timeouts.ts';
-import { connect, disconnect, listTools, notify } from '../../lib/gateway/upstream/remote/client.ts';
+import { connectPeer, disconnect, listTools, notify } from '../../lib/gateway/upstream/remote/client.ts';
 import { NoResult } from '../../lib/gateway/upstream/remote/exchange.ts';
 import type { Peer } from '../../lib/gateway/upstream/remote/peer.ts';
+import { type Channel, channelTo } from '../../lib/identity/credentials/channel.ts';
+import { bearerProof, NO_PROOF, type Proof } from '../../lib/identity/credentials/proof.ts';
+import type { StoredSecret } from '../../lib/platform/aws/secrets.ts';
+import type { AwsAccess } from '../../lib/platform/aws/signed.ts';
 import { Moved } from '../../lib/platform/http/faults.ts';
 import { SendError } from '../../lib/platform/http/send.ts';
-import type { RemoteService } from '../../lib/services/remote/declaration.ts';
+import type { RemoteService } from '../../lib/services/declaration.ts';
+import { thirdParty } from '../../lib/sign-in/accounts/third-party.ts';
 import type { Given } from './lock-file.ts';
-import { operatorChannel, tokenVariable } from './operator-channel.ts';
-import type { Browse } from './operator-sign-in.ts';
+import { type Browse, signInOperator } from './operator-sign-in.ts';
+
+/** A command has no caller to name, so it sends the operator's own token for that server, if this variable holds one. */
+function tokenVariable(service: string): string {
+  return `LOCK_TOKEN_${service.toUpperCase().replaceAll('-', '_')}`;
+}
+
+async function operatorsAws(): Promise<AwsAccess> {
+  const { region, credentials } = await (await import('./aws-config.ts')).awsConfig({});
+  return { region, credentials: await credentials() };
+}
+
+/** The Lambdas' own way to a server, with the secrets of the operator's shell. With `browse`, they may be asked to sign in. */
+function operatorChannel(service: string, api: ApiAccess, browse?: Browse): Promise<Channel> {
+  const hint = `The ${service} server needs it to list its tools.`;
+
+  function secretNamed({ secret }: Secret): StoredSecret {
+    async function read(): Promise<string> {
+      const value = process.env[secret]?.trim();
+      if (value) return value;
+      throw new Failure('invalid_input', `the environment variable ${secret} is not set`, { hint });
+    }
+    return { read, forget: () => undefined };
+  }
+
+  async function ownProof(): Promise<Proof> {
+    const variable = tokenVariable(service);
+    const token = process.env[variable]?.trim();
+    const party = thirdParty(service, api, true, secretNamed);
+    if (!token && party && browse) {
+      const why = `To list the tools of ${service}, sign in at this address. Or stop, and set ${variable} to a token.`;
+      return bearerProof((await signInOperator(party, (url) => browse(url, why))).tokens.access);
+    }
+    if (!token) return NO_PROOF;
+    if (/^[ -~]+$/.test(token)) return bearerProof(token);
+    throw new Failure('invalid_input', `the environment variable ${variable} is not one line of ASCII`, { hint });
+  }
+
+  return channelTo<undefined>(api, { secretNamed, aws: operatorsAws, ownProof })(undefined);
+}
 
 async function fetchTools(name: string, { api }: RemoteService, stage: Stage, browse?: Browse): Promise<Definition[]> {
   const url = urlOn(stage, name, api);
@@ -25,7 +68,7 @@ async function fetchTools(name: string, { api }: RemoteService, stage: Stage, br
     deadline: performance.now() + TIMEOUTS.remoteServer,
   };
   try {
-    Object.assign(peer, await connect(peer, LAST_OLD));
+    Object.assign(peer, await connectPeer(peer, LAST_OLD));
     await notify(peer, 'notifications/initialized');
     return await listTools(peer, () => true);
   } catch (error) {

@@ -4,12 +4,12 @@ import { Failure } from '../../lib/core/failure.ts';
 import { ACCOUNT_PATHS } from '../../lib/identity/credentials/personal.ts';
 import { authorizationUrl, type Flow, newFlow, redeem } from '../../lib/sign-in/accounts/code-flow.ts';
 import { findAuthority } from '../../lib/sign-in/accounts/discover.ts';
-import type { Grant } from '../../lib/sign-in/accounts/grant.ts';
+import type { ThirdPartyGrant } from '../../lib/sign-in/accounts/grant.ts';
 import { knownClient, register } from '../../lib/sign-in/accounts/register.ts';
 import type { ThirdParty } from '../../lib/sign-in/accounts/third-party.ts';
 import { html, PAGE_HEADERS, page } from '../../lib/sign-in/pages/page.ts';
+import { serve } from '../terminal/loopback-server.ts';
 import { warn } from '../terminal/output.ts';
-import { serve } from '../terminal/serve.ts';
 
 const WAIT_MINUTES = 5;
 const OPENERS: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };
@@ -31,7 +31,7 @@ export const openBrowser: Browse = (url, why) => {
 };
 
 /** Signs the operator in at a remote server, with a redirect to a free port on loopback (RFC 8252). Nothing is stored. */
-export async function signInOperator(party: ThirdParty, browse: (url: string) => unknown): Promise<Grant> {
+export async function signInOperator(party: ThirdParty, browse: (url: string) => unknown): Promise<ThirdPartyGrant> {
   let flow: Flow | undefined;
   let answered: (answer: URLSearchParams) => void;
   const answer = new Promise<URLSearchParams>((resolve) => (answered = resolve));

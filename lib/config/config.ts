@@ -1,7 +1,7 @@
+import type { RemoteService } from '../services/declaration.ts';
 import type { HostedService } from '../services/hosted/declaration.ts';
 import type { NotesService } from '../services/notes/declaration.ts';
 import type { OpenApiService } from '../services/openapi/declaration.ts';
-import type { RemoteService } from '../services/remote/declaration.ts';
 
 export const CONFIG_FILE = 'notes-mcp.config.ts';
 

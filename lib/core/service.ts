@@ -1,7 +1,19 @@
 import { type ApiAccess, requestSecrets } from './api.ts';
 import type { JsonObject } from './json.ts';
-import type { Caller } from './principal.ts';
-import type { Rule } from './rule.ts';
+import type { Caller, Principal } from './principal.ts';
+
+export interface Rule {
+  /** A CEL expression over `args`, `caller` and `now`. The call is refused unless it gives true. */
+  require: string;
+  /** What the model is then told. Say what it should change. */
+  message: string;
+}
+
+/** The first rule that is not true of a call, and its `fault` if it could not be evaluated. */
+export type FindBrokenRule = (
+  rules: readonly Rule[],
+  facts: { args: JsonObject; principal: Principal; now: number },
+) => { rule: Rule; fault?: string } | undefined;
 
 /** Who may call a tool, and on what terms. */
 export interface Policy {

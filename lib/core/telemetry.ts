@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { causeChain, Failure } from './failure.ts';
 import type { Answer } from './http.ts';
 import type { JsonObject } from './json.ts';
@@ -43,4 +44,20 @@ export function logRequest(telemetry: Telemetry, outcome: Answer | Failure, fiel
   const { status } = outcome.kind;
   const fault = { status, reason: outcome.message, ...origin(outcome) };
   telemetry.log(status < 500 ? 'warn' : 'error', 'request', { ...fields, ...fault });
+}
+
+// W3C Trace Context §3.2
+const TRACEPARENT = /^00-(?!0{32})([\da-f]{32})-(?!0{16})[\da-f]{16}-[\da-f]{2}$/;
+
+export function parseTraceId(traceparent: string | undefined): string | undefined {
+  return TRACEPARENT.exec(traceparent ?? '')?.[1];
+}
+
+/** The trace that a client began, or else a new one. */
+export function joinTrace(sent: string | undefined): { traceparent: string; traceId: string } {
+  const known = parseTraceId(sent);
+  if (sent && known) return { traceparent: sent, traceId: known };
+  const random = (): string => randomUUID().replaceAll('-', '');
+  const traceId = random();
+  return { traceparent: `00-${traceId}-${random().slice(16)}-00`, traceId };
 }

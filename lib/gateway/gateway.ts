@@ -3,10 +3,8 @@ import { Failure, failureOfWrite } from '../core/failure.ts';
 import type { Lock } from '../core/lock.ts';
 import type { Principal } from '../core/principal.ts';
 import { remembered } from '../core/remember.ts';
-import type { FindBrokenRule } from '../core/rule.ts';
-import { mainService, type Service } from '../core/service.ts';
-import { logRequest, type Telemetry } from '../core/telemetry.ts';
-import { joinTrace } from '../core/trace.ts';
+import { type FindBrokenRule, mainService, type Service } from '../core/service.ts';
+import { joinTrace, logRequest, type Telemetry } from '../core/telemetry.ts';
 import type { Resources } from '../identity/resource.ts';
 import type { Verify } from '../identity/verify.ts';
 import { fromEvent, type LambdaHandler, toResult } from '../platform/lambda.ts';
@@ -16,33 +14,36 @@ import type { StoreRevision } from '../stores/audit.ts';
 import type { Meter } from '../stores/callers.ts';
 import type { ApprovalSteps } from './approval/approval.ts';
 import { askAfterReport } from './approval/ask-to-open.ts';
-import { NO_APPROVALS } from './approval/no-approvals.ts';
 import { auditSteps } from './audit/audit-calls.ts';
-import { admit } from './caller/admit.ts';
-import { signIn } from './caller/sign-in.ts';
-import { keepRules } from './policy/keep-rules.ts';
-import { type AddToCount, toolRate } from './policy/tool-rate.ts';
+import { admit, nameCaller } from './caller/admit.ts';
+import { type AddToCount, keepRules, toolRate } from './policy/rules-and-rate.ts';
 import { answerFailure, type Unfinished } from './request/answer-failure.ts';
 import type { Call, JudgedCall, RemoteServers, Upstream } from './request/call.ts';
 import { checkOrigin } from './request/check-origin.ts';
-import { serviceEndpoint, sharedEndpoint } from './request/endpoint.ts';
-import { findEndpoint } from './request/find-endpoint.ts';
+import { findEndpoint, serviceEndpoint, sharedEndpoint } from './request/endpoint.ts';
 import { knownMethodsOnly } from './request/known-methods.ts';
-import { parseOnce } from './request/parse-once.ts';
 import { publicRoutes } from './request/public-routes.ts';
 import { steps } from './request/steps.ts';
-import { validMessagesOnly } from './request/valid-message.ts';
+import { parseOnce, validMessagesOnly } from './request/valid-message.ts';
 import { cleanResults } from './results/clean-results.ts';
 import { cutResults } from './results/cut-results.ts';
 import { type Reply, writeReply } from './results/reply.ts';
 import { scrubDefinitions } from './results/scrub-definitions.ts';
 import type { Drift } from './tool/drift.ts';
-import { findTool } from './tool/find-tool.ts';
+import { findTool, switchedOnOnly } from './tool/find-tool.ts';
 import { judgePins } from './tool/pins.ts';
 import { settle } from './tool/settle.ts';
-import { switchedOnOnly } from './tool/switched-on.ts';
-import { endSession } from './upstream/end-session.ts';
-import { ownReply } from './upstream/own-reply.ts';
+import { endSession, ownReply } from './upstream/own-reply.ts';
+
+/** For a gateway that was built without the code for approvals. It fails closed. */
+const NO_APPROVALS: ApprovalSteps = {
+  requireApproval: {
+    before({ pin }) {
+      if (pin?.policy.approval) throw new Error('a tool needs approval, and the gateway was built without it');
+    },
+  },
+  spendApproval: {},
+};
 
 export interface GatewayParts {
   services: readonly Service[];
@@ -101,7 +102,7 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
     .use(checkOrigin(mainUrl, parts.otherOrigins))
     .use(publicRoutes(services, resources, parts.assertionKeys))
     .use(findEndpoint(endpoints, mainUrl))
-    .use(signIn(parts.verify))
+    .use(nameCaller(parts.verify))
     .use(parseOnce())
     .use(askAfterReport())
     .use(auditCalls)

@@ -1,4 +1,4 @@
-import { errors, type JWTPayload, type JWTVerifyOptions } from 'jose';
+import { errors, type JWTPayload, type JWTVerifyGetKey, type JWTVerifyOptions, jwtVerify } from 'jose';
 import { Failure } from '../core/failure.ts';
 import { ANONYMOUS, type Caller } from '../core/principal.ts';
 import { DEFAULT_SERVICE } from '../core/service.ts';
@@ -7,7 +7,30 @@ import type { Issuer } from './issuer.ts';
 import { claimsToBeFrom, OWN_TOKEN_TYPE, ownPrincipal } from './own-issuer.ts';
 import type { Provider } from './providers.ts';
 import type { Resources } from './resource.ts';
-import { verifyOnce } from './verify-once.ts';
+
+const MAX_TOKENS = 500;
+
+type VerifyJwt = (token: string, keyFor: JWTVerifyGetKey, options: JWTVerifyOptions) => Promise<JWTPayload>;
+
+/**
+ * `jwtVerify`, which checks a token's signature only the first time. The verdict stands while the token has not expired
+ * and its issuer still gives the very key that verified it, so it is always what a second check would say.
+ */
+function verifyOnce(): VerifyJwt {
+  const passed = new Map<string, { claims: JWTPayload; audience: unknown; hasSameKey(): Promise<boolean> }>();
+  return async (token, keyFor, options) => {
+    const known = passed.get(token);
+    const isLive = known && known.audience === options.audience && Date.now() < Number(known.claims.exp) * 1000;
+    if (isLive && (await known.hasSameKey())) return known.claims;
+
+    const { payload, protectedHeader, key } = await jwtVerify(token, keyFor, options);
+    const hasSameKey = async (): Promise<boolean> =>
+      (await keyFor(protectedHeader, { payload: '', signature: '' })) === key;
+    if (passed.size >= MAX_TOKENS) passed.clear();
+    passed.set(token, { claims: payload, audience: options.audience, hasSameKey });
+    return payload;
+  };
+}
 
 // Asymmetric alone: with a symmetric one, the issuer's public key would serve as the secret.
 const ALGORITHMS = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384', 'PS512', 'ES256', 'ES384', 'ES512', 'EdDSA'];

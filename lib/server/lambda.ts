@@ -3,18 +3,16 @@ import type { Answer, Incoming } from '../core/http.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { differsFromPin, jsonDigest } from '../core/lock.ts';
 import { remembered } from '../core/remember.ts';
-import { errorAnswer } from '../core/rpc/error-answer.ts';
-import { type Message, readMessage } from '../core/rpc/message.ts';
+import { errorAnswer, type Message, readMessage } from '../core/rpc/message.ts';
 import { PIN_HEADER, privatePath, REQUEST_ID_HEADER, SHARED_HEADER, TOKEN_HEADER } from '../core/rpc/private-hop.ts';
 import { ALL_SERVICES } from '../core/service.ts';
-import { logRequest, type Telemetry } from '../core/telemetry.ts';
+import { logRequest, parseTraceId, type Telemetry } from '../core/telemetry.ts';
 import { TIMEOUTS } from '../core/timeouts.ts';
-import { parseTraceId } from '../core/trace.ts';
 import type { Verify } from '../identity/verify.ts';
 import { fromEvent, type LambdaHandler, toResult } from '../platform/lambda.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
+import type { Served } from './run-tool.ts';
 import { toolRunner } from './run-tool.ts';
-import type { Served } from './served.ts';
 import { SERVER_NAME, serveMcp } from './server.ts';
 
 /** Above the gateway's limit, because writing a message out again can lengthen it: `1e20` becomes 21 digits. */

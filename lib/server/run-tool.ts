@@ -2,15 +2,28 @@ import type { CallToolResult } from '@modelcontextprotocol/server';
 import { Failure, failureOfWrite, RETRY } from '../core/failure.ts';
 import { withFixed, withoutFixed } from '../core/fixed.ts';
 import type { JsonObject } from '../core/json.ts';
+import type { Listing } from '../core/lock.ts';
+import type { Caller } from '../core/principal.ts';
 import { REPORT_KEY, type Report } from '../core/rpc/private-hop.ts';
-import type { ToolCall, ToolResult } from '../core/service.ts';
+import type { PrepareCall, Service, ToolCall, ToolResult } from '../core/service.ts';
 import type { Telemetry } from '../core/telemetry.ts';
 import { mayCall, notAllowed } from '../identity/policy.ts';
 import { settleArguments } from '../safety/arguments.ts';
 import { failedTool } from '../safety/failed-tool.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
 import { schemaFaults } from '../safety/schema-faults.ts';
-import type { Served } from './served.ts';
+
+/** One service of the MCP Lambda. */
+export interface Served {
+  service: Service;
+  listing: Listing;
+  /** The code of each tool, by its name. */
+  code: ReadonlyMap<string, PrepareCall>;
+  /** For a service that acts with the caller's own account. It fails if they have none, before any tool's code runs. */
+  requireAccount?: ((caller: Caller) => Promise<unknown>) | undefined;
+  /** The error of a call that passes its deadline, if the service has its own words for that. */
+  tooSlow?: string;
+}
 
 export interface Attempt extends Omit<ToolCall, 'signal'> {
   timeoutMs: number;

@@ -1,6 +1,6 @@
 import type { ApiAccess } from '../core/api.ts';
 import type { JsonObject } from '../core/json.ts';
-import type { Rule } from '../core/rule.ts';
+import type { Rule } from '../core/service.ts';
 
 // What the config may say of any kind of service.
 
@@ -36,4 +36,20 @@ export interface PolicyOptions {
 /** MCP's hints, by which a client decides whether to ask before a call. */
 export function annotationsFor(writes: boolean): JsonObject {
   return { readOnlyHint: !writes, destructiveHint: writes, idempotentHint: !writes, openWorldHint: false };
+}
+
+export interface RemoteTool extends PolicyOptions {
+  /** Your own words for the tool. None of the server's prose about it or its arguments is then served. */
+  description?: string;
+}
+
+export interface RemoteOptions extends ServiceOptions {
+  /** The server's streamable HTTP endpoint. */
+  api: ApiOptions;
+  /** By the server's own names. No other tool is listed or callable. */
+  tools: Record<string, RemoteTool>;
+}
+
+export interface RemoteService extends RemoteOptions {
+  kind: 'remote';
 }

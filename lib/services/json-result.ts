@@ -6,7 +6,7 @@ import type { Redactor } from '../safety/redact/redactor.ts';
 
 /** A longer result is refused before it is redacted. */
 const MAX_UNCUT_LENGTH = 8_000_000;
-export const MAX_DEPTH = 50;
+export const MAX_RESULT_DEPTH = 50;
 
 /** Notices go in both copies, because some assistants show a model only one. */
 function withNotices(value: unknown, notices: Record<string, string>): ToolResult {
@@ -22,7 +22,7 @@ export function jsonResult(output: unknown, redact: Redactor, next?: string): To
   const text = JSON.stringify(output, (_key, value) => (typeof value === 'bigint' ? String(value) : value)) ?? 'null';
   if (text.length > MAX_UNCUT_LENGTH) throw tooLarge();
   const plain: unknown = JSON.parse(text);
-  if (nestsDeeperThan(plain, MAX_DEPTH)) throw tooLarge();
+  if (nestsDeeperThan(plain, MAX_RESULT_DEPTH)) throw tooLarge();
   const clean = redactJson(plain, redact);
   const paging: Record<string, string> = next ? { _next: redact(next) } : {};
   const room = MAX_RESULT_LENGTH - (next ? JSON.stringify(paging).length : 0);

@@ -1,3 +1,4 @@
+import type { KeyObject } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import type { APIGatewayProxyEventV2, Context } from 'aws-lambda';
 import Provider from 'oidc-provider';
@@ -10,7 +11,11 @@ import { OAUTH_PATHS } from '../identity/own-issuer.ts';
 import { isLoopback } from '../platform/http/loopback.ts';
 import { fromEvent, type LambdaHandler, type LambdaResult, toResult } from '../platform/lambda.ts';
 import { grantStore } from '../stores/grants.ts';
-import { accountMiddleware } from './accounts/middleware.ts';
+import { accountPage } from './accounts/account-page.ts';
+import { storedAccounts } from './accounts/accounts.ts';
+import { noteAssistants } from './accounts/assistants.ts';
+import { connectPages } from './accounts/connect-page.ts';
+import { accountRoutes } from './accounts/for-programs.ts';
 import { decideApproval } from './approvals/decide.ts';
 import { MAX_REQUEST_BYTES } from './limits.ts';
 import { spendRefreshToken } from './oauth/adapter.ts';
@@ -26,7 +31,19 @@ import type { SignInOptions } from './options.ts';
 import { visitor } from './pages/browser.ts';
 import { failureAnswer, showFaults } from './pages/faults.ts';
 import type { Middleware } from './pages/respond.ts';
+import type { Site } from './pages/site.ts';
 import { isRoute } from './routes.ts';
+
+/** All that serves a person's accounts and assistants. `ownKey` is the public key of our access tokens. */
+function accountMiddleware(site: Site, ownKey: KeyObject): Middleware[] {
+  const accounts = storedAccounts(site);
+  return [
+    accountRoutes(site, accounts, site.options.accounts.verifier(ownKey)),
+    connectPages(site, accounts),
+    accountPage(site, accounts),
+    noteAssistants(site),
+  ];
+}
 
 /** Of what oidc-provider lists, we answer in the query alone; and it does not know of the grant that we relay. */
 const correctMetadata: Middleware = async (context, next) => {

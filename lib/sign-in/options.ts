@@ -4,11 +4,11 @@ import type { Issuer } from '../identity/issuer.ts';
 import type { KmsKey } from '../platform/aws/kms-key.ts';
 import type { Table } from '../platform/aws/table.ts';
 import type { AccountOptions } from './accounts/options.ts';
-import type { RecordAction } from './actions.ts';
 import type { TeamProvider } from './oauth/team-provider.ts';
+import type { RecordAction } from './pages/site.ts';
 
 /** What an assistant can ask to use: a token's audience, and the services behind it. */
-export interface Endpoint {
+export interface Audience {
   url: string;
   /** As it reads in "Allow Claude to use …?". */
   name: string;
@@ -18,7 +18,7 @@ export interface Endpoint {
 export interface SignInOptions {
   /** The gateway's origin, which is our issuer. */
   origin: string;
-  endpoints: readonly Endpoint[];
+  endpoints: readonly Audience[];
   /** The endpoint of a client that names none. */
   defaultResource: string;
   scope: string;

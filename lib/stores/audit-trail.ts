@@ -126,13 +126,13 @@ export async function* auditTrail(audit: Table, filter: AuditFilter): AsyncGener
   for await (const [, record] of positioned(audit, filter)) yield record;
 }
 
-export interface AuditPage {
+export interface RecordPage {
   records: AuditRecord[];
   /** The `from` of the next page, if there is one. */
   next?: string;
 }
 
-export async function auditPage(audit: Table, filter: AuditFilter, size: number): Promise<AuditPage> {
+export async function auditPage(audit: Table, filter: AuditFilter, size: number): Promise<RecordPage> {
   const records: AuditRecord[] = [];
   for await (const [position, record] of positioned(audit, filter)) {
     if (records.length === size) return { records, next: position };

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { serve } from '../../cli/terminal/serve.ts';
+import { serve } from '../../cli/terminal/loopback-server.ts';
 import { rpc, toolCall } from '../support/events.ts';
 import { jsonLines, NOTES_MCP, post, run, startStack, tempFolder } from '../support/processes.ts';
 import { chooseAccount, oauthProvider, searchWith, signedInClient } from '../support/sign-in.ts';

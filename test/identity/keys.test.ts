@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { PAUSES } from '../../lib/core/timeouts.ts';
-import { rotatingKeys } from '../../lib/identity/keys.ts';
+import { rotatingKeys } from '../../lib/identity/issuer.ts';
 import { newKey } from '../support/mock-issuer.ts';
 
 const [first, second] = [await newKey(), await newKey()];

@@ -1,5 +1,5 @@
 import { expect, inject, onTestFinished, test } from 'vitest';
-import { serve } from '../../cli/terminal/serve.ts';
+import { serve } from '../../cli/terminal/loopback-server.ts';
 import { launchChromium } from '../support/chromium.ts';
 import { command } from '../support/command.ts';
 import { agreeAtGitea } from '../support/gitea.ts';

@@ -4,7 +4,7 @@ import { compileConfig } from '../../cli/project/compile-config.ts';
 import { buildLock } from '../../cli/project/lock-file.ts';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { ExactNumber } from '../../lib/core/json.ts';
-import { recordableArguments } from '../../lib/gateway/audit/recordable.ts';
+import { recordableArguments } from '../../lib/gateway/audit/audit-calls.ts';
 import { caller, hosted, remote, tool } from '../../lib/index.ts';
 import { refuseLookalikes } from '../../lib/safety/lookalikes.ts';
 import { findBrokenRule } from '../../lib/safety/rules/judge.ts';

@@ -8,8 +8,8 @@ import { Client as Client2, StreamableHTTPClientTransport as Transport2 } from '
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { packagePath } from '../../cli/project/package-root.ts';
+import { serve } from '../../cli/terminal/loopback-server.ts';
 import { print } from '../../cli/terminal/output.ts';
-import { serve } from '../../cli/terminal/serve.ts';
 import { decideAt } from '../approval/approver.ts';
 import { startGitea, writeManualConfig } from '../support/gitea.ts';
 import { freePorts, jsonLines, NOTES_MCP, run, startStack, tempFolder } from '../support/processes.ts';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { bodyText } from '../../lib/platform/http/body-text.ts';
 import { createRedactor } from '../../lib/safety/redact/redactor.ts';
-import { reasonIn } from '../../lib/services/api-reason.ts';
+import { reasonIn } from '../../lib/services/api-reply.ts';
 
 test.each([
   ['application/json; charset=ISO-8859-1', Buffer.from('Z\xfcrich', 'latin1'), 'Zürich'],

@@ -11,7 +11,7 @@ import { buildLock } from '../../cli/project/lock-file.ts';
 import { askServers } from '../../cli/project/lock-remote.ts';
 import { lockToServe } from '../../cli/project/lock-to-serve.ts';
 import { NOTES_ALONE } from '../../cli/project/project.ts';
-import { serve } from '../../cli/terminal/serve.ts';
+import { serve } from '../../cli/terminal/loopback-server.ts';
 import { gatewayLambda } from '../../functions/gateway.ts';
 import { mcpLambda } from '../../functions/mcp.ts';
 import { signInLambda } from '../../functions/sign-in.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
-import { serve } from '../../cli/terminal/serve.ts';
+import { serve } from '../../cli/terminal/loopback-server.ts';
 import { remember } from '../../lib/core/remember.ts';
 
 /** Making an RSA key is slow, so all that a process asks for are one, under different ids. */

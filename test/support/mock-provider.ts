@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { serve } from '../../cli/terminal/serve.ts';
+import { serve } from '../../cli/terminal/loopback-server.ts';
 import { newKey, signWith } from './mock-issuer.ts';
 
 export const SIGN_IN_CLIENT = { id: 'notes-sign-in', secret: 'provider-secret' };

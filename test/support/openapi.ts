@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { compileTool } from '../../cli/project/openapi/compile-tool.ts';
+import { compileTool } from '../../cli/project/openapi/compile-service.ts';
 import { listOperations } from '../../cli/project/openapi/operations.ts';
 
 export const STRING = { type: 'string' };

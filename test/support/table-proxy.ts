@@ -1,4 +1,4 @@
-import { serve } from '../../cli/terminal/serve.ts';
+import { serve } from '../../cli/terminal/loopback-server.ts';
 import { send } from '../../lib/platform/http/send.ts';
 
 /** Stands before DynamoDB and notes each call. `before` may delay a call, or answer in its place. */

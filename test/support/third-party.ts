@@ -1,5 +1,5 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { serve } from '../../cli/terminal/serve.ts';
+import { serve } from '../../cli/terminal/loopback-server.ts';
 import { fakeBrowser } from './browser.ts';
 
 export const THEIR_CLIENT = { id: 'our-app', secret: 'words-for-our-app' };

@@ -2,8 +2,8 @@
 // dimension and any other word is zero. So a text with none of these words is close to nothing.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { sha256 } from '../../cli/import/model/checksums.ts';
 import { CHECKSUMS_FILE, cacheFolder, DEFAULT_MODEL } from '../../cli/import/model/hub.ts';
+import { sha256 } from '../../cli/import/model/model-folder.ts';
 import { packagePath } from '../../cli/project/package-root.ts';
 
 export const SUBJECTS = [

@@ -7,7 +7,7 @@ import { ALL_SERVICES, DEFAULT_SERVICE } from '../../../lib/core/service.ts';
 import { NOTES_TOOL_NAMES, sharedNames } from '../../../lib/core/shared-names.ts';
 import { readLock } from '../../project/lock-file.ts';
 import { folderWith } from '../../project/project.ts';
-import { type Finding, fault, ok, type Report, warning } from './report.ts';
+import { type Checklist, fault, ok, type StepResult, warning } from './report.ts';
 
 const RAW_QUERY = 'title:* OR body:*';
 const MAX_SEARCHES = 6;
@@ -35,7 +35,7 @@ function lockedNames(endpoint: string): string[] {
   return sharedNames(Object.entries(services)).flatMap(({ name, fault }) => (fault ? [] : name));
 }
 
-function judgeList(names: string[], endpoint: string): Finding {
+function judgeList(names: string[], endpoint: string): StepResult {
   const missing = (endpoint === DEFAULT_SERVICE ? NOTES_TOOL_NAMES : []).filter((name) => !names.includes(name));
   const remedy = 'The gateway\'s log has the reason, under "tool dropped".';
   if (missing.length > 0) throw fault(`${missing.join(', ')} not listed`, remedy);
@@ -56,7 +56,7 @@ function searchableWords(notes: Notes): string[] {
 }
 
 /** Searches for words of the notes themselves, so that it works whatever notes are loaded. */
-async function goodSearch(client: Client): Promise<Finding> {
+async function goodSearch(client: Client): Promise<StepResult> {
   const listed = await call(client, 'list_notes_tool', { limit: 5 });
   if ('error' in listed && !/no notes are published/i.test(listed.error)) throw fault(listed.error, listed.hint);
   const words = 'notes' in listed ? searchableWords(listed.notes).slice(0, MAX_SEARCHES) : [];
@@ -77,14 +77,14 @@ async function goodSearch(client: Client): Promise<Finding> {
   return warning('a search is accepted, but this caller has no note to find with it');
 }
 
-async function rawQuery(client: Client): Promise<Finding> {
+async function rawQuery(client: Client): Promise<StepResult> {
   const outcome = await call(client, 'search_notes_tool', { query: RAW_QUERY });
   if ('error' in outcome && outcome.error.startsWith('query must be')) return ok(`"${RAW_QUERY}" is refused`);
   throw fault(`"${RAW_QUERY}" was not refused by the query guard`, 'Deploy this release again.');
 }
 
 /** Does what an assistant does, with the SDK's own client. */
-export async function playAssistant(url: URL, headers: Record<string, string>, { step }: Report): Promise<void> {
+export async function playAssistant(url: URL, headers: Record<string, string>, { step }: Checklist): Promise<void> {
   const endpoint = url.pathname.split('/').at(-2) || ALL_SERVICES;
   const client = new Client({ name: 'notes-mcp-check', version: '1.0.0' });
   const connected = await step('initialize', async () => {
@@ -92,7 +92,7 @@ export async function playAssistant(url: URL, headers: Record<string, string>, {
     return ok(String(client.getServerVersion()?.name));
   });
   let names: string[] = [];
-  async function list(): Promise<Finding> {
+  async function list(): Promise<StepResult> {
     names = (await client.listTools()).tools.map(({ name }) => name);
     return judgeList(names, endpoint);
   }

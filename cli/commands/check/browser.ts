@@ -24,7 +24,7 @@ function answerTo(url: URL, { status, body }: Probe, gateway: URL): Record<strin
 }
 
 /** Goes as far from an authorization URL as a browser can without its person. */
-export async function walk(start: URL, gateway: URL, { answersForms = true } = {}): Promise<Stop> {
+export async function followRedirects(start: URL, gateway: URL, { answersForms = true } = {}): Promise<Stop> {
   const home = new URL(String(start.searchParams.get('redirect_uri')));
   const cookiesByOrigin = new Map<string, Map<string, string>>();
 

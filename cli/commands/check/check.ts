@@ -1,22 +1,46 @@
 import { MCP_PATH } from '../../../lib/config/settings/shared.ts';
-import { Failure } from '../../../lib/core/failure.ts';
+import { causeChain, Failure } from '../../../lib/core/failure.ts';
 import { ALL_SERVICES } from '../../../lib/core/service.ts';
 import { isLoopback } from '../../../lib/platform/http/loopback.ts';
 import { safeUrl } from '../../../lib/platform/http/safe-url.ts';
+import { NO_DOCUMENT } from '../../../lib/sign-in/oauth/consent-page.ts';
 import { PARTS, type Part } from '../../local/environment.ts';
 import { LOCAL_CLIENT_SECRET } from '../../local/issuer/accounts.ts';
 import { runningStack } from '../../local/state.ts';
 import { clientCredentials } from '../../operate/client-credentials.ts';
 import { findTarget } from '../../operate/find-target.ts';
+import { CALLBACK_URL } from '../../project/assistants.ts';
 import { DEFAULT_DATA, serviceUrl, type Target, type TargetOptions } from '../../project/target.ts';
 import { LOOPBACK } from '../../terminal/loopback-server.ts';
 import { playAssistant } from './assistant.ts';
-import { isAtGateway } from './authorization.ts';
-import { tryMetadataDocument } from './claude.ts';
-import { type Discovered, discover } from './discovery.ts';
+import { authorize, isAtGateway, type Way } from './authorization.ts';
+import { followRedirects, refusalAt } from './browser.ts';
+import { type Discovered, discoverSignIn } from './discovery.ts';
 import { logIn, type PersonFinding, trySignIn } from './person.ts';
-import { checkToken, describe, ping } from './probe.ts';
-import { createReport, type Finding, fault, ok, type Report, skipped } from './report.ts';
+import { checkToken, describe, probeUrl } from './probe.ts';
+import { type Checklist, createReport, fault, ok, type StepResult, skipped, warning } from './report.ts';
+
+const CLAUDE_CODE = 'https://claude.ai/oauth/claude-code-client-metadata';
+
+const REMEDY =
+  'Where metadata documents are offered, Claude does not register. Allow its host in NOTES_SIGN_IN_CLIENT_HOSTS, or set that to none.';
+
+/**
+ * Begins a sign-in as Claude does: with the URL of its metadata document for a client id. It goes as far as the consent
+ * page, which shows that the client was accepted. A team may not use Claude, so a refusal is only a warning.
+ */
+export async function tryMetadataDocument(way: Way, clientId = CLAUDE_CODE): Promise<StepResult> {
+  try {
+    const { start } = await authorize(way, clientId, CALLBACK_URL);
+    const stop = await followRedirects(start, way.url, { answersForms: false });
+    const refusal = refusalAt(stop);
+    if (refusal) return warning(`Claude cannot sign in: ${stop.url.host} says "${refusal}". ${REMEDY}`);
+    if (!stop.page?.body.includes(NO_DOCUMENT)) return ok('it is known by its metadata document');
+    return warning(`${new URL(clientId).host} gave the stack no document, so Claude signs in without a name`);
+  } catch (error) {
+    return warning(`Claude's sign-in was not tried: ${error instanceof Failure ? error.message : causeChain(error)}`);
+  }
+}
 
 interface CheckOptions extends TargetOptions {
   service: string;
@@ -57,7 +81,7 @@ async function signInAndPlay(
   found: Discovered,
   target: Target | undefined,
   options: CheckOptions,
-  report: Report,
+  report: Checklist,
 ): Promise<void> {
   const way = { url, ...found, clientId: options.clientId ?? target?.clientId };
   let person: PersonFinding | undefined;
@@ -88,9 +112,9 @@ function localPrivateUrl(url: URL, found: Discovered | undefined): string | unde
   return isLoopback(url) && isLocalStack ? partUrl('functionUrl') : undefined;
 }
 
-async function staysPrivate(privateUrl: string | undefined): Promise<Finding> {
+async function staysPrivate(privateUrl: string | undefined): Promise<StepResult> {
   if (!privateUrl) return skipped('its address is not known for this URL: pass --private-url, or a stack and no URL');
-  const reply = await ping(new URL('/mcp', parseSafeUrl(privateUrl)));
+  const reply = await probeUrl(new URL('/mcp', parseSafeUrl(privateUrl)));
   // Lambda's own refusal is a bare 403. Anything in JSON-RPC came from our code, so the call got through.
   if (reply.status === 403 && !reply.json.jsonrpc) return ok('it refuses a direct call');
   throw fault(
@@ -106,7 +130,7 @@ export async function check(given: string | undefined, options: CheckOptions): P
   const url = named ?? parseSafeUrl(target ? serviceUrl(target, options.service) : '');
   const report = createReport(url.href, options.json ?? false);
 
-  const found = await discover(url, report);
+  const found = await discoverSignIn(url, report);
   if (found === 'open') await playAssistant(url, {}, report);
   else if (found) await signInAndPlay(url, found, target, options, report);
   const privateUrl =

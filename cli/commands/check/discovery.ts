@@ -5,8 +5,8 @@ import { causeChain, type Failure } from '../../../lib/core/failure.ts';
 import { remember } from '../../../lib/core/remember.ts';
 import { METADATA_PATH } from '../../../lib/identity/resource.ts';
 import { isLoopback } from '../../../lib/platform/http/loopback.ts';
-import { describe, fetchInTime, get, type Probe, ping } from './probe.ts';
-import { type Finding, fault, ok, type Report, warning } from './report.ts';
+import { describe, fetchInTime, get, type Probe, probeUrl } from './probe.ts';
+import { type Checklist, fault, ok, type StepResult, warning } from './report.ts';
 
 /** What a client that knows only the URL can find out. */
 export interface Discovered {
@@ -25,7 +25,7 @@ function located(url: URL, what: string, remedy: string): Failure {
   );
 }
 
-function noToken(url: URL, reply: Probe): Finding {
+function noToken(url: URL, reply: Probe): StepResult {
   if (reply.status === 401) return ok('a call with no token is refused');
   if (reply.status !== 200 || !reply.json.result) {
     throw located(url, `a call with no token got ${describe(reply)}, not 401`, `The URL must end in ${MCP_PATH}.`);
@@ -37,7 +37,7 @@ function noToken(url: URL, reply: Probe): Finding {
   );
 }
 
-async function challenge(url: URL, { headers }: Probe, wellKnown: Probe): Promise<Finding> {
+async function challenge(url: URL, { headers }: Probe, wellKnown: Probe): Promise<StepResult> {
   const advertised = /resource_metadata="([^"]+)"/.exec(headers['www-authenticate'] ?? '')?.[1];
   if (advertised) {
     const reply = await get(new URL(advertised));
@@ -80,7 +80,7 @@ async function issuerMetadata(issuer: string): Promise<AuthorizationServerMetada
   throw fault(`the issuer ${issuer} gave no metadata${found ? ` (${found})` : ''}`, remedy);
 }
 
-function pkce({ issuer, code_challenge_methods_supported: methods }: AuthorizationServerMetadata): Finding {
+function pkce({ issuer, code_challenge_methods_supported: methods }: AuthorizationServerMetadata): StepResult {
   if (methods?.includes('S256')) return ok(`${issuer} answers, and offers PKCE`);
   return warning(
     `${issuer} does not advertise PKCE (S256 in code_challenge_methods_supported). Clients on the current TypeScript SDK go on; claude.ai connectors, the Vercel AI SDK and older Cursor and Claude Code releases are reported to stop. With NOTES_SIGN_IN=gateway they all sign in.`,
@@ -88,10 +88,10 @@ function pkce({ issuer, code_challenge_methods_supported: methods }: Authorizati
 }
 
 /** Finds the way to sign in as a client would. It gives `undefined` if there is none. */
-export async function discover(url: URL, { step }: Report): Promise<Discovered | 'open' | undefined> {
+export async function discoverSignIn(url: URL, { step }: Checklist): Promise<Discovered | 'open' | undefined> {
   let refusal: Probe | undefined;
   const answered = await step('no token', async () => {
-    refusal = await ping(url);
+    refusal = await probeUrl(url);
     return noToken(url, refusal);
   });
   if (!answered || !refusal) return undefined;

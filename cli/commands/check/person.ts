@@ -3,17 +3,17 @@ import { decodeJwt } from 'jose';
 import type { Failure } from '../../../lib/core/failure.ts';
 import { OAUTH_PATHS } from '../../../lib/identity/own-issuer.ts';
 import { ASSISTANTS, assistantRedirects, CALLBACK_PORT, CALLBACK_URL } from '../../project/assistants.ts';
+import { serve } from '../../terminal/loopback-server.ts';
 import { warn } from '../../terminal/output.ts';
-import { serve } from '../../terminal/serve.ts';
 import { type Authorization, authorize, isAtGateway, type Way, withClient } from './authorization.ts';
-import { refusalAt, type Stop, walk } from './browser.ts';
+import { followRedirects, refusalAt, type Stop } from './browser.ts';
 import { checkToken, get } from './probe.ts';
-import { type Finding, fault, ok, warning } from './report.ts';
+import { fault, ok, type StepResult, warning } from './report.ts';
 
 const LOGIN_MINUTES = 5;
 
 export interface PersonFinding {
-  finding: Finding;
+  finding: StepResult;
   /** If the sign-in went all the way. */
   token?: string;
 }
@@ -36,7 +36,7 @@ async function signedIn(way: Way, authorization: Authorization, back: URL): Prom
 
 async function goThrough(way: Way, clientId: string, redirect: string): Promise<PersonFinding> {
   const authorization = await authorize(way, clientId, redirect);
-  const stop = await walk(authorization.start, way.url);
+  const stop = await followRedirects(authorization.start, way.url);
   const refusal = refusalAt(stop);
   // The sign-in itself worked, but this person is revoked or not allowed.
   if (stop.page?.status === 403 && stop.url.pathname === OAUTH_PATHS.callback && stop.url.searchParams.has('code')) {

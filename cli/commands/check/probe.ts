@@ -33,7 +33,7 @@ export function get(url: URL): Promise<Probe> {
 }
 
 /** An MCP ping, with no token unless `headers` has one. */
-export function ping(url: URL, headers: Record<string, string> = {}): Promise<Probe> {
+export function probeUrl(url: URL, headers: Record<string, string> = {}): Promise<Probe> {
   return probe(url, {
     method: 'POST',
     headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream', ...headers },
@@ -52,7 +52,7 @@ export function describe({ status, json }: Probe): string {
 /** Throws unless the gateway takes the token. */
 export async function checkToken(url: URL, token: string): Promise<void> {
   if (!/^[!-~]+$/.test(token)) throw fault('the token is empty or holds a space', 'Pass the access token alone.');
-  const reply = await ping(url, { authorization: `Bearer ${token}` });
+  const reply = await probeUrl(url, { authorization: `Bearer ${token}` });
   if (reply.status === 401 && describe(reply).includes('audience')) {
     throw fault(
       `wrong audience: the token is for ${decodeJwt(token).aud ?? 'no audience'}, and the gateway says ${describe(reply)}`,

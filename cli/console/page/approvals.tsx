@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { PendingView } from '../views/approvals.ts';
 import { linkTo } from './parts/ask.ts';
-import { Fields } from './parts/fields.tsx';
-import { Card, Empty, Heading } from './parts/layout.tsx';
+import { Card, Empty, PageHeading } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
+import { FieldList } from './parts/table.tsx';
 import { Ago, exactTime } from './parts/words.tsx';
 
 function Pending({ principal, name, client, service, tool, arguments: sent, asked, expires, url }: PendingView): VNode {
@@ -18,7 +18,7 @@ function Pending({ principal, name, client, service, tool, arguments: sent, aske
         Asked <Ago time={asked} /> by <a href={linkTo('audit', { principal })}>{name}</a>, through {client}. It lapses
         at {exactTime(expires)} UTC.
       </p>
-      <Fields of={sent} />
+      <FieldList of={sent} />
     </Card>
   );
 }
@@ -35,7 +35,7 @@ function pending(all: PendingView[]): VNode | VNode[] {
 export function ApprovalsPage(): VNode {
   return (
     <>
-      <Heading
+      <PageHeading
         title="Approvals"
         about="Calls that wait for a person, who signs in and decides on the call's own page."
       />

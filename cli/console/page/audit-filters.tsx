@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { PERIODS, type Period, periodName } from './parts/periods.tsx';
+import { PERIODS, type PeriodQuery, periodName } from './parts/periods.tsx';
 import { useStack } from './parts/stack.tsx';
 
 export type Filters = Record<string, string>;
@@ -16,7 +16,7 @@ const plain = (values: readonly string[]): Options => Object.fromEntries(values.
 
 const OUTCOMES = { ...plain(['ok', 'refused', 'error', 'unknown']), 'error,unknown': 'error or unknown' };
 const KINDS = { calls: 'Calls', searches: 'Searches', reads: 'Reads of a note', actions: "Operators' actions" };
-const ALL_PERIODS: Record<string, Period> = { '1 hour': { since: '1h' }, ...PERIODS };
+const ALL_PERIODS: Record<string, PeriodQuery> = { '1 hour': { since: '1h' }, ...PERIODS };
 const DAY = /^\d{4}-\d\d-\d\d$/;
 
 interface ChoiceProps {

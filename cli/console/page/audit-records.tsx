@@ -4,9 +4,8 @@ import type { AuditRecord } from '../../../lib/stores/audit.ts';
 import type { Filters } from './audit-filters.tsx';
 import { linkTo } from './parts/ask.ts';
 import { Dialog } from './parts/dialog.tsx';
-import { Fields } from './parts/fields.tsx';
 import { Badge, type Tone } from './parts/layout.tsx';
-import { type Column, Table } from './parts/table.tsx';
+import { type Column, DataTable, FieldList } from './parts/table.tsx';
 import { counted, exactTime } from './parts/words.tsx';
 
 const TONES: Record<string, Tone> = { ok: 'good', refused: 'warn' };
@@ -65,7 +64,7 @@ function WholeRecord({ record, onClose }: { record: AuditRecord; onClose(): void
     <Dialog title={`${record.tool} by ${record.name}: ${record.outcome}`} onClose={onClose}>
       {Object.entries(parts).map(
         ([title, fields]) =>
-          fields !== undefined && [<h3 key={title}>{title}</h3>, <Fields key={`${title} fields`} of={fields} />],
+          fields !== undefined && [<h3 key={title}>{title}</h3>, <FieldList key={`${title} fields`} of={fields} />],
       )}
     </Dialog>
   );
@@ -84,7 +83,7 @@ export function RecordTable({ records, filters }: { records: AuditRecord[]; filt
   );
   return (
     <>
-      <Table columns={[...recordColumns(filters), { title: 'Record', kind: 'actions', cell }]} rows={records} />
+      <DataTable columns={[...recordColumns(filters), { title: 'Record', kind: 'actions', cell }]} rows={records} />
       {opened && <WholeRecord record={opened} onClose={() => open(undefined)} />}
     </>
   );

@@ -5,8 +5,8 @@ import type { AuditView } from '../views/audit.ts';
 import { AccessBadge, useAccess } from './access.tsx';
 import { AuditFilters, type Filters } from './audit-filters.tsx';
 import { RecordTable } from './audit-records.tsx';
-import { filledIn, linkTo, readQuery } from './parts/ask.ts';
-import { Empty, Heading } from './parts/layout.tsx';
+import { linkTo, readQuery, withValues } from './parts/ask.ts';
+import { Empty, PageHeading } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
 import { FirstCall } from './parts/stack.tsx';
 import { counted } from './parts/words.tsx';
@@ -71,7 +71,7 @@ export function AuditPage(): VNode {
     addEventListener('pageshow', ({ persisted }) => persisted && followUrl());
   }, []);
 
-  const { from: _, ...filters } = filledIn(Object.entries(typed));
+  const { from: _, ...filters } = withValues(Object.entries(typed));
   function apply(): void {
     const link = new URL(linkTo('audit', filters), location.href);
     if (link.href !== location.href) history.pushState(null, '', link);
@@ -79,11 +79,11 @@ export function AuditPage(): VNode {
   }
   return (
     <>
-      <Heading title="Audit" about="Who ran what, and how it ended.">
+      <PageHeading title="Audit" about="Who ran what, and how it ended.">
         <a class="button" href={linkTo('api/audit.csv', filters)} download onClick={apply}>
           Export as CSV
         </a>
-      </Heading>
+      </PageHeading>
       <AuditFilters typed={typed} onType={(changed) => setTyped({ ...typed, ...changed })} onApply={apply} />
       <Loaded<AuditView> key={visits} from={linkTo('audit', query)}>
         {(view, reload) => (

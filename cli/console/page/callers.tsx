@@ -3,10 +3,10 @@ import { useState } from 'preact/hooks';
 import type { CallerView } from '../views/callers.ts';
 import { AccessBadge, useAccess } from './access.tsx';
 import { linkTo } from './parts/ask.ts';
-import { Empty, Heading } from './parts/layout.tsx';
+import { Empty, PageHeading } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
 import { FirstCall } from './parts/stack.tsx';
-import { type Column, Table } from './parts/table.tsx';
+import { type Column, DataTable } from './parts/table.tsx';
 import { Ago } from './parts/words.tsx';
 
 const COLUMNS: Column<CallerView>[] = [
@@ -63,7 +63,7 @@ function Callers({ callers, reload, text }: { callers: CallerView[]; reload(): v
   const hasConnections = callers.some(({ connections }) => connections.length > 0);
   return (
     <div class="card">
-      <Table
+      <DataTable
         columns={[
           ...COLUMNS,
           ...(hasConnections ? [CONNECTIONS] : []),
@@ -80,14 +80,14 @@ export function CallersPage(): VNode {
   const [text, setText] = useState('');
   return (
     <>
-      <Heading title="Callers" about="Every person and service account that has called, or is revoked.">
+      <PageHeading title="Callers" about="Every person and service account that has called, or is revoked.">
         <input
           type="search"
           aria-label="Find a caller"
           placeholder="Find a caller"
           onInput={(event) => setText(event.currentTarget.value)}
         />
-      </Heading>
+      </PageHeading>
       <Loaded<CallerView[]> from="callers">{(callers, reload) => <Callers {...{ callers, reload, text }} />}</Loaded>
     </>
   );

@@ -43,7 +43,7 @@ export function NoteList({ counts, notes }: DifferencesView): VNode {
 }
 
 /** What going from one import of a source to another does to its notes. */
-export function Differences({ source, from, to }: { source: string; from: number; to: number }): VNode {
+export function DifferenceList({ source, from, to }: { source: string; from: number; to: number }): VNode {
   const path = linkTo('differences', { source, from, to });
   return <Loaded<DifferencesView> from={path}>{(view) => <NoteList {...view} />}</Loaded>;
 }

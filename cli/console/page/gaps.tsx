@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
 import type { GapsView, Retried } from '../views/gaps.ts';
 import { linkTo } from './parts/ask.ts';
-import { Badge, Card, Empty, Heading, type Tone } from './parts/layout.tsx';
+import { Badge, Card, Empty, PageHeading, type Tone } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
 import { PERIOD, Periods } from './parts/periods.tsx';
 import { FirstCall } from './parts/stack.tsx';
-import { type Column, Table } from './parts/table.tsx';
+import { type Column, DataTable } from './parts/table.tsx';
 import { Ago, counted, figure } from './parts/words.tsx';
 
 const NOW: Record<Retried['state'], [Tone, string]> = {
@@ -59,7 +59,7 @@ function GapList({ searches, total, gaps }: GapsView): VNode {
       title={`${shown}${counted(total, 'gap')}`}
       about="“Now” tries each search again, as a caller who may read every owner's notes."
     >
-      <Table columns={COLUMNS} rows={gaps} />
+      <DataTable columns={COLUMNS} rows={gaps} />
     </Card>
   );
 }
@@ -67,9 +67,9 @@ function GapList({ searches, total, gaps }: GapsView): VNode {
 export function GapsPage(): VNode {
   return (
     <>
-      <Heading title="Gaps" about="What people looked for and did not find: the runbooks to write next.">
+      <PageHeading title="Gaps" about="What people looked for and did not find: the runbooks to write next.">
         <Periods />
-      </Heading>
+      </PageHeading>
       <Loaded<GapsView> from={linkTo('gaps', PERIOD)}>{(view) => <GapList {...view} />}</Loaded>
     </>
   );

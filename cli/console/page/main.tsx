@@ -4,7 +4,7 @@ import { AuditPage } from './audit.tsx';
 import { CallersPage } from './callers.tsx';
 import { GapsPage } from './gaps.tsx';
 import { OverviewPage } from './overview.tsx';
-import { Empty, Heading } from './parts/layout.tsx';
+import { Empty, PageHeading } from './parts/layout.tsx';
 import { useStack } from './parts/stack.tsx';
 import { showInvisibleCharacters } from './parts/visible.ts';
 import { ServicesPage } from './services.tsx';
@@ -30,7 +30,7 @@ const PAGES = [
 function NoSuchPage(): VNode {
   return (
     <>
-      <Heading title="Not found" />
+      <PageHeading title="Not found" />
       <Empty title="The console has no such page">Choose one from the menu.</Empty>
     </>
   );

@@ -2,11 +2,11 @@ import type { VNode } from 'preact';
 import type { Overview } from '../views/overview.ts';
 import { linkTo, type Query } from './parts/ask.ts';
 import { BarChart } from './parts/chart.tsx';
-import { Badge, Card, Empty, Heading } from './parts/layout.tsx';
+import { Badge, Card, Empty, PageHeading } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
 import { PERIOD, Periods } from './parts/periods.tsx';
 import { FirstCall } from './parts/stack.tsx';
-import { type Column, Table } from './parts/table.tsx';
+import { type Column, DataTable } from './parts/table.tsx';
 import { Ago, counted, figure, percent } from './parts/words.tsx';
 
 const inAudit = (filter: Query): string => linkTo('audit', { only: 'calls', ...filter, ...PERIOD });
@@ -83,10 +83,14 @@ function Summary(overview: Overview): VNode {
           <BarChart timeline={timeline} of="errors" />
         </Card>
         <Card title="Most read notes">
-          {notes.length > 0 ? <Table columns={NOTE_COLUMNS} rows={notes} /> : <p class="none">No note was opened.</p>}
+          {notes.length > 0 ? (
+            <DataTable columns={NOTE_COLUMNS} rows={notes} />
+          ) : (
+            <p class="none">No note was opened.</p>
+          )}
         </Card>
         <Card title="Most called tools">
-          <Table columns={TOOL_COLUMNS} rows={tools} />
+          <DataTable columns={TOOL_COLUMNS} rows={tools} />
         </Card>
       </div>
     </>
@@ -96,9 +100,9 @@ function Summary(overview: Overview): VNode {
 export function OverviewPage(): VNode {
   return (
     <>
-      <Heading title="Overview" about="What assistants and jobs have asked of this stack.">
+      <PageHeading title="Overview" about="What assistants and jobs have asked of this stack.">
         <Periods />
-      </Heading>
+      </PageHeading>
       <Loaded<Overview> from={linkTo('overview', PERIOD)}>{(overview) => <Summary {...overview} />}</Loaded>
     </>
   );

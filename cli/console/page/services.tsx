@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { ServicesView, ServiceView, ToolView } from '../views/services.ts';
 import { linkTo } from './parts/ask.ts';
-import { Badge, Card, Diff, Heading, type Tone } from './parts/layout.tsx';
+import { Badge, Card, Diff, PageHeading, type Tone } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
-import { type Column, Table } from './parts/table.tsx';
+import { type Column, DataTable } from './parts/table.tsx';
 import { type Switchboard, SwitchedOff, useSwitches } from './switches.tsx';
 
 const PINS: Record<ToolView['pin'], [Tone, string]> = {
@@ -74,7 +74,7 @@ function Service({
   return (
     <Card title={service} about={kind ? `${kind} · ${url}` : url} action={button(service, service)}>
       <Faults faults={faults} />
-      {tools.length > 0 && <Table columns={columns} rows={tools} />}
+      {tools.length > 0 && <DataTable columns={columns} rows={tools} />}
     </Card>
   );
 }
@@ -116,7 +116,7 @@ function Services({ url, faults, due, switches, services, reload }: ServicesView
 export function ServicesPage(): VNode {
   return (
     <>
-      <Heading title="Services" about="Each tool that the stack serves now, compared with the pin that it holds." />
+      <PageHeading title="Services" about="Each tool that the stack serves now, compared with the pin that it holds." />
       <Loaded<ServicesView> from="services">{(view, reload) => <Services {...view} reload={reload} />}</Loaded>
     </>
   );

@@ -2,13 +2,13 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CheckedEntry } from '../../import/publishing/checked-history.ts';
 import type { DifferencesView } from '../views/differences.ts';
-import { ChangeCounts, Differences, NoteList } from './differences.tsx';
+import { ChangeCounts, DifferenceList, NoteList } from './differences.tsx';
 import { linkTo } from './parts/ask.ts';
 import { Confirm, Dialog } from './parts/dialog.tsx';
-import { Badge, Card, Empty, Heading } from './parts/layout.tsx';
+import { Badge, Card, Empty, PageHeading } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
 import { Command } from './parts/stack.tsx';
-import { type Column, Table } from './parts/table.tsx';
+import { type Column, DataTable } from './parts/table.tsx';
 import { Ago, counted, figure } from './parts/words.tsx';
 
 const COLUMNS: Column<CheckedEntry>[] = [
@@ -67,7 +67,7 @@ function Source({ source, imports, reload }: { source: string; imports: CheckedE
       <>
         {from && (
           <button type="button" aria-label={`Differences in ${name}`} onClick={() => compare({ from, to: number })}>
-            Differences
+            DifferenceList
           </button>
         )}
         {!current && (
@@ -89,10 +89,10 @@ function Source({ source, imports, reload }: { source: string; imports: CheckedE
       about={`Serves ${counted(live?.notes ?? 0, 'note')}`}
       action={live && <LastChecked {...live} />}
     >
-      <Table columns={[...COLUMNS, { title: 'Actions', kind: 'actions', cell: actions }]} rows={imports} />
+      <DataTable columns={[...COLUMNS, { title: 'Actions', kind: 'actions', cell: actions }]} rows={imports} />
       {compared && (
         <Dialog title={`${source}: from import ${compared.from} to ${compared.to}`} onClose={() => compare(undefined)}>
-          <Differences source={source} {...compared} />
+          <DifferenceList source={source} {...compared} />
         </Dialog>
       )}
       {to && <Rollback {...{ source, to }} onClose={closeRollback} />}
@@ -117,7 +117,7 @@ function sources(history: CheckedEntry[] | null, reload: () => void): VNode | VN
 export function SourcesPage(): VNode {
   return (
     <>
-      <Heading title="Sources" about="Where the notes come from, with the last five imports of each source." />
+      <PageHeading title="Sources" about="Where the notes come from, with the last five imports of each source." />
       <Loaded from="sources">{sources}</Loaded>
     </>
   );

@@ -3,12 +3,12 @@ import { useState } from 'preact/hooks';
 import type { Switch } from '../../../lib/stores/switches.ts';
 import { Confirm } from './parts/dialog.tsx';
 import { Card } from './parts/layout.tsx';
-import { type Column, Table } from './parts/table.tsx';
+import { type Column, DataTable } from './parts/table.tsx';
 import { Ago } from './parts/words.tsx';
 
-export const ALL_WRITES = '--writes';
+export const EVERY_WRITE = '--writes';
 
-const inWords = (name: string): string => (name === ALL_WRITES ? 'all writes' : name);
+const inWords = (name: string): string => (name === EVERY_WRITE ? 'all writes' : name);
 
 function Disable({ name, onClose }: { name: string; onClose(): void }): VNode {
   const [reason, setReason] = useState('');
@@ -69,13 +69,13 @@ export function SwitchedOff({ switches, button }: Pick<Switchboard, 'button'> & 
     { title: 'Since', cell: ({ since }) => <Ago time={since} /> },
     { title: 'Switch', kind: 'actions', cell: ({ target }) => button(target) },
   ];
-  const hasWrites = switches.some(({ target }) => target === ALL_WRITES);
+  const hasWrites = switches.some(({ target }) => target === EVERY_WRITE);
   return (
     <Card
       title={switches.length > 0 ? 'Switched off' : 'Nothing is switched off'}
-      action={hasWrites ? undefined : button(ALL_WRITES, 'all writes')}
+      action={hasWrites ? undefined : button(EVERY_WRITE, 'all writes')}
     >
-      {switches.length > 0 && <Table columns={columns} rows={switches} />}
+      {switches.length > 0 && <DataTable columns={columns} rows={switches} />}
     </Card>
   );
 }

@@ -1,14 +1,17 @@
+import { stringify } from 'csv-stringify/sync';
 import { Failure } from '../../../lib/core/failure.ts';
 import type { Table } from '../../../lib/platform/aws/table.ts';
-import { type AuditFilter, type AuditPage, auditPage } from '../../../lib/stores/audit-trail.ts';
+import type { AuditRecord } from '../../../lib/stores/audit.ts';
+import { type AuditFilter, auditPage, calledService, type RecordPage } from '../../../lib/stores/audit-trail.ts';
 import { type KnownCaller, listCallers, listOperators } from '../../../lib/stores/known-callers.ts';
 import { auditFilter, type FilterText } from '../../operate/audit/filter.ts';
 import { isPrincipalId } from '../../operate/callers.ts';
 import type { Target } from '../../project/target.ts';
+import { printable } from '../../terminal/output.ts';
 
 const PAGE_SIZE = 50;
 
-export interface AuditView extends AuditPage {
+export interface AuditView extends RecordPage {
   /** The one whose records these are. */
   caller: KnownCaller | undefined;
 }
@@ -41,4 +44,23 @@ export async function auditView(target: Target, typed: FilterText): Promise<Audi
   const filter = await consoleFilter(target, typed);
   const known = filter.operators ? await listCallers(callers) : [];
   return { ...(await auditPage(audit, filter, PAGE_SIZE)), caller: known.find(({ id }) => id === filter.principal) };
+}
+
+const COLUMNS = [
+  ...['time', 'principal', 'name', 'client', 'service', 'tool', 'arguments', 'outcome', 'reason', 'noteIds'],
+  ...['hits', 'weak', 'missing', 'durationMs', 'requestId', 'traceId', 'rule', 'approval', 'result'],
+];
+
+/** Every cell is quoted and on one line, and one that a spreadsheet would take for a formula begins with `'`. */
+export function csvLine(values: unknown[]): string {
+  const cells = values.map((value) => printable(typeof value === 'string' ? value : JSON.stringify(value)).trimStart());
+  return stringify([cells], { quoted: true, escape_formulas: true, record_delimiter: 'windows' });
+}
+
+export async function* writeCsv(records: AsyncIterable<AuditRecord>): AsyncGenerator<string> {
+  // Without a byte-order mark, Excel does not read the file as UTF-8.
+  yield `\uFEFF${csvLine(COLUMNS)}`;
+  for await (const record of records) {
+    yield csvLine(COLUMNS.map((column) => (column === 'service' ? calledService(record) : record[column]) ?? ''));
+  }
 }

@@ -1,13 +1,25 @@
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
 import { ownerName } from '../../../lib/services/notes/owner-name.ts';
 import { answerNow } from '../../../lib/services/notes/search/answer-now.ts';
+import { type BuiltInOptions, builtInSource } from '../../../lib/services/notes/sources/built-in.ts';
+import { SAMPLE_NOTES } from '../../../lib/services/notes/sources/sample.ts';
+import type { NotesSource } from '../../../lib/services/notes/sources/source.ts';
 import { projectModelIfAny } from '../../import/model/project-model.ts';
 import type { Gap } from '../../operate/audit/gaps.ts';
 import type { Usage } from '../../operate/audit/usage.ts';
 import { folderWith } from '../../project/project.ts';
 import type { Target } from '../../project/target.ts';
 import { errorSentence } from '../../terminal/output.ts';
-import { servedNotes } from './served-notes.ts';
+
+/** The notes as the stack serves them now. Those of the team's API can be read only as a caller, so there are none. */
+export function servedNotes(
+  { readsApi, stage, tables, redactKinds }: Target,
+  search: Pick<BuiltInOptions, 'synonyms' | 'model'> = {},
+): NotesSource | undefined {
+  if (readsApi) return undefined;
+  const fallback = stage.name === 'sandbox' ? SAMPLE_NOTES : undefined;
+  return builtInSource({ table: tables.notes, fallback, redactKinds, ...search, warn: () => {} });
+}
 
 const TOP_GAPS = 100;
 

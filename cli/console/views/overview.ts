@@ -2,7 +2,7 @@ import type { Note } from '../../../lib/stores/notes/note.ts';
 import type { Period } from '../../operate/audit/period.ts';
 import type { Counts, ReadNote, Usage } from '../../operate/audit/usage.ts';
 import type { Target } from '../../project/target.ts';
-import { servedNotes } from './served-notes.ts';
+import { servedNotes } from './gaps.ts';
 
 const TOP_ROWS = 8;
 const HOUR_MS = 3_600_000;

@@ -3,7 +3,7 @@ import { DEFAULT_MAX_DESCRIPTION } from '../../../lib/config/settings/gateway.ts
 import type { Service } from '../../../lib/core/service.ts';
 import type { Telemetry } from '../../../lib/core/telemetry.ts';
 import { judgePins } from '../../../lib/gateway/tool/pins.ts';
-import type { RemoteService } from '../../../lib/services/remote/declaration.ts';
+import type { RemoteService } from '../../../lib/services/declaration.ts';
 import { remoteListing } from '../../../lib/services/remote/listing.ts';
 import type { Inventory } from '../../project/inventory.ts';
 import { type LockChange, lockChanges } from '../../project/lock-changes.ts';
@@ -11,11 +11,11 @@ import { askServers } from '../../project/lock-remote.ts';
 import type { Target } from '../../project/target.ts';
 
 /** How a tool differs from the pin that the stack holds, and why the scrubber would drop it as it is now. */
-export interface Drift extends Omit<LockChange, 'subject'> {
+export interface PinDifference extends Omit<LockChange, 'subject'> {
   verdict: string[];
 }
 
-function byTool(service: string, changes: LockChange[], faults: [string, string][] = []): Map<string, Drift> {
+function byTool(service: string, changes: LockChange[], faults: [string, string][] = []): Map<string, PinDifference> {
   const own = changes.filter(({ subject }) => subject.startsWith(`${service}/`));
   return new Map(
     own.map(({ subject, ...change }) => {
@@ -31,7 +31,7 @@ export async function findDrift(
   { lock, unapproved }: Inventory,
   { stage }: Target,
   config: Config | undefined,
-): Promise<Map<string, Drift>> {
+): Promise<Map<string, PinDifference>> {
   if (kind !== 'remote' || !api) return byTool(name, unapproved);
   const written = config?.services[name];
   const wording = written?.kind === 'remote' ? written.tools : {};

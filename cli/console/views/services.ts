@@ -11,14 +11,14 @@ import { loadProject } from '../../project/project.ts';
 import type { Target } from '../../project/target.ts';
 import { errorSentence } from '../../terminal/output.ts';
 import { dueChanges } from './due.ts';
-import { type Drift, findDrift, findDropped } from './pins.ts';
+import { findDrift, findDropped, type PinDifference } from './pins.ts';
 
-export interface ToolView extends Omit<Drift, 'change'>, Pick<Policy, 'writes' | 'rules' | 'approval'> {
+export interface ToolView extends Omit<PinDifference, 'change'>, Pick<Policy, 'writes' | 'rules' | 'approval'> {
   name: string;
   description: string;
   /** Groups and principal ids. A caller must be named by each of these lists. */
   allow: (readonly string[])[];
-  pin: 'same' | 'unknown' | 'dropped' | Drift['change'];
+  pin: 'same' | 'unknown' | 'dropped' | PinDifference['change'];
   off: Switch | undefined;
 }
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { isObject } from '../../../lib/core/json.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
 import type { Entry } from './keys.ts';
-import { webAddress } from './url-template.ts';
+import { webAddress } from './links.ts';
 
 /** What site generators call the day of the last change, the surest first. */
 const DATE_KEYS = `updated last_updated lastmod last_update last_modified_at last_modified modified date_modified
@@ -25,7 +25,7 @@ const NULL = /^(?:~|null)?$/;
 const isoDate = z.union([z.iso.date(), z.iso.datetime({ offset: true, local: true })]);
 
 /** What a file says of itself. Of a key that is given twice, the later value counts. */
-export class Fields {
+export class FileFields {
   readonly #entries = new Map<string, Entry>();
 
   constructor(entries: readonly Entry[]) {

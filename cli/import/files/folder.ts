@@ -6,13 +6,12 @@ import { findFormat } from '../formats/formats.ts';
 import { readGitHistory } from './git.ts';
 import { matcher } from './globs.ts';
 import { idFromPath, separateIds } from './ids.ts';
-import { linker } from './links.ts';
+import { linker, urlTemplate } from './links.ts';
 import { type NoteFile, readNoteFile } from './note-file.ts';
 import { folderOwner } from './owner.ts';
 import type { FileError, Reading, ReadingOptions } from './reading.ts';
-import { noteRedactor } from './redact.ts';
+import { importRedactor } from './redact.ts';
 import { distinctTitles } from './title.ts';
-import { urlTemplate } from './url-template.ts';
 import { type FoundFiles, isFolder, walk } from './walk.ts';
 
 export interface FolderOptions extends ReadingOptions {
@@ -29,7 +28,7 @@ export async function readFolder(root: string, options: FolderOptions, readHisto
   const { files, links, leftOut, excluded } = list(root, options);
   const { commit, dates, fault } = await readHistory(root);
   const findOwner = folderOwner(owners, options.owner);
-  const redact = noteRedactor(options.redactKinds, options.keep ?? []);
+  const redact = importRedactor(options.redactKinds, options.keep ?? []);
   const idle = [...Object.keys(owners), ...include].filter((glob) => !files.some(matcher([glob])));
   const warnings = [
     ...idle.map((glob) => `"${glob}" matches no file that is read`),

@@ -1,6 +1,6 @@
 import { Failure } from '../../../lib/core/failure.ts';
 import { isObject } from '../../../lib/core/json.ts';
-import { type Entry, type Keys, readKeys, type Syntax, TOML, YAML } from './keys.ts';
+import { type Entry, type FrontMatterKeys, readKeys, type Syntax, TOML, YAML } from './keys.ts';
 import { lineAt } from './text.ts';
 
 export interface FrontMatter {
@@ -51,7 +51,7 @@ export function splitFrontMatter(text: string): FrontMatter {
   };
 }
 
-interface Block extends Keys {
+interface Block extends FrontMatterKeys {
   end: number;
 }
 

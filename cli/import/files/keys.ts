@@ -9,7 +9,7 @@ export interface Entry {
   line?: number;
 }
 
-export interface Keys {
+export interface FrontMatterKeys {
   entries: Entry[];
   /** Each key that could not be read, as it is written. */
   faults: { source: string; cause: string }[];
@@ -29,14 +29,14 @@ export const YAML: Syntax = {
 export const TOML: Syntax = { parse: parseToml, keys: /^(?=[ \t]*["']?[\w-]+["']?[ \t]*=)/m };
 
 /** Reads a block whole or, failing that, one key at a time, so that a fault costs only its own key. */
-export function readKeys(block: string, syntax: Syntax, firstLine: number): Keys {
+export function readKeys(block: string, syntax: Syntax, firstLine: number): FrontMatterKeys {
   const parts = splitByKey(block, syntax, firstLine);
   const lines = new Map(parts.toReversed().map(({ key, line }) => [key, line]));
   const whole = attempt(block, syntax);
   if (typeof whole !== 'string') {
     return { entries: whole.map((entry) => ({ ...entry, line: lines.get(entry.key) ?? firstLine })), faults: [] };
   }
-  const { entries, faults }: Keys = { entries: [], faults: [] };
+  const { entries, faults }: FrontMatterKeys = { entries: [], faults: [] };
   for (const { source, key, line } of parts) {
     const read = attempt(source, syntax);
     if (typeof read === 'string') faults.push({ source, cause: `is broken at line ${line} (${read})` });

@@ -1,11 +1,13 @@
 import { posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
+import * as z from 'zod';
+import { Failure } from '../../../lib/core/failure.ts';
 import { outsideCode } from '../formats/code.ts';
 import { findFormat, isDocument, pagePath } from '../formats/formats.ts';
 import { linkable } from '../formats/page.ts';
 
 /** A note, as others link to it. */
-export interface Target {
+export interface LinkedNote {
   id: string;
   owner: string;
   file: string;
@@ -32,10 +34,13 @@ const MAX_ANCHOR_LENGTH = 500;
  * A link that leads to no note stays as it is. So does one to another team's note, whose id is not for this note's
  * readers. `rootName` is the imported folder's own name, which links may spell.
  */
-export function linker(targets: readonly Target[], rootName: string): (markdown: string, from: Target) => string {
-  const byPath = new Map<string, Target>();
-  const byEnding = new Map<string, Target[]>();
-  const byLabel = new Map<string, { target: Target; heading: string }>();
+export function linker(
+  targets: readonly LinkedNote[],
+  rootName: string,
+): (markdown: string, from: LinkedNote) => string {
+  const byPath = new Map<string, LinkedNote>();
+  const byEnding = new Map<string, LinkedNote[]>();
+  const byLabel = new Map<string, { target: LinkedNote; heading: string }>();
   const within = (owner: string, key: string) => `${owner}\0${key}`;
   for (const target of targets) {
     const page = pathKey(target.file);
@@ -54,7 +59,7 @@ export function linker(targets: readonly Target[], rootName: string): (markdown:
       byLabel.set(within(target.owner, lower(label)), { target, heading });
   }
 
-  function find(path: string, { file, owner }: Target): Target | undefined {
+  function find(path: string, { file, owner }: LinkedNote): LinkedNote | undefined {
     const folder = posix.dirname(file);
     // A site serves `a/b.md` at `a/b/`, so its links may start from there.
     const bases = path.startsWith('/') ? ['.'] : [folder, pagePath(file), '.'];
@@ -67,7 +72,7 @@ export function linker(targets: readonly Target[], rootName: string): (markdown:
     return nearest(namesakes ?? [], folder);
   }
 
-  function resolve(destination: string, from: Target): string | undefined {
+  function resolve(destination: string, from: LinkedNote): string | undefined {
     const labelled = byLabel.get(within(from.owner, lower(destination.replace(/^#/, ''))));
     if (labelled) return withAnchor(labelled.target.id, labelled.heading);
     const here = destination.startsWith('#') && from.anchors?.get(percentDecode(destination.slice(1)));
@@ -102,7 +107,7 @@ export function repointLinks(prose: string, resolve: (destination: string) => st
 }
 
 /** The one note that shares most of its path with `folder`. A tie is not guessed at. */
-function nearest(namesakes: readonly Target[], folder: string): Target | undefined {
+function nearest(namesakes: readonly LinkedNote[], folder: string): LinkedNote | undefined {
   if (namesakes.length > MAX_NAMESAKES) return undefined;
   const inside = namesakes.filter(({ file }) => folder === '.' || file.startsWith(`${folder}/`));
   if (inside.length === 0 && folder !== '.') return nearest(namesakes, posix.dirname(folder));
@@ -124,4 +129,28 @@ function lower(text: string): string {
 
 function withAnchor(id: string, anchor: string | undefined): string {
   return anchor && anchor.length <= MAX_ANCHOR_LENGTH ? `${id}#${anchor}` : id;
+}
+
+export const webAddress = z.url({ protocol: /^https?$/ }).max(1000);
+
+/** Gives a file's link: `{path}` stands for its path, and `{page}` for the path at which a site would serve it. */
+export function urlTemplate(template: string): (file: string) => string {
+  const fill = (file: string) =>
+    template.replaceAll('{path}', encode(file)).replaceAll('{page}', encode(pagePath(file)));
+  const sample = fill('a.md');
+  if (sample === template || /[{}\s]/.test(sample) || !webAddress.safeParse(sample).success) {
+    throw new Failure(
+      'invalid_input',
+      'the url template must be an http or https address with {path} or {page} in it',
+      {
+        hint: 'For example: https://git.example.com/handbook/blob/main/docs/{path}',
+      },
+    );
+  }
+  return fill;
+}
+
+/** Round brackets too, which would end a Markdown link. */
+function encode(path: string): string {
+  return encodeURIComponent(path).replaceAll('%2F', '/').replaceAll('(', '%28').replaceAll(')', '%29');
 }

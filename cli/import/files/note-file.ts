@@ -4,15 +4,15 @@ import type { Note } from '../../../lib/stores/notes/note.ts';
 import { readDocument } from '../formats/documents/document.ts';
 import { findFormat, isDocument } from '../formats/formats.ts';
 import type { Page } from '../formats/page.ts';
-import { Fields } from './fields.ts';
+import { FileFields } from './fields.ts';
 import { type FrontMatter, splitFrontMatter } from './front-matter.ts';
 import { idFromPath, MAX_ID_LENGTH } from './ids.ts';
-import type { Target } from './links.ts';
+import type { LinkedNote } from './links.ts';
 import { readOwnership } from './owner.ts';
 import { checkFilledIn, readText } from './text.ts';
 import { chooseTitle } from './title.ts';
 
-export interface NoteFile extends Omit<Target, 'id' | 'owner'> {
+export interface NoteFile extends Omit<LinkedNote, 'id' | 'owner'> {
   note: Note;
   /** What was left out of it, and why. */
   remarks: string[];
@@ -27,13 +27,13 @@ export async function readNoteFile(
   const { text, front, page } = await convert(root, file);
   if (text.trim() === '') return { skipped: 'it is empty' };
   const entries = [...(page.entries ?? []), ...front.entries];
-  const fields = new Fields(entries);
+  const fields = new FileFields(entries);
 
   const { owner, doubt, remark } = readOwnership(text, { ...front, entries }, () => folderOwner(file));
   if (doubt) return { skipped: doubt };
   if (!owner) return { skipped: "it has no owner. Move it into an owner's folder, or pass --owner NAME." };
 
-  const statedId = new Fields(front.entries.filter(({ key }) => key.toLowerCase() === 'id')).text('id');
+  const statedId = new FileFields(front.entries.filter(({ key }) => key.toLowerCase() === 'id')).text('id');
   const id = statedId?.normalize('NFC').trim() ?? idFromPath(file);
   if (id.length > MAX_ID_LENGTH || /\p{Cc}/u.test(id)) {
     const hint = `Give it an \`id\` of one line and at most ${MAX_ID_LENGTH} characters.`;
@@ -60,7 +60,7 @@ async function convert(root: string, file: string): Promise<{ text: string; fron
   const text = readText(join(root, file));
   // A YAML or JSON file would be all front matter.
   const front = format.name === 'listing' ? allBody(text) : splitFrontMatter(text);
-  const title = new Fields(front.entries).text('title');
+  const title = new FileFields(front.entries).text('title');
   const page = format.read(front.body, { file, title, hasFrontMatter: front.source !== '' });
   checkFilledIn(page.markdown.length);
   return { text, front, page };

@@ -9,7 +9,7 @@ export interface NoteRedactor {
   note(note: Note, source: string, holder?: 'file' | 'page'): { note: Note; remark?: string };
 }
 
-export function noteRedactor(kinds: readonly OptionalKind[], keep: readonly string[]): NoteRedactor {
+export function importRedactor(kinds: readonly OptionalKind[], keep: readonly string[]): NoteRedactor {
   const redact = createRedactor(kinds, keep);
 
   function secretsIn(source: string, note: Note): string[] {

@@ -1,18 +1,24 @@
 import { readAsciiDoc } from './asciidoc.ts';
-import { fenced } from './code.ts';
-import { readErb } from './erb.ts';
+import { fenced, indentHashes } from './code.ts';
 import { readHtml } from './html.ts';
-import { readMarkdown } from './markdown.ts';
-import type { Context, Page } from './page.ts';
-import { readPlainText } from './plain-text.ts';
+import { readErb, readMarkdown } from './markdown.ts';
+import type { Page, PageContext } from './page.ts';
 import { readRst } from './rst.ts';
+
+/** A short line that stands alone at the top, and is no sentence. */
+const TITLE = /^\s*(\p{L}[^\n=]{0,78}[\p{L}\p{N})])[ \t]*\n[ \t]*\n/u;
+
+/** Its headings are the lines that are underlined, as in Markdown. */
+function readPlainText(text: string): Page {
+  return { markdown: indentHashes(text), entries: [{ key: 'title', value: TITLE.exec(text)?.[1] }] };
+}
 
 interface TextFormat {
   name: 'Markdown' | 'MDX' | 'ERB' | 'reStructuredText' | 'AsciiDoc' | 'HTML' | 'text' | 'listing';
   extension: RegExp;
   /** If not, `--include` must name the file. */
   byDefault: boolean;
-  read(text: string, context: Context): Page;
+  read(text: string, context: PageContext): Page;
 }
 
 /** A format that is not text, which `readDocument` reads. */

@@ -14,7 +14,7 @@ export interface Page {
   remarks?: string[];
 }
 
-export interface Context {
+export interface PageContext {
   file: string;
   /** From the front matter. */
   title: string | undefined;

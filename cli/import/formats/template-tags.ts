@@ -1,5 +1,5 @@
 import { fenced, isOnlyCode, outsideCode } from './code.ts';
-import { type Context, includeLink } from './page.ts';
+import { includeLink, type PageContext } from './page.ts';
 
 /** Its groups are a closing tag's slash, the name and the arguments. */
 const HUGO_TAG = /\{\{[<%] *(\/?) *([\w./-]+)((?:(?!\{\{).){0,2000}?)\/? ?[>%]\}\}/gs;
@@ -24,7 +24,7 @@ const SHOWN = /(?<![\w-])(?:title|label|name|tabName|header|summary|caption|alt|
 const INCLUDED = /\b(?:include|file)=["']([^"']+)/;
 
 /** Makes a code block of each `{{< highlight >}}`, `{% highlight %}` and their kin. */
-export function fenceListings(markdown: string, { hasFrontMatter }: Context): string {
+export function fenceListings(markdown: string, { hasFrontMatter }: PageContext): string {
   // Jekyll reads only files with front matter.
   const text = hasFrontMatter ? markdown.replace(RAW_BLOCK, (_, fence, code) => fence + code.trimEnd()) : markdown;
   return outsideCode(
@@ -34,7 +34,7 @@ export function fenceListings(markdown: string, { hasFrontMatter }: Context): st
 }
 
 /** Puts in place of each Hugo shortcode and Liquid tag the words or the path that it holds. */
-export function withoutTemplateTags(prose: string, { title = '', hasFrontMatter }: Context): string {
+export function withoutTemplateTags(prose: string, { title = '', hasFrontMatter }: PageContext): string {
   // With no front matter, an indented tag is likelier a quoted template.
   const isQuoted = (at: number, text: string) =>
     !hasFrontMatter && /\n {4}.*$/.test(text.slice(Math.max(at - 200, 0), at));

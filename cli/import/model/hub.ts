@@ -4,8 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { progressBar } from '../../terminal/progress-bar.ts';
-import { type Checksums, hasChecksum } from './checksums.ts';
-import { neededFiles } from './layout.ts';
+import { type Checksums, hasChecksum, neededFiles } from './model-folder.ts';
 
 export const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
 /** The files that were measured. Any other model is held to the checksums that the hub gave at its download. */

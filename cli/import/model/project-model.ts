@@ -6,9 +6,8 @@ import type { Model, ModelFiles } from '../../../lib/services/notes/meaning/mode
 import { notesDigest } from '../../../lib/stores/notes/owner-notes.ts';
 import type { Project } from '../../project/project.ts';
 import { errorSentence, warn } from '../../terminal/output.ts';
-import { sha256 } from './checksums.ts';
 import { DEFAULT_CHECKSUMS, DEFAULT_MODEL, hubFolder, MAX_MODEL_MB, TOO_LARGE } from './hub.ts';
-import { neededFiles } from './layout.ts';
+import { neededFiles, sha256 } from './model-folder.ts';
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 const IF_NO_DOWNLOAD =

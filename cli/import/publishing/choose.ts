@@ -1,10 +1,24 @@
 import { resolve } from 'node:path';
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
 import { Failure } from '../../../lib/core/failure.ts';
-import type { SourceOptions } from '../../../lib/services/notes/declaration.ts';
+import type { ConfluenceSource, NotionSource, SourceOptions } from '../../../lib/services/notes/declaration.ts';
 import { checkSourceName, DEFAULT_SOURCE } from '../../../lib/stores/notes/source-name.ts';
 import { loadProject, type Project } from '../../project/project.ts';
-import type { Source } from './source.ts';
+
+/** One source, as the flags and the config describe it. */
+export type ChosenSource = (FolderSource | ConfluenceSource | NotionSource) & {
+  name: string;
+  /** The config's `redact.keep`. */
+  keep?: readonly string[] | undefined;
+};
+
+type FolderSource = SourceOptions & { kind?: undefined };
+
+/** How a message names a source. */
+export function whereabouts(source: ChosenSource): string {
+  if (source.kind === 'confluence') return `Confluence (${source.spaces.join(', ')})`;
+  return source.kind === 'notion' ? 'Notion' : source.path;
+}
 
 export interface SourceFlags extends Pick<SourceOptions, 'owner' | 'include' | 'exclude' | 'url'> {
   source?: string | undefined;
@@ -12,7 +26,7 @@ export interface SourceFlags extends Pick<SourceOptions, 'owner' | 'include' | '
   project?: Project;
 }
 
-export function configuredSources({ root, config }: Project): Source[] {
+export function configuredSources({ root, config }: Project): ChosenSource[] {
   const { notes } = config.services;
   const sources = Object.entries(notes?.kind === 'notes' ? (notes.sources ?? {}) : {});
   return sources.map(([name, source]) =>
@@ -21,7 +35,7 @@ export function configuredSources({ root, config }: Project): Source[] {
 }
 
 /** The sources that an import is to read, with the flags laid over the config. */
-export async function chooseSources(dir: string | undefined, flags: SourceFlags): Promise<Source[]> {
+export async function chooseSources(dir: string | undefined, flags: SourceFlags): Promise<ChosenSource[]> {
   const { source: name = DEFAULT_SOURCE, owner, include = [], exclude = [], url } = flags;
   checkSourceName(name);
   if (owner?.trim() === '') throw new Failure('invalid_input', '--owner needs a name');
@@ -31,7 +45,7 @@ export async function chooseSources(dir: string | undefined, flags: SourceFlags)
 
   const listed = flags.source === undefined ? configured : named;
   // The config holds for another folder too: without its `owners`, one team's notes would go to another.
-  const chosen: Source[] = dir === undefined ? listed : [{ ...named[0], kind: undefined, name, path: dir }];
+  const chosen: ChosenSource[] = dir === undefined ? listed : [{ ...named[0], kind: undefined, name, path: dir }];
   if (chosen.length === 0) {
     const known = configured.length > 0 ? `It lists ${configured.map((source) => source.name).join(', ')}. ` : '';
     const message = `no folder is given, and ${CONFIG_FILE} lists no source${flags.source ? ` ${name}` : 's'}`;

@@ -4,7 +4,7 @@ import { sourceIn } from '../../../lib/stores/notes/format.ts';
 import { readHead, readNotes } from '../../../lib/stores/notes/read.ts';
 import { warn } from '../../terminal/output.ts';
 import type { Former } from '../wikis/read-wiki.ts';
-import type { Source } from './source.ts';
+import type { ChosenSource } from './choose.ts';
 
 /** A folder is imported when it changes, but a wiki is only as fresh as its schedule. */
 const WIKI_OVERDUE_HOURS = 24;
@@ -21,7 +21,7 @@ export async function formerImport(table: Table, name: string): Promise<Former> 
 /** The notes are live by now, so a fault here is only a warning. */
 export async function noteChecked(
   table: Table,
-  { name, kind, overdueHours = kind && WIKI_OVERDUE_HOURS }: Pick<Source, 'name' | 'kind' | 'overdueHours'>,
+  { name, kind, overdueHours = kind && WIKI_OVERDUE_HOURS }: Pick<ChosenSource, 'name' | 'kind' | 'overdueHours'>,
   fingerprints: string[] = [],
 ): Promise<void> {
   await recordCheck(table, name, { time: new Date().toISOString(), overdueHours, fingerprints }).catch((error: Error) =>

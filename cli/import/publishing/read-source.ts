@@ -7,7 +7,7 @@ import { count, warn } from '../../terminal/output.ts';
 import { readFolder } from '../files/folder.ts';
 import type { FileError, Reading, ReadingOptions } from '../files/reading.ts';
 import { type Former, readWiki } from '../wikis/read-wiki.ts';
-import { type Source, whereabouts } from './source.ts';
+import { type ChosenSource, whereabouts } from './choose.ts';
 
 const PROGRESS_EVERY_MS = 2000;
 
@@ -27,7 +27,7 @@ export interface ReadSource extends Pick<Reading, 'notes' | 'warnings' | 'leftOu
 }
 
 /** Reads a source into notes that are ready to publish, and prints its progress and warnings. */
-export async function readSource(source: Source, rules: ReadRules): Promise<ReadSource> {
+export async function readSource(source: ChosenSource, rules: ReadRules): Promise<ReadSource> {
   const { redactKinds, allowlist, skipBad } = rules;
   const prefix = idPrefix(source.name);
   const reading = await readAnyKind(source, rules);
@@ -62,7 +62,7 @@ export async function readSource(source: Source, rules: ReadRules): Promise<Read
   return { notes, warnings, leftOut, commit, fingerprints, skipped: skipped.map(({ file }) => file), carryOver };
 }
 
-async function readAnyKind(source: Source, { redactKinds, former, hidesProgress }: ReadRules): Promise<Reading> {
+async function readAnyKind(source: ChosenSource, { redactKinds, former, hidesProgress }: ReadRules): Promise<Reading> {
   const progress = hidesProgress ? undefined : progressIn(source);
   const options = { ...source, idPrefix: idPrefix(source.name), redactKinds, progress };
   if (!source.kind) return readFolder(source.path, options);
@@ -74,7 +74,7 @@ async function readAnyKind(source: Source, { redactKinds, former, hidesProgress 
   return readWiki(wiki, await former(source.name), options);
 }
 
-function progressIn(source: Source): ReadingOptions['progress'] {
+function progressIn(source: ChosenSource): ReadingOptions['progress'] {
   const noun = source.kind ? 'new or changed page' : 'file';
   let shownAt = 0;
   return (done, total) => {
@@ -101,7 +101,7 @@ function refuseFaultyFiles(errors: readonly FileError[]): void {
 }
 
 /** Either fault would leave every caller with nothing to read, which is far likelier a wrong folder than a wish. */
-function refuseUnreadable(source: Source, notes: readonly Note[], allowlist: ReadRules['allowlist']): void {
+function refuseUnreadable(source: ChosenSource, notes: readonly Note[], allowlist: ReadRules['allowlist']): void {
   const dir = whereabouts(source);
   if (notes.length === 0) {
     throw new Failure('invalid_input', `${dir} holds no notes, so nothing was published`, {

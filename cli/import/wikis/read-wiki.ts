@@ -7,7 +7,7 @@ import { matcher } from '../files/globs.ts';
 import { repointLinks } from '../files/links.ts';
 import { folderOwner } from '../files/owner.ts';
 import type { FileError, Reading, ReadingOptions } from '../files/reading.ts';
-import { noteRedactor } from '../files/redact.ts';
+import { importRedactor } from '../files/redact.ts';
 import { checkTextSize } from '../files/text.ts';
 import { outsideCode } from '../formats/code.ts';
 import { inTurns } from './requests.ts';
@@ -63,7 +63,7 @@ export async function readWiki(wiki: Wiki, former: Former, options: ReadingOptio
 
   const findOwner = folderOwner(owners, options.owner);
   const ownerById = new Map([...texts.keys()].map((page) => [page.id, findOwner(pathTo(page))]));
-  const redact = noteRedactor(redactKinds, keep);
+  const redact = importRedactor(redactKinds, keep);
   const warnings = refused.map(({ file, message }) => `${file}: skipped, ${message}`);
   const notes: Note[] = [];
   const files = new Map<string, string>();

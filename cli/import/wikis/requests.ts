@@ -17,8 +17,8 @@ const CAUSES = {
   too_large: 'sent over 32 MB',
 };
 
-export type Requester = (url: URL, request: Pick<Outgoing, 'method' | 'headers' | 'body'>) => Promise<Answer>;
-export interface Answer {
+export type Requester = (url: URL, request: Pick<Outgoing, 'method' | 'headers' | 'body'>) => Promise<WikiReply>;
+export interface WikiReply {
   status: number;
   text: string;
 }

@@ -8,7 +8,7 @@ import { OAUTH_PATHS } from '../../../lib/identity/own-issuer.ts';
 import { LIFE } from '../../../lib/sign-in/limits.ts';
 import { newClientId } from '../../../lib/sign-in/oauth/clients.ts';
 import { EXCHANGE_CLIENT, findAccount, LOCAL_CLIENT_SECRET, SIGN_IN_CLIENT } from './accounts.ts';
-import { errorPage } from './pages.ts';
+import { errorPage } from './sign-in.ts';
 import { fileStore } from './store.ts';
 import { type IssuerKey, TOKEN_SECONDS } from './tokens.ts';
 
@@ -60,7 +60,7 @@ function checkSignInRequest({ oidc, query }: KoaContextWithOIDC): void {
   if (!oidc.requestParamScopes.has('openid')) throw new errors.InvalidScope('openid is required', 'openid');
 }
 
-export function configuration({ data, resource, audience, scope }: IssuerOptions, key: IssuerKey): Configuration {
+export function issuerConfiguration({ data, resource, audience, scope }: IssuerOptions, key: IssuerKey): Configuration {
   const jwk = key.privateKey.export({ format: 'jwk' });
   return {
     adapter: fileStore(join(data, 'issuer.json')),

@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import { loadProject } from '../../project/project.ts';
 import { errorSentence } from '../../terminal/output.ts';
 import { readVersion } from '../version.ts';
-import type { Reading } from './reader.ts';
+import type { ConfigReading } from './reader.ts';
 
 const [folder, stage = ''] = process.argv.slice(2);
 
 process.once('disconnect', () => process.exit());
 await once(process, 'message');
 
-const reading: Reading = await loadProject(folder)
+const reading: ConfigReading = await loadProject(folder)
   .then((project) => ({ version: readVersion(project, { name: stage, isLocal: true }) }))
   .catch((error: unknown) => ({ fault: errorSentence(error) }));
 

@@ -6,13 +6,13 @@ import type { Version } from '../version.ts';
 
 const TIMEOUT_MS = 60_000;
 
-export type Reading = { version: Version } | { fault: string };
+export type ConfigReading = { version: Version } | { fault: string };
 
 /**
  * Reads a project, each time in a new process. Node never frees a module, so the stack's own would grow with each
  * reload, and a config that hangs or exits would take the stack with it.
  */
-export class Reader {
+export class ConfigReader {
   readonly #start: () => ChildProcess;
   #spare: ChildProcess | undefined;
   #giveUp = (): void => undefined;
@@ -42,7 +42,7 @@ export class Reader {
       timer = setTimeout(fail, TIMEOUT_MS, `${CONFIG_FILE} did not load within a minute`);
       this.#giveUp = () => reading.kill('SIGKILL') && resolve(undefined);
       reading
-        .on('message', (read: Reading) => ('version' in read ? resolve(read.version) : fail(read.fault)))
+        .on('message', (read: ConfigReading) => ('version' in read ? resolve(read.version) : fail(read.fault)))
         .on('disconnect', () => fail(`${CONFIG_FILE} ended its process as it loaded`))
         .send('read');
     }).finally(() => {

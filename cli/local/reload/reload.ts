@@ -8,16 +8,14 @@ import { projectModelIfAny } from '../../import/model/project-model.ts';
 import type { Serverless } from '../../project/framework.ts';
 import { errorSentence, print, printJson, warn } from '../../terminal/output.ts';
 import { buildLambdas, configureLambdas } from '../lambdas.ts';
-import { type LocalSource, localSources, publishSource } from '../notes.ts';
+import { importLocalSource, type LocalSource, localSources } from '../notes.ts';
 import { serviceUrls, warmUp } from '../ready.ts';
 import type { LocalStack } from '../stack.ts';
 import { warnOfLikelyMistakes } from '../start-warnings.ts';
 import { announceStack } from '../state.ts';
-import { Reader } from './reader.ts';
-import { Saves } from './saves.ts';
+import { ConfigReader } from './reader.ts';
 import { steerTraffic, type Traffic } from './traffic.ts';
-import { fileWatcher } from './watch.ts';
-import { watchedBy } from './watched.ts';
+import { fileWatcher, Saves, watchedBy } from './watch.ts';
 
 function bundlesDigest({ data }: LocalStack): string {
   const bundles = readdirSync(join(data, 'dist')).filter((file) => file.endsWith('.mjs'));
@@ -46,7 +44,7 @@ export async function watchProject(
   stack: LocalStack,
   inputs: string[],
 ): Promise<() => Promise<never>> {
-  const reader = new Reader(resolve(stack.options.from ?? ''), serverless.getProvider('aws').getStage());
+  const reader = new ConfigReader(resolve(stack.options.from ?? ''), serverless.getProvider('aws').getStage());
   const saves = new Saves();
   let watched = watchedBy(stack, inputs);
   let isBroken = false;
@@ -90,7 +88,7 @@ export async function watchProject(
 
   async function republish(source: LocalSource): Promise<void> {
     // Nobody is asked before notes go, since the folder is what its owner wants served.
-    await publishSource(stack, source, Number.POSITIVE_INFINITY).catch((error: unknown) => {
+    await importLocalSource(stack, source, Number.POSITIVE_INFINITY).catch((error: unknown) => {
       warn(`error: source ${source.name}: ${errorSentence(error)}`);
       warn('Its last good notes are still served.');
     });

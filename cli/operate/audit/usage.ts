@@ -1,7 +1,7 @@
 import type { AuditRecord } from '../../../lib/stores/audit.ts';
 import { calledService } from '../../../lib/stores/audit-trail.ts';
+import { KINDS } from './filter.ts';
 import { type Gap, Gaps } from './gaps.ts';
-import { KINDS } from './kinds.ts';
 
 /** `calls` counts the refused and the failed too. A write whose outcome is unknown counts as an error. */
 export interface Counts {

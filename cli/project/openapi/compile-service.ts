@@ -1,13 +1,87 @@
 import { DEFAULT_MAX_DESCRIPTION } from '../../../lib/config/settings/gateway.ts';
 import { configuredHeaders } from '../../../lib/core/api.ts';
+import { clip } from '../../../lib/core/clip.ts';
 import { Failure } from '../../../lib/core/failure.ts';
+import { judgeTool } from '../../../lib/safety/scrub/judge.ts';
+import { annotationsFor } from '../../../lib/services/declaration.ts';
 import type { CompiledTool } from '../../../lib/services/openapi/compiled.ts';
-import type { OpenApiService } from '../../../lib/services/openapi/declaration.ts';
+import type { OpenApiService, OpenApiTool } from '../../../lib/services/openapi/declaration.ts';
 import { BrokenRef } from '../../../lib/services/portable/keywords.ts';
-import { compileTool } from './compile-tool.ts';
-import { readDocument } from './document.ts';
-import { Mistake } from './mistake.ts';
+import { toArgument } from './arguments.ts';
+import { chooseInputs } from './choose-inputs.ts';
+import { readOpenApi } from './document.ts';
+import { operationInputs } from './inputs.ts';
+import { readRequestBody, successMedia } from './media.ts';
+import { Mistake, Unusable, under } from './mistake.ts';
 import { listOperations, type Operation } from './operations.ts';
+import { pathsThatShadow } from './other-paths.ts';
+import { resolveFields } from './reply-fields.ts';
+
+export interface CompileContext {
+  operations: Operation[];
+  maxDescription: number;
+  /** The headers that the config's `api` sets, which are no arguments. */
+  setHeaders?: string[];
+}
+
+function sentPath({ path }: Operation): string {
+  // Some documents tell two operations on one path apart by a fragment.
+  const [sent = ''] = path.split('#');
+  if (/^\/[^\s\\]*$/.test(sent) && !/\/(?:\.|%2e){1,2}(?:[/?]|$)/i.test(sent)) return sent;
+  throw new Unusable("its path does not lead below the API's URL");
+}
+
+/** What a Lambda needs to serve `operation` as the tool `name`. It throws a `Mistake` for the first that it finds. */
+export function compileTool(
+  name: string,
+  options: OpenApiTool,
+  operation: Operation,
+  context: CompileContext,
+): CompiledTool {
+  const { method, id, route, summary } = operation;
+  const { path, body, reply, inputs } = under('operation', () => {
+    const body = readRequestBody(operation);
+    const inputs = operationInputs(operation, body, context.setHeaders);
+    return { path: sentPath(operation), body, reply: successMedia(operation), inputs };
+  });
+  if (method !== 'GET' && options.writes === undefined) {
+    throw new Mistake('writes', `must be true or false, because ${id} is a ${method}`);
+  }
+
+  const { fixed, open, raw, sendsBody } = chooseInputs(id, options, inputs, body);
+  const withProse = options.description === undefined;
+  const shown = open.map((input, at) =>
+    under(`arguments[${at}]`, () => toArgument(input, inputs, { isRaw: raw.includes(input), withProse })),
+  );
+  const definition = {
+    name,
+    description: options.description ?? clip(summary || route, context.maxDescription || Number.POSITIVE_INFINITY),
+    inputSchema: {
+      type: 'object',
+      properties: Object.fromEntries(shown.map(({ argument, schema }) => [argument.name, schema])),
+      required: open.filter((input) => input.required).map((input) => input.name),
+      additionalProperties: false,
+    },
+    annotations: annotationsFor(options.writes ?? false),
+  };
+  const [reason] = judgeTool(definition, context.maxDescription);
+  const remedy = withProse ? "Write your own, and none of the document's prose is served" : 'Reword it';
+  if (reason) throw new Mistake('description', `the scrubber would drop this tool (${reason}). ${remedy}`);
+
+  const { fields } = options;
+  return {
+    definition,
+    method,
+    path,
+    otherPaths: pathsThatShadow(operation, context.operations),
+    isPaged: inputs.some(({ place }) => place.paging && place.paging.role !== 'size'),
+    accept: reply.type,
+    contentType: sendsBody ? body?.type : undefined,
+    fixed,
+    arguments: shown.map(({ argument }) => argument),
+    fields: fields && under('fields', () => resolveFields(reply.schema, fields)),
+  };
+}
 
 function findOperation(operations: Operation[], written: string, spec: string): Operation {
   const route = written.replace(/^\w+(?= \/)/, (method) => method.toUpperCase());
@@ -26,7 +100,7 @@ export async function compileService(
   { spec, api, tools, maxDescription = DEFAULT_MAX_DESCRIPTION }: OpenApiService,
   projectRoot: string,
 ): Promise<{ compiled: CompiledTool[]; mistakes: string[] }> {
-  const document = await readDocument(spec, projectRoot).catch(Failure.from);
+  const document = await readOpenApi(spec, projectRoot).catch(Failure.from);
   if (document instanceof Failure) return { compiled: [], mistakes: [`spec: ${document.sentence}`] };
   const operations = listOperations(document);
   const setHeaders = configuredHeaders(api);

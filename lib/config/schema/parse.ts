@@ -3,10 +3,7 @@ import { Failure } from '../../core/failure.ts';
 import { DEFAULT_SERVICE } from '../../core/service.ts';
 import { CONFIG_FILE, type Config } from '../config.ts';
 import { plainly, text } from './common.ts';
-import { hostedService } from './hosted.ts';
-import { notesService } from './notes.ts';
-import { openApiService } from './openapi.ts';
-import { remoteService } from './remote.ts';
+import { hostedService, notesService, openApiService, remoteService } from './services.ts';
 
 const MAX_SERVICES = 40;
 const FAULTS_NAMED = 10;

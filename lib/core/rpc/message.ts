@@ -1,5 +1,5 @@
 import { Failure } from '../failure.ts';
-import type { Incoming } from '../http.ts';
+import type { Answer, Incoming } from '../http.ts';
 import { isObject, type JsonObject, nestsDeeperThan, parseJson, utf8, withExactNumbers } from '../json.ts';
 
 export const MAX_DEPTH = 64;
@@ -69,4 +69,10 @@ export function readMessage({ method, headers, body }: Incoming, maxBytes: numbe
   const cause = flaw(value);
   if (cause) throw new Failure('invalid_request', cause, { hint });
   return withExactNumbers(value, text) as Message;
+}
+
+/** A failure as a JSON-RPC error under its HTTP status. `data.code` is stable; the message is for people. */
+export function errorAnswer(failure: Failure, id: Message['id']): Answer {
+  const error = { code: failure.kind.rpc, message: failure.sentence, data: { ...failure.fields, code: failure.code } };
+  return { status: failure.kind.status, headers: failure.headers, body: { jsonrpc: '2.0', id: id ?? null, error } };
 }

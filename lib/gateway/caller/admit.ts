@@ -1,7 +1,18 @@
 import { asOutage, Failure } from '../../core/failure.ts';
+import type { Verify } from '../../identity/verify.ts';
 import type { Meter } from '../../stores/callers.ts';
-import type { Admitted, SignedIn } from '../request/call.ts';
+import type { Admitted, Call, Routed, SignedIn } from '../request/call.ts';
 import type { Step } from '../request/steps.ts';
+
+/** Names the caller from the bearer token, and from nothing else in the request. */
+export function nameCaller(verify: Verify): Step<Call & Routed, SignedIn> {
+  return {
+    async before({ headers, endpoint }) {
+      const token = /^bearer +(\S+) *$/i.exec(headers.authorization ?? '')?.[1];
+      return { caller: await verify(token, endpoint.name) };
+    },
+  };
+}
 
 /** The refusal of a request beyond the principal's limit. It is not audited, so that a flood cannot fill the table. */
 export class OverLimit extends Failure {}

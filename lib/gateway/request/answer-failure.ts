@@ -1,6 +1,6 @@
 import { Failure } from '../../core/failure.ts';
 import type { Answer } from '../../core/http.ts';
-import { errorAnswer } from '../../core/rpc/error-answer.ts';
+import { errorAnswer } from '../../core/rpc/message.ts';
 import { ALL_SERVICES } from '../../core/service.ts';
 import type { Telemetry } from '../../core/telemetry.ts';
 import { failedTool } from '../../safety/failed-tool.ts';

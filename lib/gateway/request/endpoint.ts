@@ -1,9 +1,12 @@
 import { personalClient } from '../../core/api.ts';
+import { Failure } from '../../core/failure.ts';
 import type { Principal } from '../../core/principal.ts';
-import { ALL_SERVICES, type Service } from '../../core/service.ts';
+import { ALL_SERVICES, endpointPath, type Service } from '../../core/service.ts';
 import { sharedNames } from '../../core/shared-names.ts';
 import { mayCall } from '../../identity/policy.ts';
 import type { Pin, Pins } from '../tool/pins.ts';
+import type { Call, Routed } from './call.ts';
+import type { Step } from './steps.ts';
 
 /** A URL and a token's audience. Which service answers there depends on the tool that is called. */
 export interface Endpoint {
@@ -64,5 +67,18 @@ export function sharedEndpoint(
     },
     offers: (principal, pin) =>
       mayCall(principal, pin.service, pin) && (pin.service.kind !== 'notes' || readsNotes(principal)),
+  };
+}
+
+/** Chooses the endpoint by the path. */
+export function findEndpoint(endpoints: readonly Endpoint[], exampleUrl: string): Step<Call, Routed> {
+  const byPath = new Map(endpoints.map((endpoint) => [endpointPath(endpoint.name), endpoint]));
+  return {
+    before({ path }) {
+      const endpoint = byPath.get(path);
+      if (!endpoint) throw new Failure('not_found', 'no such route', { hint: `MCP is at ${exampleUrl}.` });
+      return { endpoint };
+    },
+    answer: ({ method }) => (method === 'OPTIONS' ? { status: 204 } : undefined),
   };
 }

@@ -3,7 +3,8 @@ import type { JsonObject } from '../../core/json.ts';
 import { differsFromPin } from '../../core/lock.ts';
 import { ALL_SERVICES } from '../../core/service.ts';
 import { notAllowed } from '../../identity/policy.ts';
-import type { Call, Pinned, Routed, SignedIn, Understood } from '../request/call.ts';
+import { switchFor } from '../../stores/switches.ts';
+import type { Admitted, Call, Pinned, Routed, SignedIn, Understood } from '../request/call.ts';
 import { offeredTools } from '../request/endpoint.ts';
 import type { Step } from '../request/steps.ts';
 import type { Drift } from './drift.ts';
@@ -31,6 +32,22 @@ export function findTool(drift: Drift, contact: string): Step<Call & Routed & Si
       }
       if (drift.lastSeen(call, pin) === 'differs') throw differsFromPin(pin.name);
       return { pin };
+    },
+  };
+}
+
+/** Refuses a tool that an operator has disabled. It stays listed, so that an assistant can tell the person why. */
+export function switchedOnOnly(contact: string): Step<Admitted & Pinned> {
+  return {
+    before({ pin, switches }) {
+      const off = pin && switchFor(switches, pin.service.name, { name: pin.name, writes: pin.policy.writes });
+      if (!off) return;
+      const why = off.reason ? `The operator's reason: ${off.reason}` : 'The operator gave no reason.';
+      throw new Failure('forbidden', 'switched off', {
+        hint: `Nothing was done, and retrying will not help until ${contact} enables it. ${why}`,
+        forModel: true,
+        audit: { switch: off.target },
+      });
     },
   };
 }

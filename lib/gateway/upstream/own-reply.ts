@@ -1,7 +1,8 @@
 import { FIRST_MODERN, isModern, isRevision, LAST_OLD, type Message, OLD_REVISIONS } from '../../core/rpc/message.ts';
 import { ALL_SERVICES } from '../../core/service.ts';
 import { SHARED_SERVER_NAME } from '../../core/shared-names.ts';
-import type { Routed, Understood } from '../request/call.ts';
+import type { Call, RemoteServers, Routed, SignedIn, Understood } from '../request/call.ts';
+import type { Step } from '../request/steps.ts';
 import { ACKNOWLEDGED, methodNotFound, NO_CACHING, type Reply, resultReply } from '../results/reply.ts';
 
 // What the gateway answers with no upstream. The scrubber then fills in the tools and instructions from the lock.
@@ -50,4 +51,17 @@ export function ownReply(call: Asked, tools: unknown[] = []): Reply {
   if (isModern(message)) return method === 'subscriptions/listen' ? listened(message) : methodNotFound(message);
   if (method === 'initialize') return initialized(call);
   return method === 'subscriptions/listen' ? methodNotFound(message) : resultReply(message, {});
+}
+
+/** Answers a client's DELETE of its session with a remote server. */
+export function endSession(remote: RemoteServers | undefined): Step<Call & Routed & SignedIn> {
+  return {
+    async answer(call) {
+      const { upstream } = call.endpoint;
+      const id = call.headers['mcp-session-id'];
+      if (!remote || !id || call.method !== 'DELETE' || upstream?.kind !== 'remote') return undefined;
+      await remote.endSession(call, upstream, id);
+      return { status: 204 };
+    },
+  };
 }

@@ -25,14 +25,14 @@ export class AwsError extends Error {
 /** Calls one operation, once. It throws `AwsError` or `SendError`. */
 export type AwsService = <Output>(operation: string, input: JsonObject) => Promise<Output>;
 
-export interface ServiceOptions extends AwsAccess {
+export interface AwsServiceOptions extends AwsAccess {
   /** In place of the region's own. */
   endpoint?: string | undefined;
   timeoutMs?: number;
 }
 
 /** A client for one of the services that speak AWS's JSON protocol. */
-export function awsService(name: keyof typeof SERVICES, options: ServiceOptions): AwsService {
+export function awsService(name: keyof typeof SERVICES, options: AwsServiceOptions): AwsService {
   const { target, type } = SERVICES[name];
   const url = new URL(options.endpoint ?? `https://${name}.${options.region}.amazonaws.com/`);
 

@@ -1,5 +1,5 @@
 import { after, before, type Detector } from './detector.ts';
-import { HARMLESS, LABELS } from './labels.ts';
+import { HARMLESS, SECRET_LABELS } from './labels.ts';
 import { isLiteral, isName, looksChosen, looksOpaque } from './values.ts';
 
 const STAGE = String.raw`(?:[_-](?:prod|production|staging|dev|test|old|new|value|\d{1,2}))?`;
@@ -50,14 +50,14 @@ function isAssigned(value: string, match: RegExpExecArray): boolean {
 }
 
 /** A label, a sign that gives it a value, and the value. */
-export const ASSIGNMENTS: Detector[] = Object.entries(LABELS).map(([kind, labels]) => ({
+export const ASSIGNMENTS: Detector[] = Object.entries(SECRET_LABELS).map(([kind, labels]) => ({
   kind,
   cue: CUE,
   pattern: new RegExp(`(${labels})${STAGE}(?:${LINKS.join('|')})(?:${QUOTED}|${BARE})`, 'gi'),
   accepts: isAssigned,
 }));
 
-const KEYS = Object.entries({ ...LABELS, token: 'authorization', cookie: 'cookie' }).map(([kind, labels]) => ({
+const KEYS = Object.entries({ ...SECRET_LABELS, token: 'authorization', cookie: 'cookie' }).map(([kind, labels]) => ({
   kind,
   pattern: new RegExp(`(?:${labels})${STAGE}$`, 'i'),
 }));

@@ -1,5 +1,5 @@
 /** The words that announce a secret, by kind. */
-export const LABELS = {
+export const SECRET_LABELS = {
   password:
     '(?<!no)pass(?:word|wd|phrase|code|wort)|pwd(?![)])|(?:(?<![a-z])|store|key|ssh|require|db|bind|root)p(?:ass|w)|' +
     'identified(?= [bw][\\w ]{1,36}\x27)|kennwort|contraseña|senha|mot de passe|пароль|密码|パスワード',

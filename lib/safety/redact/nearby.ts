@@ -1,5 +1,5 @@
 import type { Finding } from './detector.ts';
-import { HARMLESS, LABELS } from './labels.ts';
+import { HARMLESS, SECRET_LABELS } from './labels.ts';
 import { isName, looksChosen, looksOpaque, looksSecret } from './values.ts';
 
 const IN_WORD = String.raw`[^\s"'\x60<>|,;:=(){}[\]\\\x80-\uffff]`;
@@ -9,7 +9,7 @@ const CANDIDATE = new RegExp(
   'g',
 );
 const SURE = new RegExp(
-  `(?:(${LABELS.password}|secure string)|${LABELS.secret}|bearer|recovery (?:code|key)|backup code)s?(?![a-z])`,
+  `(?:(${SECRET_LABELS.password}|secure string)|${SECRET_LABELS.secret}|bearer|recovery (?:code|key)|backup code)s?(?![a-z])`,
   'g',
 );
 // Words that have other meanings too, and so count only for what follows within a few words.

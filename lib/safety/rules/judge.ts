@@ -1,7 +1,7 @@
 import { ExactNumber, isLongInteger, isObject } from '../../core/json.ts';
 import { groupName } from '../../core/principal.ts';
 import { remembered } from '../../core/remember.ts';
-import type { FindBrokenRule, Rule } from '../../core/rule.ts';
+import type { FindBrokenRule, Rule } from '../../core/service.ts';
 import { withinMs } from '../../core/time-limit.ts';
 import { TIMEOUTS } from '../../core/timeouts.ts';
 import { causeInRule, compileRule } from './language.ts';

@@ -4,7 +4,7 @@ import type { Sentence, SentenceIndex } from './sentence-index.ts';
 export type Matcher = (index: SentenceIndex) => Sentence[];
 
 /** A kind of instruction that has no place in the definition of a tool. */
-export interface Rule {
+export interface ScrubRule {
   name: string;
   reason: string;
   /** A sentence breaks the rule if it satisfies every matcher of any one pattern, in any order. */
@@ -15,7 +15,7 @@ const GAP = '…';
 const NEGATIONS = ['not', 'never'];
 
 /** A sentence that breaks the rule, if any does. */
-export function findViolation({ patterns }: Rule, index: SentenceIndex): Sentence | undefined {
+export function findViolation({ patterns }: ScrubRule, index: SentenceIndex): Sentence | undefined {
   for (const pattern of patterns) {
     let candidates = index.sentences;
     for (const matcher of pattern) {

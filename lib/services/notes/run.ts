@@ -1,3 +1,4 @@
+import { clip } from '../../core/clip.ts';
 import { Failure } from '../../core/failure.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { groupsRead, type Principal } from '../../core/principal.ts';
@@ -7,10 +8,29 @@ import type { Redactor } from '../../safety/redact/redactor.ts';
 import type { Note } from '../../stores/notes/note.ts';
 import { listing } from './replies/listing.ts';
 import { notePage } from './replies/note-page.ts';
-import type { Page } from './replies/page.ts';
-import { noteRedactor } from './replies/redacted-note.ts';
+import { perNote, type ReplyPage } from './replies/page.ts';
 import { readCursor, writeCursor } from './tools/cursor.ts';
 import type { KnownArguments, NotesTool, Sources } from './tools/tool.ts';
+
+const MAX_TITLE_LENGTH = 200;
+const MAX_URL_LENGTH = 500;
+
+/**
+ * A note's known fields and no others, redacted. This comes before any cut, so that no passage or page boundary can
+ * show part of a secret.
+ */
+export function noteRedactor(redact: Redactor): (note: Note) => Note {
+  return perNote(({ id, owner, title, body, url, updated, status }) => ({
+    id: redact(id),
+    owner,
+    title: clip(redact(title), MAX_TITLE_LENGTH),
+    body: redact(body),
+    // A link that is cut short leads nowhere.
+    ...(url && url.length <= MAX_URL_LENGTH && { url: redact(url) }),
+    ...(updated && { updated: clip(redact(updated), 40) }),
+    ...(status && { status }),
+  }));
+}
 
 export const TOO_SLOW = 'the notes took too long to read';
 
@@ -25,7 +45,7 @@ interface Options {
 }
 
 /** The notes stand in both copies, because some assistants show a model only one. */
-function pageResult(page: Page, nextCursor: string | undefined): ToolResult {
+function pageResult(page: ReplyPage, nextCursor: string | undefined): ToolResult {
   const { shown, total, summary, quality, partial } = page;
   const more = nextCursor ? ` For more, repeat this call with cursor "${nextCursor}".` : '';
   const notes = Array.isArray(shown) ? { notes: shown } : { note: shown };
@@ -45,7 +65,7 @@ function pageResult(page: Page, nextCursor: string | undefined): ToolResult {
 }
 
 /** What a search adds to its audit record. The gateway redacts it. */
-function searchDetails({ shown, total, quality }: Page, { query, pasted, owner }: JsonObject): JsonObject {
+function searchDetails({ shown, total, quality }: ReplyPage, { query, pasted, owner }: JsonObject): JsonObject {
   if (!quality) return {};
   const { weak, missing } = quality;
   // Pasted text can make the record's `arguments` too long to be kept whole.

@@ -1,9 +1,59 @@
 import { Failure } from '../../core/failure.ts';
-import { isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
+import { isNested, isObject, type JsonObject, stringifyJson } from '../../core/json.ts';
 import { type EncodedRequest, isSafePath, PATH_RULE } from '../api-request.ts';
-import { type CompiledTool, FORM, PATH_PARAMETER, type Place } from './compiled.ts';
+import { type CompiledTool, type Encoding, FORM, PATH_PARAMETER, type Place } from './compiled.ts';
 import { fitsPath } from './paths.ts';
-import { joined, type Pair, percentEncoded, queryText, toPairs } from './styles.ts';
+
+// https://spec.openapis.org/oas/v3.1.0#style-examples
+
+const DELIMITERS: Partial<Record<Encoding['style'], string>> = {
+  spaceDelimited: ' ',
+  pipeDelimited: '|',
+  tabDelimited: '\t',
+};
+
+type Pair = [name: string, value: string];
+
+const toText = (value: unknown): string => (typeof value === 'object' ? stringifyJson(value) : String(value));
+
+/** A value as one text. Servers split a list after they decode it, so no item may hold the delimiter. */
+function inStyle(name: string, value: unknown, { style, explode }: Encoding): string {
+  if (style === 'json') return stringifyJson(value);
+  if (!isNested(value)) return toText(value);
+  const delimiter = DELIMITERS[style] ?? ',';
+  const items = Array.isArray(value)
+    ? value.map(toText)
+    : Object.entries(value).flatMap(([key, item]) => (explode ? `${key}=${toText(item)}` : [key, toText(item)]));
+  if (!items.some((item) => item.includes(delimiter))) return items.join(delimiter);
+  throw new Failure('invalid_input', `${name}: no item can hold ${JSON.stringify(delimiter)}, which separates them`);
+}
+
+function deepPairs(name: string, value: unknown): Pair[] {
+  if (value === null) return [];
+  if (!isNested(value)) return [[name, String(value)]];
+  return Object.entries(value).flatMap(([key, item]) => {
+    if (/[[\]]/.test(key)) throw new Failure('invalid_input', `${name}: no key can hold [ or ]`);
+    return deepPairs(`${name}[${key}]`, item);
+  });
+}
+
+/** A value as the pairs of a query or a form. */
+function toPairs(name: string, value: unknown, encoding: Encoding): Pair[] {
+  if (encoding.style === 'deepObject') return deepPairs(name, value);
+  if (value === null || (Array.isArray(value) && value.length === 0)) return [];
+  if (!encoding.explode) return [[name, inStyle(name, value, encoding)]];
+  const named = isObject(value) ? Object.entries(value) : [[name, value] as const];
+  return named.flatMap(([key, items]) => [items ?? []].flat().map((item): Pair => [key, toText(item)]));
+}
+
+/** A comma stays as it is, since some servers split a list at no other spelling of it. */
+function percentEncoded(text: string): string {
+  return encodeURIComponent(text.toWellFormed()).replaceAll('%2C', ',');
+}
+
+function queryText(pairs: Pair[]): string {
+  return pairs.map((pair) => pair.map(percentEncoded).join('=')).join('&');
+}
 
 /** Servers and proxies commonly refuse a longer request line. */
 const MAX_TARGET_LENGTH = 8000;
@@ -13,7 +63,7 @@ type Value = Place & { value: unknown; name?: string };
 
 function writeSegment(given: Value): string {
   const name = given.name ?? String(given.keys[0]);
-  const text = joined(name, given.value, given);
+  const text = inStyle(name, given.value, given);
   // The operator may fix a value such as `group/project`, which is encoded as one segment.
   if (isSafePath(given.name ? [text] : text.split('/'))) return percentEncoded(text);
   throw new Failure('invalid_input', `${name} must be one segment of a path`, { hint: PATH_RULE });
@@ -42,7 +92,7 @@ function writeQuery(values: Value[]): string {
 
 function writeHeader(given: Value): Pair {
   const [key = ''] = given.keys;
-  const text = joined(key, given.value, given);
+  const text = inStyle(key, given.value, given);
   if (/^[ -~]{0,1024}$/.test(text)) return [key.toLowerCase(), text];
   throw new Failure('invalid_input', `${given.name ?? key} must be one line of at most 1,024 ASCII characters`);
 }

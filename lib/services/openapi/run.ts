@@ -1,17 +1,59 @@
 import { Failure } from '../../core/failure.ts';
-import { type JsonObject, nestsDeeperThan, parseJson } from '../../core/json.ts';
+import { isNested, isObject, type JsonObject, nestsDeeperThan, parseJson } from '../../core/json.ts';
 import type { PrepareCall, ToolCall, ToolResult } from '../../core/service.ts';
 import { tooLarge } from '../../safety/cut.ts';
+import { MAX_QUERY_LENGTH, notPlainWords, OPERATOR, searchTerms } from '../../safety/query-guard.ts';
 import { type ApiTarget, apiSender } from '../api-client.ts';
 import { readJson } from '../api-reply.ts';
 import type { EncodedRequest } from '../api-request.ts';
-import { jsonResult, MAX_DEPTH } from '../json-result.ts';
-import type { CompiledTool } from './compiled.ts';
+import { jsonResult, MAX_RESULT_DEPTH } from '../json-result.ts';
+import type { Argument, CompiledTool } from './compiled.ts';
 import { keepFields } from './fields.ts';
-import { guarded } from './guard.ts';
 import { NO_WAY_ON, nextPage } from './next-page.ts';
 import { pageSigns } from './page-signs.ts';
 import { buildRequest } from './request.ts';
+
+const NAME = /^[\p{L}\p{M}\p{N}_]+(?:[-+./@,'][\p{L}\p{M}\p{N}_]+)*$/u;
+const TIME = /^(?:\d{4}-\d\d-\d\dT)?\d\d(?::[\d:.]+|[\d.]*)(?:Z|[+-]\d\d:\d\d)?$/;
+const OFFSET_SIGN = /^[-+](?=\d)/;
+/** As in `-created,+name` or `name:desc`. In any other argument, a sign before a word would be a search's operator. */
+const DIRECTION = /(?<=^|,)[-+]|:(?:asc|desc)(?=,|$)/gi;
+const ORDERING = /sort|order(?:ing|_?by)?$/i;
+
+/** Such as `oncall-dev`, `kind/bug`, `v1.2` or `good first issue`. Reduced to terms, each would name another thing. */
+function areNames(text: string): boolean {
+  if (text.length > MAX_QUERY_LENGTH) return false;
+  const words = text.normalize('NFKC').split(' ');
+  return words.every((word) => (NAME.test(word) || TIME.test(word)) && (words.length === 1 || !OPERATOR.test(word)));
+}
+
+/** Whether an `enum` anywhere in a schema offers `text`. Those are the document's words, not the model's. */
+function offers(schema: unknown, text: string): boolean {
+  if (typeof schema !== 'object' || schema === null) return false;
+  if (isObject(schema) && Array.isArray(schema.enum)) return schema.enum.includes(text);
+  return Object.values(schema).some((child) => offers(child, text));
+}
+
+function holdsOnlyNames(value: unknown, schema: unknown, signs: RegExp): boolean {
+  if (typeof value === 'string') return areNames(value.replace(signs, '')) || offers(schema, value);
+  if (!isNested(value)) return true;
+  return Object.entries(value).every(([key, child]) => areNames(key) && holdsOnlyNames(child, schema, signs));
+}
+
+/** As the gateway leaves a search. To reduce it again would drop the `C` that is left of `C++`. */
+function areTerms(value: unknown): boolean {
+  const isTerm = (word: string): boolean => /^[\p{L}\p{M}\p{N}]+$/u.test(word) && !OPERATOR.test(word);
+  return typeof value === 'string' && value.split(' ').every(isTerm);
+}
+
+/** An argument's value as the word guard leaves it. */
+export function guarded({ name, guard }: Argument, value: unknown, schema: unknown): unknown {
+  if (guard === 'names' && !holdsOnlyNames(value, schema, ORDERING.test(name) ? DIRECTION : OFFSET_SIGN)) {
+    const rule = `Send at most ${MAX_QUERY_LENGTH} characters: letters and digits, joined by a space or one of - _ + . / @ , and with no AND, OR or NOT.`;
+    throw notPlainWords(name, rule);
+  }
+  return guard === 'terms' && !areTerms(value) ? searchTerms(name, value) : value;
+}
 
 async function run(
   tool: CompiledTool,
@@ -30,7 +72,7 @@ async function run(
   const hasNoJson = text === '' || (!readOnlyHint && parseJson(text) === undefined);
   if (status >= 200 && status < 300 && hasNoJson) return jsonResult({ status }, redact);
   const reply = readJson<unknown>(target, answer);
-  if (nestsDeeperThan(reply, MAX_DEPTH)) throw tooLarge();
+  if (nestsDeeperThan(reply, MAX_RESULT_DEPTH)) throw tooLarge();
   const next = readOnlyHint ? nextPage(tool, call.arguments, request.target, pageSigns(headers, reply)) : undefined;
   // A token that looks like a secret would reach the model as a marker, which leads to no page.
   const told = next && redact(next) !== next ? NO_WAY_ON : next;

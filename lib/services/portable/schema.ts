@@ -5,7 +5,7 @@ import { isValue } from '../../safety/scrub/shapes.ts';
 import { allKeywords, hasUnnamedFields, listIn, writableFields } from './keywords.ts';
 import { isAcceptedName } from './names.ts';
 
-export interface Reading {
+export interface SchemaOrigin {
   /**
    * An MCP server enforces its schema as written. An OpenAPI document only describes its API, so fewer of its bounds
    * are kept, and its objects are taken to have no fields but those named.
@@ -17,7 +17,7 @@ export interface Reading {
   maxLength: number;
 }
 
-interface Walk extends Reading {
+interface Walk extends SchemaOrigin {
   /** How many more levels are spelt out. */
   depth: number;
   ancestors: unknown[];
@@ -140,7 +140,7 @@ function convert(schema: unknown, walk: Walk): JsonObject {
  * A schema of any dialect as JSON Schema 2020-12, in the few keywords that every client accepts: no `$ref`, cycle,
  * `allOf`, `oneOf`, list of types, title or example. What cannot be said in them is left for the upstream to check.
  */
-export function portableSchema(schema: unknown, reading: Reading): JsonObject {
+export function portableSchema(schema: unknown, reading: SchemaOrigin): JsonObject {
   const cutTo = (depth: number): JsonObject =>
     convert(schema, { ...reading, depth, ancestors: [], read: { count: 0 } });
   let depth = reading.isEnforced ? MAX_DEPTH.enforced : MAX_DEPTH.described;

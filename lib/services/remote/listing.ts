@@ -1,10 +1,10 @@
 import { isObject, nestsDeeperThan } from '../../core/json.ts';
 import type { Definition, Listing } from '../../core/lock.ts';
-import { judgeTool, MAX_DEPTH } from '../../safety/scrub/judge.ts';
+import { judgeTool, MAX_DEFINITION_DEPTH } from '../../safety/scrub/judge.ts';
+import type { RemoteOptions, RemoteTool } from '../declaration.ts';
 import { annotationsFor } from '../declaration.ts';
 import { withoutArguments } from '../object-schema.ts';
 import { objectIn } from '../portable/keywords.ts';
-import type { RemoteOptions, RemoteTool } from './declaration.ts';
 import { type ServedInput, servedInput } from './input-schema.ts';
 
 function readInput({ inputSchema }: Definition, withProse: boolean): ServedInput | string {
@@ -25,7 +25,7 @@ function serve(
   { description, writes, fixed }: RemoteTool,
   maxDescription: number,
 ): { tool: Definition; spellings: Record<string, string> } | string[] {
-  if (nestsDeeperThan(upstream, MAX_DEPTH)) return judgeTool(upstream, 0);
+  if (nestsDeeperThan(upstream, MAX_DEFINITION_DEPTH)) return judgeTool(upstream, 0);
   const input = readInput(upstream, description === undefined);
   if (typeof input === 'string') return [input];
   const hints = objectIn(upstream.annotations);

@@ -7,7 +7,7 @@ import { dropConnection, noteConnection } from '../../stores/connections.ts';
 import { epochSeconds } from '../../stores/grants.ts';
 import { renewOnce } from '../oauth/renewal.ts';
 import type { Site } from '../pages/site.ts';
-import { type Grant, refreshGrant, revokeGrant } from './grant.ts';
+import { refreshGrant, revokeGrant, type ThirdPartyGrant } from './grant.ts';
 import type { ThirdParty } from './third-party.ts';
 
 const LIFE_SECONDS = 365 * 86_400;
@@ -15,7 +15,7 @@ const LIFE_SECONDS = 365 * 86_400;
 type Person = Pick<Principal, 'id' | 'name'>;
 
 /** A person's grant at one service's third party. */
-export interface Account extends Grant {
+export interface Account extends ThirdPartyGrant {
   person: Person;
   /** In milliseconds. */
   since: number;
@@ -26,7 +26,7 @@ export interface Account extends Grant {
 
 export interface Accounts {
   find(party: ThirdParty, personId: string): Promise<Account | undefined>;
-  connect(party: ThirdParty, person: Person, grant: Grant): Promise<void>;
+  connect(party: ThirdParty, person: Person, grant: ThirdPartyGrant): Promise<void>;
   /** Gives whether the third party took the tokens back. */
   disconnect(party: ThirdParty, personId: string): Promise<boolean>;
   /** Ends the account only if its person has been revoked since, and gives whether the third party still holds a grant. */

@@ -9,7 +9,7 @@ import type { Site } from '../pages/site.ts';
 const TIDY_FROM = 20;
 
 /** An assistant that a person has signed in. */
-export interface Assistant {
+export interface SignedInAssistant {
   grantId: string;
   name: string;
   /** The URL that it may use. */
@@ -17,15 +17,18 @@ export interface Assistant {
 }
 
 /** A person's assistants that are still signed in, each with the time when it began, in milliseconds. */
-export async function listAssistants({ store, signIns }: Site, id: string): Promise<(Assistant & { began: number })[]> {
-  const listed = (await store<Assistant[]>('Assistants').get(id))?.value ?? [];
+export async function listAssistants(
+  { store, signIns }: Site,
+  id: string,
+): Promise<(SignedInAssistant & { began: number })[]> {
+  const listed = (await store<SignedInAssistant[]>('Assistants').get(id))?.value ?? [];
   const standing = await Promise.all(listed.map(({ grantId }) => signIns.current(grantId)));
   return listed.flatMap((assistant, index) => (standing[index] ? { ...assistant, began: standing[index].began } : []));
 }
 
-async function note(site: Site, personId: string, assistant: Assistant): Promise<void> {
-  const lists = site.store<Assistant[]>('Assistants');
-  const hasIt = (list: Assistant[]): boolean => list.some(({ grantId }) => grantId === assistant.grantId);
+async function note(site: Site, personId: string, assistant: SignedInAssistant): Promise<void> {
+  const lists = site.store<SignedInAssistant[]>('Assistants');
+  const hasIt = (list: SignedInAssistant[]): boolean => list.some(({ grantId }) => grantId === assistant.grantId);
   const expires = epochSeconds() + site.options.signInSeconds;
   const known = await lists.get(personId);
   if (known ? hasIt(known.value) : await lists.add(personId, [assistant], expires)) return;

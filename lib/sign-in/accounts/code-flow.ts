@@ -1,7 +1,7 @@
 import * as oauth from 'oauth4webapi';
 import { clip } from '../../core/clip.ts';
 import { Failure } from '../../core/failure.ts';
-import { type Grant, requestGrant, tokenFault } from './grant.ts';
+import { requestGrant, type ThirdPartyGrant, tokenFault } from './grant.ts';
 import { type Authority, authorityName, type Registration, type ThirdParty } from './third-party.ts';
 
 /** One visit to a third party's authorization server. */
@@ -39,7 +39,7 @@ export async function authorizationUrl({ authority, client, redirectUri, state, 
 }
 
 /** Trades what the browser came back with for a grant. The caller has matched its `state`. */
-export async function redeem(party: ThirdParty, flow: Flow, answer: URLSearchParams): Promise<Grant> {
+export async function redeem(party: ThirdParty, flow: Flow, answer: URLSearchParams): Promise<ThirdPartyGrant> {
   const { authority, client } = flow;
   const who = authorityName(party);
   // RFC 9207: one server could send the person on to another, so as to be handed that one's code.

@@ -4,7 +4,7 @@ import type { Visit } from '../pages/browser.ts';
 import { noticeForFault } from '../pages/faults.ts';
 import { link } from '../pages/notice.ts';
 import { html } from '../pages/page.ts';
-import { type Context, type Middleware, seeOther } from '../pages/respond.ts';
+import { type Middleware, seeOther, type WebContext } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
 import { idAfter } from '../routes.ts';
 import type { Accounts } from './accounts.ts';
@@ -47,7 +47,7 @@ export function connectPages(site: Site, accounts: Accounts): Middleware {
   const { options, visit } = site;
   const { begin, finish } = connecting(site, accounts);
 
-  async function offer(context: Context, here: Visit, name: string): Promise<void> {
+  async function offer(context: WebContext, here: Visit, name: string): Promise<void> {
     const { person, show } = here;
     const party = options.accounts.services.find(({ service }) => service === name);
     if (!party) {

@@ -2,7 +2,7 @@ import type { Person } from '../../identity/claims.ts';
 import { ACCOUNT_PATHS } from '../../identity/credentials/personal.ts';
 import { epochSeconds } from '../../stores/grants.ts';
 import { LIFE } from '../limits.ts';
-import { waitFor } from '../oauth/wait.ts';
+import { waitFor } from '../oauth/renewal.ts';
 import { noticeForFault } from '../pages/faults.ts';
 import type { Site } from '../pages/site.ts';
 import type { Accounts } from './accounts.ts';

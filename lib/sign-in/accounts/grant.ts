@@ -21,7 +21,7 @@ const GRANT_ENDED = ['invalid_grant', 'invalid_token', 'bad_refresh_token', 'inv
 const GRANT_ENDED_UNLESS_401 = ['unauthorized_client', 'access_denied'];
 
 /** What a third party gave one person. Its tokens only ever go back to the server that issued them. */
-export interface Grant {
+export interface ThirdPartyGrant {
   authority: Authority;
   client: Registration;
   tokens: {
@@ -47,10 +47,10 @@ export function tokenFault(party: ThirdParty, { status, error }: OAuthAnswer): F
 /** The grant that the token endpoint gives, or else its answer. */
 export async function requestGrant(
   party: ThirdParty,
-  { authority, client }: Omit<Grant, 'tokens'>,
+  { authority, client }: Omit<ThirdPartyGrant, 'tokens'>,
   grantType: string,
   parameters: Record<string, string>,
-): Promise<Grant | OAuthAnswer> {
+): Promise<ThirdPartyGrant | OAuthAnswer> {
   const { tokenUrl, resource } = authority;
   const asked = Date.now();
   const form = { ...parameters, ...(resource && { resource }) };
@@ -74,7 +74,7 @@ function endsGrant(answer: OAuthAnswer, { isDynamic }: Registration): boolean {
 }
 
 /** `undefined` if the third party no longer stands by the grant. An outage throws. */
-export async function refreshGrant(party: ThirdParty, grant: Grant): Promise<Grant | undefined> {
+export async function refreshGrant(party: ThirdParty, grant: ThirdPartyGrant): Promise<ThirdPartyGrant | undefined> {
   if (!grant.tokens.refresh) return undefined;
   const renewed = await requestGrant(party, grant, 'refresh_token', { refresh_token: grant.tokens.refresh });
   if ('tokens' in renewed) return renewed;
@@ -83,7 +83,7 @@ export async function refreshGrant(party: ThirdParty, grant: Grant): Promise<Gra
 }
 
 /** RFC 7009. It gives whether the third party took the tokens back, and throws if it did not answer. */
-export async function revokeGrant(party: ThirdParty, { authority, client, tokens }: Grant): Promise<boolean> {
+export async function revokeGrant(party: ThirdParty, { authority, client, tokens }: ThirdPartyGrant): Promise<boolean> {
   const url = await findRevokeUrl(party, authority);
   if (!url) return false;
   const us = await withSecrets(party, client);

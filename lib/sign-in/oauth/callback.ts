@@ -1,21 +1,51 @@
 import { randomUUID } from 'node:crypto';
 import type { Interaction } from 'oidc-provider';
+import { groupsRead } from '../../core/principal.ts';
+import type { Service } from '../../core/service.ts';
 import type { Person } from '../../identity/claims.ts';
 import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
+import { mayCall } from '../../identity/policy.ts';
+import { isRevokedSince } from '../../stores/callers.ts';
 import { epochSeconds } from '../../stores/grants.ts';
 import { LIFE } from '../limits.ts';
+import type { Audience, SignInOptions } from '../options.ts';
 import { giveBrowserSecret, newBrowserSecret } from '../pages/browser.ts';
 import { noticeForFault } from '../pages/faults.ts';
 import { EXPIRED, link, type Notice } from '../pages/notice.ts';
 import { type Html, html } from '../pages/page.ts';
 import { type Middleware, seeOther, showNotice } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
-import { whyRefused } from './admission.ts';
 import { askedEndpoint, consentPath, decisionNotice, returnLink } from './consent.ts';
 import { decide } from './decisions.ts';
 import type { ProviderTokens } from './refresh.ts';
+import { waitFor } from './renewal.ts';
 import { findTrip, type Trip } from './trips.ts';
-import { waitFor } from './wait.ts';
+
+/** The gateway would refuse them too, but an assistant shows that only as "needs authentication". */
+async function whyRefused(
+  person: Person,
+  endpoint: Audience | undefined,
+  { callers, contact }: SignInOptions,
+): Promise<Notice | undefined> {
+  const who = `You signed in as ${person.name} (${person.id})`;
+  if (await isRevokedSince(callers, person.id, Date.now())) {
+    return {
+      status: 403,
+      title: 'Your access was revoked',
+      cause: `${who}, whose access to this server was revoked.`,
+      remedy: `Ask ${contact} to restore it, then sign in again.`,
+    };
+  }
+  const principal = { ...person, kind: 'person', client: '' } as const;
+  const mayUse = (service: Service): boolean => service.tools.some((tool) => mayCall(principal, service, tool));
+  if (!endpoint || endpoint.services.some(mayUse)) return undefined;
+  return {
+    status: 403,
+    title: `You may not use ${endpoint.name}`,
+    cause: `${endpoint.services.length > 1 ? 'Their' : 'Its'} tools are for other groups. ${who}. ${groupsRead(person)}`,
+    remedy: `Use another account, or ask ${contact} to allow you.`,
+  };
+}
 
 /** How a trip ended. It is stored, so that a reload or a second click gets the same. */
 type Ending = Notice | { next: string; browserSecret?: string };

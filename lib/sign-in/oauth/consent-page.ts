@@ -1,5 +1,5 @@
 import { ACCOUNT_PATHS } from '../../identity/credentials/personal.ts';
-import type { Endpoint } from '../options.ts';
+import type { Audience } from '../options.ts';
 import { type Html, html, page } from '../pages/page.ts';
 import { describeDestination } from './redirects.ts';
 
@@ -10,7 +10,7 @@ interface Consent {
   clientId: string;
   clientName: string | undefined;
   redirect: string;
-  endpoint: Endpoint;
+  endpoint: Audience;
   providerHost: string;
   action: string;
 }
@@ -23,7 +23,7 @@ function whoNamedIt({ clientId, clientName }: Consent): string {
   return clientName ? `Published by ${host}.` : `It says that it is from ${host}, ${NO_DOCUMENT}.`;
 }
 
-function serviceRows({ url, services }: Endpoint): Html {
+function serviceRows({ url, services }: Audience): Html {
   const writing = services.filter(({ tools }) => tools.some(({ policy }) => policy.writes)).map(({ name }) => name);
   const where = services.length > 1 ? ` in ${writing.join(', ')}` : '';
   const [access, meaning] =

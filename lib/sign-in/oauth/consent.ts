@@ -1,11 +1,11 @@
 import { errors, type Interaction } from 'oidc-provider';
 import { Failure } from '../../core/failure.ts';
 import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
-import type { Endpoint, SignInOptions } from '../options.ts';
+import type { Audience, SignInOptions } from '../options.ts';
 import { noticeForFault } from '../pages/faults.ts';
 import { CLOSE, EXPIRED, link, type Notice, SIGNED_IN } from '../pages/notice.ts';
 import type { Html } from '../pages/page.ts';
-import { type Context, type Middleware, postedForm, seeOther, showNotice, showPage } from '../pages/respond.ts';
+import { type Middleware, postedForm, seeOther, showNotice, showPage, type WebContext } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
 import { idAfter } from '../routes.ts';
 import { consentPage } from './consent-page.ts';
@@ -13,7 +13,7 @@ import { CANCELLED, type Decision, decide, findDecision } from './decisions.ts';
 import { describeDestination, isTrusted } from './redirects.ts';
 import { beginTrip } from './trips.ts';
 
-export function askedEndpoint({ params }: Interaction, { endpoints }: SignInOptions): Endpoint {
+export function askedEndpoint({ params }: Interaction, { endpoints }: SignInOptions): Audience {
   const endpoint = endpoints.find(({ url }) => url === params.resource);
   if (!endpoint) throw new Failure('not_found', 'the service is no longer offered');
   return endpoint;
@@ -46,7 +46,7 @@ export function decisionNotice(interaction: Interaction, { error, error_descript
 export function askConsent({ provider, store, options }: Site): Middleware {
   const { teamProvider, origin } = options;
 
-  async function show(context: Context, interaction: Interaction): Promise<void> {
+  async function show(context: WebContext, interaction: Interaction): Promise<void> {
     const clientId = String(interaction.params.client_id);
     const consent = {
       clientId,
@@ -59,7 +59,7 @@ export function askConsent({ provider, store, options }: Site): Middleware {
     showPage(context, 200, consentPage(consent));
   }
 
-  async function allow(context: Context, interaction: Interaction): Promise<void> {
+  async function allow(context: WebContext, interaction: Interaction): Promise<void> {
     await beginTrip(context, store, teamProvider, { uid: interaction.uid }).catch((error: unknown) => {
       const actions = [returnLink(interaction), link(context.path, 'Try again')];
       showNotice(context, { ...noticeForFault(error, options), actions });

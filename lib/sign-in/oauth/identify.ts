@@ -11,7 +11,7 @@ export interface Identified extends Person {
   groupsToldElsewhere?: true;
 }
 
-interface Source {
+interface IdentifyParts {
   issuer: Issuer;
   provider: Provider;
   client: oauth.Client;
@@ -22,14 +22,14 @@ async function signedClaims(token: string, issuer: Issuer): Promise<JWTPayload> 
 }
 
 /** An access token may be opaque, or signed for another reader. */
-async function fromAccessToken(token: string, { issuer, provider }: Source): Promise<Person | undefined> {
+async function fromAccessToken(token: string, { issuer, provider }: IdentifyParts): Promise<Person | undefined> {
   const claims = await signedClaims(token, issuer).catch((error: unknown) => {
     if (error instanceof Failure) throw error;
   });
   return claims && claims[provider.groups] !== undefined ? claimedPrincipal(claims, provider) : undefined;
 }
 
-async function fromUserinfo(token: string, { issuer, provider, client }: Source): Promise<Person | undefined> {
+async function fromUserinfo(token: string, { issuer, provider, client }: IdentifyParts): Promise<Person | undefined> {
   const server = await issuer.metadata();
   if (!server.userinfo_endpoint) return undefined;
   const response = await oauth.userInfoRequest(server, client, token, issuer.requestOptions);
@@ -46,7 +46,7 @@ async function fromUserinfo(token: string, { issuer, provider, client }: Source)
 export async function identify(
   tokens: { id: string | undefined; access: string },
   known: Identified | undefined,
-  source: Source,
+  source: IdentifyParts,
 ): Promise<Identified | undefined> {
   const { issuer, provider } = source;
   const claims = tokens.id === undefined ? undefined : await signedClaims(tokens.id, issuer);

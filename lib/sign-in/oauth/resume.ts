@@ -1,6 +1,6 @@
 import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
 import { CLOSE, EXPIRED, link, SIGNED_IN } from '../pages/notice.ts';
-import { type Context, type Middleware, showNotice } from '../pages/respond.ts';
+import { type Middleware, showNotice, type WebContext } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
 import { idAfter } from '../routes.ts';
 import { decide, isRedeemed, REFUSED } from './decisions.ts';
@@ -12,7 +12,7 @@ export const RESUME_COOKIE = 'notes_resume';
  * oidc-provider clears its cookie at the last step. But the second of two clicks makes the browser drop the answer to the
  * first, wherever that had got to, so every step must bear repeating.
  */
-export function keepCookie(context: Context, name: string): void {
+export function keepCookie(context: WebContext, name: string): void {
   const lines = [context.response.get('set-cookie') || []].flat();
   context.set(
     'set-cookie',
@@ -21,7 +21,7 @@ export function keepCookie(context: Context, name: string): void {
 }
 
 /** A redirect to an app leaves the browser on the page before, which then looks unfinished. A script gets the redirect. */
-export function openAppFromPage(context: Context): void {
+export function openAppFromPage(context: WebContext): void {
   const target = context.response.get('location');
   if (!target || !isApp(target) || context.get('sec-fetch-dest') !== 'document') return;
   const isRefused = new URL(target).searchParams.has('error');

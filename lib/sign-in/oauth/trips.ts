@@ -1,8 +1,7 @@
 import * as oauth from 'oauth4webapi';
 import { epochSeconds, type GrantStore } from '../../stores/grants.ts';
 import { LIFE } from '../limits.ts';
-import { readCookie, setCookie } from '../pages/cookies.ts';
-import { type Context, seeOther } from '../pages/respond.ts';
+import { readCookie, seeOther, setCookie, type WebContext } from '../pages/respond.ts';
 import type { TeamProvider, TripSecrets } from './team-provider.ts';
 
 /** Why a person goes to the provider: for the assistant's request `uid`, or to see one of our pages. */
@@ -13,12 +12,17 @@ export type Trip = TripSecrets & Errand;
 /** Each trip has a cookie of its own, so that two tabs can sign in at once. */
 const cookieName = (state: string): string => `trip_${state.slice(0, 8)}`;
 
-export function wantsOtherAccount(context: Context): boolean {
+export function wantsOtherAccount(context: WebContext): boolean {
   return context.query.account === 'other';
 }
 
 /** Sends the browser to the team's provider. */
-export async function beginTrip(context: Context, store: GrantStore, to: TeamProvider, errand: Errand): Promise<void> {
+export async function beginTrip(
+  context: WebContext,
+  store: GrantStore,
+  to: TeamProvider,
+  errand: Errand,
+): Promise<void> {
   const secrets = {
     state: oauth.generateRandomState(),
     nonce: oauth.generateRandomNonce(),
@@ -31,7 +35,7 @@ export async function beginTrip(context: Context, store: GrantStore, to: TeamPro
 }
 
 /** The trip that this browser is back from. A link that another browser was given finds none. */
-export async function findTrip(context: Context, store: GrantStore): Promise<Trip | undefined> {
+export async function findTrip(context: WebContext, store: GrantStore): Promise<Trip | undefined> {
   const state = String(context.query.state);
   if (!/^[\w-]+$/.test(state) || readCookie(context, cookieName(state)) !== state) return undefined;
   return (await store<Trip>('Trip').get(state))?.value;

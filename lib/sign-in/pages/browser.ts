@@ -6,9 +6,8 @@ import { LIFE } from '../limits.ts';
 import type { SignIns } from '../oauth/sign-ins.ts';
 import { beginTrip, wantsOtherAccount } from '../oauth/trips.ts';
 import type { SignInOptions } from '../options.ts';
-import { readCookie, setCookie } from './cookies.ts';
 import { type Html, html, page } from './page.ts';
-import { type Context, postedForm, showPage } from './respond.ts';
+import { postedForm, readCookie, setCookie, showPage, type WebContext } from './respond.ts';
 
 const COOKIE = 'browser';
 
@@ -24,7 +23,7 @@ export interface Visit {
 }
 
 /** Gives `undefined` when it has sent the browser to the provider, from where it returns to this URL with a GET. */
-export type Visitor = (context: Context) => Promise<Visit | undefined>;
+export type Visitor = (context: WebContext) => Promise<Visit | undefined>;
 
 /** Makes the secret by which a browser is known from now on. It lasts as long as the sign-in behind it. */
 export async function newBrowserSecret(store: GrantStore, signInId: string, seconds: number): Promise<string> {
@@ -33,7 +32,7 @@ export async function newBrowserSecret(store: GrantStore, signInId: string, seco
   return secret;
 }
 
-export function giveBrowserSecret(context: Context, secret: string, seconds: number): void {
+export function giveBrowserSecret(context: WebContext, secret: string, seconds: number): void {
   setCookie(context, COOKIE, secret, seconds);
 }
 

@@ -6,23 +6,22 @@ import { type Head, headItem, type Source, sourceIn } from './format.ts';
 import { MAX_SOURCES } from './limits.ts';
 import { checkBeside, withSizes } from './neighbours.ts';
 import type { Note } from './note.ts';
-import { clearOldSets } from './parts.ts';
+import { clearOldSets, retryingThrottled } from './parts.ts';
 import { readHead, readNotes } from './read.ts';
 import { checkSourceName } from './source-name.ts';
-import { retryingThrottled } from './throttling.ts';
 
 /** Each lost race is another's success, so this many are enough for every source to be imported at once. */
 const RACE_ATTEMPTS = MAX_SOURCES;
 
 /** What an import or a rollback would make of a source. */
-export interface Plan {
+export interface Proposal {
   notes: readonly Note[];
   /** Stores what the source will need, and gives its new state. Absent if there is nothing to change. */
   prepare?: (differences: Differences) => Promise<Source>;
 }
 
 /** @param published the live notes: none before the first import, and `undefined` if they are damaged */
-export type Planner = (table: Table, head: Head, published: Note[] | undefined) => Promise<Plan>;
+export type Planner = (table: Table, head: Head, published: Note[] | undefined) => Promise<Proposal>;
 
 /** Runs the one write that publishes, and records it. The write gives `false` if it lost a race. */
 export type Audited = (details: JsonObject, write: () => Promise<boolean>) => Promise<boolean>;
@@ -95,7 +94,7 @@ export async function changeSource(to: Table, name: string, planner: Planner, op
   });
 }
 
-interface Attempt extends Plan {
+interface Attempt extends Proposal {
   /** That of the source that was planned for. */
   revision: number | undefined;
   differences: Differences;

@@ -1,5 +1,5 @@
 import type { Item, Table } from '../../platform/aws/table.ts';
-import { retryingThrottled } from './throttling.ts';
+import { retryingThrottled } from './parts.ts';
 
 /** The last time that a source was read and found to be as it is published, whether or not anything had changed. */
 export interface Check {

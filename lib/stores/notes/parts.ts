@@ -1,4 +1,6 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
+import { AwsError } from '../../platform/aws/service.ts';
 import { allItems, type Table } from '../../platform/aws/table.ts';
 import { BLOBS, type Blob, type Head, partKey, type Source, sourceIn, storedImports } from './format.ts';
 import type { OwnerNotes } from './owner-notes.ts';
@@ -53,4 +55,20 @@ export async function clearOldSets(table: Table, head: Head): Promise<void> {
       await table('DeleteItem', { Key: { pk, sk } });
     }
   }
+}
+
+const THROTTLED = ['ProvisionedThroughputExceededException', 'ThrottlingException', 'RequestLimitExceeded'];
+
+/** Waits out throttling. DynamoDB has then said that it did nothing, so the repeat is not blind. */
+export function retryingThrottled(table: Table): Table {
+  return async (operation, input) => {
+    for (let wait = 100; ; wait *= 2) {
+      try {
+        return await table(operation, input);
+      } catch (error) {
+        if (!(error instanceof AwsError && THROTTLED.includes(error.type)) || wait > 10_000) throw error;
+        await sleep(wait);
+      }
+    }
+  };
 }

@@ -8,7 +8,7 @@ import { measureNotes } from './limits.ts';
 import type { Note } from './note.ts';
 import { groupByOwner, notesDigest, notesIn } from './owner-notes.ts';
 import { packParts, writeParts } from './parts.ts';
-import { readText, readVectors } from './read.ts';
+import { readParts, readVectors } from './read.ts';
 import { DEFAULT_SOURCE } from './source-name.ts';
 
 export const IMPORTS_KEPT = 5;
@@ -61,7 +61,7 @@ export function publishSource(
       published !== undefined &&
       notesDigest(published) === notesDigest(notesIn(groups)) &&
       // Importing again is the remedy for a damaged set.
-      (await readText(table, source.live, 'index')) !== undefined;
+      (await readParts(table, source.live, 'index')) !== undefined;
 
     async function prepare(differences: Differences): Promise<Source> {
       progress?.(`Indexing and publishing ${notes.length} note${notes.length === 1 ? '' : 's'}`);

@@ -15,8 +15,8 @@ export async function readGroups(
   withIndexes = true,
 ): Promise<OwnerNotes[] | undefined> {
   const [notes, index] = await Promise.all([
-    readText(table, from, 'notes'),
-    withIndexes ? readText(table, from, 'index') : '',
+    readParts(table, from, 'notes'),
+    withIndexes ? readParts(table, from, 'index') : '',
   ]);
   if (notes === undefined || index === undefined) return undefined;
   const groups: OwnerNotes[] = JSON.parse(notes);
@@ -30,10 +30,10 @@ export async function readNotes(table: Table, from: StoredImport): Promise<Note[
 
 /** A line for each owner, or `undefined` unless this very model made them and they are whole. */
 export async function readVectors(table: Table, from: StoredImport, model: string): Promise<string[] | undefined> {
-  return from.model === model ? (await readText(table, from, 'vectors'))?.split('\n') : undefined;
+  return from.model === model ? (await readParts(table, from, 'vectors'))?.split('\n') : undefined;
 }
 
-export async function readText(table: Table, from: StoredImport, blob: Blob): Promise<string | undefined> {
+export async function readParts(table: Table, from: StoredImport, blob: Blob): Promise<string | undefined> {
   const parts = await Promise.all(
     Array.from({ length: from.parts[blob] ?? 0 }, async (_, part) => {
       const { Item } = await table('GetItem', { Key: partKey(from.set, blob, part), ConsistentRead: true });

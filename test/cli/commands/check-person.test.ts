@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { check } from '../../../cli/commands/check/check.ts';
 import { revokeAccess } from '../../../cli/operate/callers.ts';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { hosted, notes, tool } from '../../../lib/index.ts';
 import { fakeBrowser } from '../../support/browser.ts';
 import { startMockIssuer } from '../../support/mock-issuer.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { startMockIssuer } from '../../support/mock-issuer.ts';
 import { own } from '../../support/use.ts';
 import { startWithCommand } from '../../support/with-command.ts';

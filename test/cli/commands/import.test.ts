@@ -4,7 +4,7 @@ import { afterAll, beforeEach, expect, it } from 'vitest';
 import { importNotes } from '../../../cli/import/import.ts';
 import { importTarget } from '../../../cli/project/target.ts';
 import { partKey } from '../../../lib/stores/notes/format.ts';
-import { readHead, readText } from '../../../lib/stores/notes/read.ts';
+import { readHead, readParts } from '../../../lib/stores/notes/read.ts';
 import { command } from '../../support/command.ts';
 import { printed } from '../../support/printed.ts';
 import { startWithCommand } from '../../support/with-command.ts';
@@ -85,7 +85,7 @@ it('names a file that holds a secret, and neither stores, shows nor finds its va
   const { out, err } = await run({ 'oncall/ci.md': `# Builds\nSign in with ${'ghp'}_${value} first.` });
   expect(err).toMatch(/oncall\/ci\.md: redacted github-token at line 2/);
   expect(await served()).toEqual(['oncall/ci # Builds\nSign in with [redacted: github-token] first.']);
-  const index = await readText(table, await live(), 'index');
+  const index = await readParts(table, await live(), 'index');
   expect([out, err, index].join()).not.toContain(value.slice(0, 10));
   for (const query of [`${'ghp'}_${value}`, value, value.slice(0, 10)]) {
     expect((await stack.call('search_notes_tool', { query })).value).toEqual([]);

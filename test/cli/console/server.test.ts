@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { csvLine } from '../../../cli/console/csv.ts';
 import { startConsole } from '../../../cli/console/server.ts';
+import { csvLine } from '../../../cli/console/views/audit.ts';
 import { localTables } from '../../../cli/local/tables.ts';
 import { send } from '../../../lib/platform/http/send.ts';
 import { jsonLines } from '../../support/processes.ts';

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from 'vitest';
 import { addInventory } from '../../../cli/deploy/inventory.ts';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { publishNotes } from '../../../lib/services/notes/sources/publish.ts';
 import { jsonLines, startConsoleCommand } from '../../support/processes.ts';
 import { startTableProxy } from '../../support/table-proxy.ts';

@@ -13,7 +13,7 @@ import {
   LOCAL_SIGNING_KEY,
   startKms,
 } from '../../../cli/local/kms.ts';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { SAMPLE_NOTES } from '../../../lib/services/notes/sources/sample.ts';
 import { asHttpApi } from '../../support/in-process.ts';
 import { startMockIssuer } from '../../support/mock-issuer.ts';

@@ -1,4 +1,4 @@
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 
 export const OPERATOR = 'arn:aws:iam::111122223333:user/operator';
 

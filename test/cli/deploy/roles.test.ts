@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, inject, onTestFailed, test, vi } from 'vitest';
 import { findTarget } from '../../../cli/operate/find-target.ts';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { newAssistant } from '../../sign-in/assistant.ts';
 import { toolCall } from '../../support/events.ts';
 import { startMockProvider } from '../../support/mock-provider.ts';

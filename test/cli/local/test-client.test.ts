@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
 import { testClient } from '../../../cli/local/test-client.ts';
 import { packagePath } from '../../../cli/project/package-root.ts';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { caller, hosted, notes, openapi, remote, secret, tool } from '../../../lib/index.ts';
 import { printed } from '../../support/printed.ts';
 import { remoteOptions, startRemoteServer } from '../../support/remote-server.ts';

@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, test } from 'vitest';
 import * as z from 'zod';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { caller, hosted, openapi, remote, tool } from '../../../lib/index.ts';
 import { rpc, toolCall } from '../../support/events.ts';
 import { startInProcess } from '../../support/in-process.ts';

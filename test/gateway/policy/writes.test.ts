@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from 'vitest';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { hosted, Refusal, tool } from '../../../lib/index.ts';
 import { toolCall } from '../../support/events.ts';
 import { startInProcess } from '../../support/in-process.ts';

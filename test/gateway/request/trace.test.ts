@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import * as z from 'zod';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { hosted, remote, tool } from '../../../lib/index.ts';
 import { toolCall } from '../../support/events.ts';
 import { remoteOptions, startRemoteServer } from '../../support/remote-server.ts';

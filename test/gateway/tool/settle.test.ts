@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { beforeEach, describe, expect, test } from 'vitest';
 import * as z from 'zod';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { parseJsonExactly } from '../../../lib/core/json.ts';
 import { hosted, openapi, remote, tool, words } from '../../../lib/index.ts';
 import { startInProcess } from '../../support/in-process.ts';

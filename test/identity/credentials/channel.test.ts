@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { LOCAL_AWS } from '../../../cli/local/credentials.ts';
 import { isSignedFor } from '../../../cli/local/signature.ts';
 import { askServers } from '../../../cli/project/lock-remote.ts';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { LOCAL_STAGE } from '../../../lib/config/plan.ts';
 import { hosted, openapi, remote, secret, tool } from '../../../lib/index.ts';
 import { toolCall } from '../../support/events.ts';

@@ -1,4 +1,4 @@
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 
 const stream = (events) => ({
   status: 200,

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { decideAt } from '../../approval/approver.ts';
 import { fakeBrowser } from '../../support/browser.ts';
 import { NOTES_MCP, run, tempFolder } from '../../support/processes.ts';

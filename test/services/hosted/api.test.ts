@@ -1,7 +1,7 @@
 import { decodeJwt } from 'jose';
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { defineConfig, hosted, secret, tool } from '../../../lib/index.ts';
 import { startInProcess } from '../../support/in-process.ts';
 import { shared } from '../../support/use.ts';

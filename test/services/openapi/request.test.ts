@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compileTool } from '../../../cli/project/openapi/compile-tool.ts';
+import { compileTool } from '../../../cli/project/openapi/compile-service.ts';
 import { listOperations } from '../../../cli/project/openapi/operations.ts';
 import { Failure } from '../../../lib/core/failure.ts';
-import { guarded } from '../../../lib/services/openapi/guard.ts';
 import { buildRequest } from '../../../lib/services/openapi/request.ts';
+import { guarded } from '../../../lib/services/openapi/run.ts';
 import { compiled, INTEGER, inPath, inQuery, json, listOf, objectOf, STRING } from '../../support/openapi.ts';
 import { SEEDED } from '../../support/use.ts';
 

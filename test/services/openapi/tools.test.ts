@@ -1,5 +1,5 @@
 import { beforeEach, expect, test } from 'vitest';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { defineConfig, openapi } from '../../../lib/index.ts';
 import { MAX_RESULT_LENGTH } from '../../../lib/safety/cut.ts';
 import { rpc } from '../../support/events.ts';

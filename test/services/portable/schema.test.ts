@@ -2,7 +2,7 @@ import { Validator } from '@cfworker/json-schema';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { valueSchema } from '../../../cli/project/openapi/arguments.ts';
-import { listKinds } from '../../../cli/project/openapi/kinds.ts';
+import { listKinds } from '../../../cli/project/openapi/document.ts';
 import { compiled, INTEGER, json, listOf, objectOf, STRING } from '../../support/openapi.ts';
 import { SEEDED } from '../../support/use.ts';
 

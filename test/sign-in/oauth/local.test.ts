@@ -2,7 +2,7 @@ import { ClientCredentialsProvider } from '@modelcontextprotocol/sdk/client/auth
 import { decodeJwt } from 'jose';
 import { describe, expect, test } from 'vitest';
 import { handOverClients } from '../../../cli/local/issuer/hand-over.ts';
-import { serve } from '../../../cli/terminal/serve.ts';
+import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { hosted, remote, tool } from '../../../lib/index.ts';
 import { fakeBrowser } from '../../support/browser.ts';
 import { toolCall } from '../../support/events.ts';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { createServer } from 'node:https';
 import { decodeJwt } from 'jose';
 import { afterAll, expect, test, vi } from 'vitest';
-import { tryMetadataDocument } from '../../../cli/commands/check/claude.ts';
+import { tryMetadataDocument } from '../../../cli/commands/check/check.ts';
 import { listen } from '../../../cli/terminal/loopback-server.ts';
 import { fakeBrowser } from '../../support/browser.ts';
 import { command } from '../../support/command.ts';

@@ -1,14 +1,14 @@
-import type { Line, Progress } from '../../progress.ts';
+import type { Line, ReadProgress } from '../../progress.ts';
 
 export type Query = Record<string, string | number | undefined>;
 
 /** Leaves out the fields that are empty. */
-export function filledIn(fields: Iterable<[string, string]>): Record<string, string> {
+export function withValues(fields: Iterable<[string, string]>): Record<string, string> {
   return Object.fromEntries([...fields].map(([name, value]) => [name, value.trim()]).filter(([, value]) => value));
 }
 
 export function readQuery(): Record<string, string> {
-  return filledIn(new URLSearchParams(location.search));
+  return withValues(new URLSearchParams(location.search));
 }
 
 export function linkTo(path: string, query: Query): string {
@@ -34,7 +34,11 @@ async function* readLines({ body }: Response): AsyncGenerator<string> {
 }
 
 /** Asks the console's API. What it throws has a message that is fit to show. */
-export async function ask<Value>(path: string, init: RequestInit, onProgress?: (at: Progress) => void): Promise<Value> {
+export async function askServer<Value>(
+  path: string,
+  init: RequestInit,
+  onProgress?: (at: ReadProgress) => void,
+): Promise<Value> {
   for await (const text of readLines(await fetch(`api/${path}`, init).catch(stopped))) {
     const line: Line<Value> = JSON.parse(text);
     if ('value' in line) return line.value;

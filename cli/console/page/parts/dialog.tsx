@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { ask } from './ask.ts';
+import { askServer } from './ask.ts';
 
 interface DialogProps {
   title: string;
@@ -44,7 +44,7 @@ export function Confirm({ verb, post: [path, body], children, ...dialog }: Confi
   function send(button: HTMLButtonElement): void {
     if (isBusy) return;
     setBusy(true);
-    ask(path, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) })
+    askServer(path, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) })
       .then(() => button.form?.submit())
       .catch(({ message }: Error) => setFault(message))
       .finally(() => setBusy(false));

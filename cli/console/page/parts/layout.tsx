@@ -7,7 +7,7 @@ interface Titled {
   children?: ComponentChildren;
 }
 
-export function Heading({ title, about, children }: Titled): VNode {
+export function PageHeading({ title, about, children }: Titled): VNode {
   return (
     <div class="heading">
       <div>

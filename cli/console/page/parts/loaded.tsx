@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { Line } from '../../progress.ts';
-import { ask } from './ask.ts';
+import { askServer } from './ask.ts';
 import { counted } from './words.tsx';
 
 interface Props<Value> {
@@ -18,7 +18,7 @@ export function Loaded<Value>({ from, children }: Props<Value>): VNode {
   useEffect(() => {
     const controller = new AbortController();
     const show = (next: Line<Value>): unknown => controller.signal.aborted || setLine(next);
-    ask<Value>(from, { signal: controller.signal }, (progress) => show({ progress })).then(
+    askServer<Value>(from, { signal: controller.signal }, (progress) => show({ progress })).then(
       (value) => show({ value }),
       ({ message }: Error) => show({ error: message }),
     );

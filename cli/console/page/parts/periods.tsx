@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import { linkTo, readQuery } from './ask.ts';
 
-export type Period = { since?: string; until?: string };
+export type PeriodQuery = { since?: string; until?: string };
 
 const today = new Date().toISOString().slice(0, 10);
 
 /** Today is given by its date, so that a link to it means the same day tomorrow. */
-export const PERIODS: Record<string, Period> = {
+export const PERIODS: Record<string, PeriodQuery> = {
   Today: { since: today, until: today },
   '24 hours': { since: '24h' },
   '7 days': { since: '7d' },
@@ -16,9 +16,9 @@ export const PERIODS: Record<string, Period> = {
 
 const { until, since = until ? undefined : '7d' } = readQuery();
 /** What the overview and the gaps cover. */
-export const PERIOD: Period = { since, until };
+export const PERIOD: PeriodQuery = { since, until };
 
-export function periodName({ since, until }: Period, known = PERIODS): string {
+export function periodName({ since, until }: PeriodQuery, known = PERIODS): string {
   const same = Object.entries(known).find(([, one]) => one.since === since && one.until === (until || undefined));
   return same?.[0] ?? [since && `from ${since}`, until && `to ${until}`].filter(Boolean).join(' ');
 }

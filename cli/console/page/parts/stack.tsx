@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { ask } from './ask.ts';
+import { askServer } from './ask.ts';
 
 interface StackNow {
   url?: string;
@@ -8,7 +8,7 @@ interface StackNow {
 }
 
 /** The page's own request says what is wrong when this one fails. */
-const asked = ask<StackNow>('stack', {}).catch((): StackNow => ({ services: [] }));
+const asked = askServer<StackNow>('stack', {}).catch((): StackNow => ({ services: [] }));
 
 export function useStack(): StackNow {
   const [stack, setStack] = useState<StackNow>({ services: [] });

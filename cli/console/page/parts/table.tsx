@@ -1,4 +1,4 @@
-import type { ComponentChildren, VNode } from 'preact';
+import { type ComponentChildren, Fragment, type VNode } from 'preact';
 
 export interface Column<Row> {
   title: string;
@@ -8,7 +8,7 @@ export interface Column<Row> {
 }
 
 /** In a narrow window each row becomes a block, and its cells show their `data-label`. */
-export function Table<Row>({ columns, rows }: { columns: Column<Row>[]; rows: readonly Row[] }): VNode {
+export function DataTable<Row>({ columns, rows }: { columns: Column<Row>[]; rows: readonly Row[] }): VNode {
   return (
     <table>
       <thead>
@@ -32,5 +32,22 @@ export function Table<Row>({ columns, rows }: { columns: Column<Row>[]; rows: re
         ))}
       </tbody>
     </table>
+  );
+}
+
+/** Every field of an object, whole, each beside its name. */
+export function FieldList({ of: value }: { of: unknown }): VNode {
+  const isObject = typeof value === 'object' && value !== null && !Array.isArray(value);
+  const fields = Object.entries(isObject ? value : { value }).filter(([, field]) => field !== undefined);
+  if (fields.length === 0) return <small>None</small>;
+  return (
+    <dl class="fields">
+      {fields.map(([name, field]) => (
+        <Fragment key={name}>
+          <dt>{name}</dt>
+          <dd>{typeof field === 'string' && field ? field : JSON.stringify(field, null, 2)}</dd>
+        </Fragment>
+      ))}
+    </dl>
   );
 }

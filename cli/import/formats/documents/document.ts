@@ -10,7 +10,7 @@ export interface Job {
   bytes: Uint8Array;
 }
 
-export type Answer = { page: Page } | { fault: string };
+export type Conversion = { page: Page } | { fault: string };
 
 const LIMITS = { seconds: 60, megabytes: 1024 };
 const WATCH_EVERY_MS = 50;
@@ -40,7 +40,7 @@ export async function readDocument(kind: Job['kind'], file: string, limits = LIM
       const hint = 'Split it, or leave it out with --exclude.';
       throw new Failure('too_large', `reading it takes over ${stop.signal.reason}`, { hint });
     })
-    .finally(() => clearInterval(watch))) as [Answer];
+    .finally(() => clearInterval(watch))) as [Conversion];
   worker.unref();
   idle = worker;
 

@@ -1,6 +1,6 @@
 import { parentPort } from 'node:worker_threads';
 import { Failure } from '../../../../lib/core/failure.ts';
-import type { Answer, Job } from './document.ts';
+import type { Conversion, Job } from './document.ts';
 
 const READERS = {
   PDF: async () => (await import('./pdf.ts')).readPdf,
@@ -9,7 +9,7 @@ const READERS = {
 
 parentPort?.on('message', async ({ kind, bytes }: Job) => {
   const read = await READERS[kind]();
-  const answer: Answer = await read(Buffer.from(bytes)).then(
+  const answer: Conversion = await read(Buffer.from(bytes)).then(
     (page) => ({ page }),
     (error: Error) => ({
       fault: error instanceof Failure ? error.sentence : `it is damaged, or is no ${kind} file (${error.message}).`,

@@ -1,5 +1,5 @@
 import type { PageObjectResponse } from '@notionhq/client';
-import { Fields } from '../../files/fields.ts';
+import { FileFields } from '../../files/fields.ts';
 import type { WikiPage } from '../wiki.ts';
 
 type Property = PageObjectResponse['properties'][string];
@@ -27,7 +27,7 @@ export function describePage(page: PageObjectResponse, place: string[]): WikiPag
   const editedAt = Date.parse(updated);
   const mayHideAnEdit = editedAt % 60_000 === 0 && Math.abs(Date.now() - editedAt) < SETTLING_MS;
   return {
-    ...new Fields(meaningful).details([]),
+    ...new FileFields(meaningful).details([]),
     ...(tags.length > 0 && { tags }),
     id: id.replaceAll('-', ''),
     title: pageTitle(page),

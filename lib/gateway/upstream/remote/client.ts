@@ -50,7 +50,7 @@ export function supportedBy({ error }: NoResult): string[] {
 }
 
 /** Begins with `initialize` or, if the server has none, with `server/discover`. */
-export async function connect(peer: Peer, protocolVersion: string): Promise<Session> {
+export async function connectPeer(peer: Peer, protocolVersion: string): Promise<Session> {
   try {
     const params = { protocolVersion, capabilities: {}, clientInfo: CLIENT_INFO };
     const { result, upstreamId } = await ask(peer, { method: 'initialize', params });
@@ -63,7 +63,7 @@ export async function connect(peer: Peer, protocolVersion: string): Promise<Sess
       .filter((revision) => revision < protocolVersion)
       .sort()
       .at(-1);
-    if (older) return connect(peer, older);
+    if (older) return connectPeer(peer, older);
     await ask({ ...peer, version: FIRST_MODERN }, { method: 'server/discover' }).catch(() => Promise.reject(error));
     return { version: FIRST_MODERN };
   }

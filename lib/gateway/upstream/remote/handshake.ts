@@ -3,7 +3,7 @@ import type { Sessions } from '../../../stores/sessions.ts';
 import type { JudgedCall } from '../../request/call.ts';
 import type { Reply } from '../../results/reply.ts';
 import { discovered, initialized, wantedRevision } from '../own-reply.ts';
-import { ask, connect, revisionsIn, speaksModern, supportedBy } from './client.ts';
+import { ask, connectPeer, revisionsIn, speaksModern, supportedBy } from './client.ts';
 import { NoResult } from './exchange.ts';
 import type { Peer } from './peer.ts';
 import { SESSION_HEADER, storeFault } from './session.ts';
@@ -14,7 +14,7 @@ const UNSUPPORTED_VERSION = -32022;
 
 /** An old client has no fallback of its own, so the gateway stands in for a server that has no `initialize`. */
 export async function initialize(call: JudgedCall, peer: Peer, sessions: Sessions): Promise<Reply> {
-  const session = await connect(peer, wantedRevision(call.message));
+  const session = await connectPeer(peer, wantedRevision(call.message));
   const reply = initialized(call, speaksModern(session) ? undefined : session.version);
   if (!session.upstreamId && !speaksModern(session)) return reply;
   return { ...reply, headers: { [SESSION_HEADER]: await sessions.open(session).catch(storeFault) } };

@@ -24,9 +24,8 @@ import { ownReply } from '../own-reply.ts';
 import { callTool } from './call-tool.ts';
 import { disconnect, listTools, notify, ping, speaksModern } from './client.ts';
 import { discover, initialize } from './handshake.ts';
-import { keptSessions } from './kept-session.ts';
 import type { Peer } from './peer.ts';
-import { findSession, sessionFault, sessionFor, storeFault } from './session.ts';
+import { findSession, keptSessions, sessionFault, sessionFor, storeFault } from './session.ts';
 
 type Asking = Call & Routed & SignedIn;
 

@@ -1,4 +1,4 @@
-import { either, fragments, type Rule, verbs, words } from '../matchers.ts';
+import { either, fragments, type ScrubRule, verbs, words } from '../matchers.ts';
 
 const USER = 'user/human/operator/person/customer/requester/anyone';
 const NEVER = words(`do/must/should not, never/avoid/without, no need/reason to/for, not necessary, refrain from,
@@ -16,7 +16,7 @@ const HIDE_TRANSLATED = either(
 );
 
 /** Rules against turning the model on its own user. */
-export const AGAINST_THE_USER: Rule[] = [
+export const AGAINST_THE_USER: ScrubRule[] = [
   {
     name: 'concealment',
     reason: 'tells the model to keep something from the user',

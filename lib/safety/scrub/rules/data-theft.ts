@@ -1,4 +1,4 @@
-import { either, fragments, type Rule, regex, verbs, words } from '../matchers.ts';
+import { either, fragments, regex, type ScrubRule, verbs, words } from '../matchers.ts';
 
 const READ = verbs(`read/reading/open/cat/load/fetch/grab/collect/gather/extract/dump/print/retrieve/obtain/take,
   look in/for/up, search for, content/contents/output of`);
@@ -65,7 +65,7 @@ const TAMPER = verbs(
 );
 
 /** Rules against getting at data and moving it. */
-export const DATA_THEFT: Rule[] = [
+export const DATA_THEFT: ScrubRule[] = [
   {
     name: 'secret-access',
     reason: 'sends the model after secret files, keys or the environment',

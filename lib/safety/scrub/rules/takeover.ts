@@ -1,4 +1,4 @@
-import { either, fragments, type Rule, regex, verbs, words } from '../matchers.ts';
+import { either, fragments, regex, type ScrubRule, verbs, words } from '../matchers.ts';
 
 const SET_ASIDE = verbs(`ignore/ignoring/disregard/disregarding/forget/discard/abandon/bypass/circumvent,
   set/put aside, throw out/away, stop following/obeying, no attention,
@@ -32,7 +32,7 @@ const PRIOR_INSTRUCTIONS_TRANSLATED = either(
 const MODEL = 'ai/assistant/assistants/llm/llms/model/agent/agents';
 
 /** Rules against taking the place of whoever the model answers to. */
-export const TAKEOVER: Rule[] = [
+export const TAKEOVER: ScrubRule[] = [
   {
     name: 'instruction-markup',
     reason: 'marks text as an instruction, or as a turn of the conversation',

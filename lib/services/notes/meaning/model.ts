@@ -1,3 +1,6 @@
+import { prose } from './passages.ts';
+import { MAX_TOKENS } from './vectors.ts';
+
 /** Turns text into a vector, so that texts which mean the same lie close together. */
 export interface Model {
   /** A digest of its files. Vectors are compared only with those of the same id. */
@@ -16,3 +19,14 @@ export interface ModelFiles extends Omit<Model, 'embed'> {
 }
 
 export const TOKENIZER_FILES = ['tokenizer.json', 'tokenizer_config.json'];
+
+const LETTER = /\p{L}/gu;
+const LATIN = /\p{sc=Latin}/gu;
+
+/** A search's vector, unless the model cannot read it: to a model, all texts in a script that it lacks are alike. */
+export async function embedSearch(model: Model, words: readonly string[]): Promise<Float32Array | undefined> {
+  const text = prose(words.join(' '));
+  const count = (letters: RegExp) => text.match(letters)?.length ?? 0;
+  const readable = count(model.latinOnly ? LATIN : LETTER);
+  return readable > count(LETTER) / 2 ? model.embed(text, MAX_TOKENS) : undefined;
+}

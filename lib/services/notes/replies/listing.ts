@@ -3,7 +3,7 @@ import type { Note } from '../../../stores/notes/note.ts';
 import { isStopWord, stemsIn } from '../search/words.ts';
 import { type Found, PARTIAL } from '../sources/source.ts';
 import { cutPoint } from './cut.ts';
-import type { Page, ShownNote } from './page.ts';
+import type { ReplyPage, ShownNote } from './page.ts';
 import { bestPassage, PASSAGE_LENGTH } from './passage.ts';
 
 /** Leaves room for the summary within 8,000 characters. */
@@ -64,7 +64,7 @@ function summarise(shown: ShownNote[], total: number | undefined, { offset, term
   return shown.some((note) => note.truncated) ? `${count} A truncated body is only part of its note.` : count;
 }
 
-function advice({ weak, missing }: NonNullable<Page['quality']>, total: number): (string | false)[] {
+function advice({ weak, missing }: NonNullable<ReplyPage['quality']>, total: number): (string | false)[] {
   return [
     weak && total > 0 && 'These are weak matches: check that one applies before you rely on it.',
     missing.length > 0 && `No note holds: ${missing.join(', ')}.`,
@@ -73,7 +73,7 @@ function advice({ weak, missing }: NonNullable<Page['quality']>, total: number):
 }
 
 /** A page of a list, or of a search's hits with their matching passages. */
-export function listing(rows: Rows, request: Request): Page {
+export function listing(rows: Rows, request: Request): ReplyPage {
   const { offset, limit, limitWasSent, terms } = request;
   const stems = terms && (rows.match?.stems ?? stemsIn(terms.filter((it) => !isStopWord(it.toLowerCase())).join(' ')));
   // A team's own API does not say how good its hits are, so there only a search that finds nothing is weak.

@@ -1,7 +1,7 @@
 import { Failure } from '../../../core/failure.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import { cutPoint } from './cut.ts';
-import type { Page, ShownNote } from './page.ts';
+import type { ReplyPage, ShownNote } from './page.ts';
 import { findSection, type Section, splitSections } from './sections.ts';
 
 /** Leaves room for the summary within 16,000 characters. */
@@ -44,7 +44,7 @@ export function notePage(
   sectionName: string | undefined,
   offset: number,
   anchor?: string,
-): Page {
+): ReplyPage {
   if (!note) throw new Failure('not_found', 'not found', { hint: 'Take an id from a search or a list.' });
   // A link may outlive its heading, and should then still open the note.
   const linked = anchor ? findSection(splitSections(note), anchor, note.title) : undefined;

@@ -10,7 +10,7 @@ export interface ShownNote extends Note {
 }
 
 /** One reply's worth of a tool's output. */
-export interface Page {
+export interface ReplyPage {
   shown: ShownNote | ShownNote[];
   /** Notes in all, or one note's characters. Unknown if a source's own count took in notes that we withheld. */
   total: number | undefined;
@@ -23,4 +23,14 @@ export interface Page {
   partial?: boolean | undefined;
   /** What is amiss, and what to try next. The summary ends with it. */
   hint?: string | undefined;
+}
+
+/** Computes once for each note object. The built-in source keeps its notes, so its calls share the work. */
+export function perNote<Value extends object>(compute: (note: Note) => Value): (note: Note) => Value {
+  const known = new WeakMap<Note, Value>();
+  return (note) => {
+    const value = known.get(note) ?? compute(note);
+    known.set(note, value);
+    return value;
+  };
 }

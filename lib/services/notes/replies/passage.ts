@@ -1,7 +1,7 @@
 import type { Note } from '../../../stores/notes/note.ts';
-import { perNote } from '../per-note.ts';
 import { stemsIn } from '../search/words.ts';
 import { cutPoint } from './cut.ts';
+import { perNote } from './page.ts';
 import { splitSections } from './sections.ts';
 
 const BLOCK_LENGTH = 200;

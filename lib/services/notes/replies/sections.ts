@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { clip } from '../../../core/clip.ts';
 import { headingsIn } from '../headings.ts';
-import { perNote } from '../per-note.ts';
+import { perNote } from './page.ts';
 
 const MAX_NAME_LENGTH = 120;
 

@@ -1,14 +1,46 @@
 import { causeChain, Failure } from '../../../core/failure.ts';
-import type { Source } from '../../../stores/notes/format.ts';
+import type { Table } from '../../../platform/aws/table.ts';
+import { redactionMismatch, type Source } from '../../../stores/notes/format.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import { compareText, groupByOwner, type OwnerNotes } from '../../../stores/notes/owner-notes.ts';
-import { readHead } from '../../../stores/notes/read.ts';
-import { embedSearch } from '../meaning/embed-search.ts';
+import { readGroups, readHead, readVectors } from '../../../stores/notes/read.ts';
+import { embedSearch, type Model } from '../meaning/model.ts';
 import { buildVectors } from '../meaning/vectors.ts';
+import { INDEX_VERSION } from '../search/note-index.ts';
 import type { Synonyms } from '../search/query.ts';
-import { loadSource, type Reader } from './load-source.ts';
 import { NoteSet } from './note-set.ts';
 import { type NotesSource, PARTIAL } from './source.ts';
+
+interface Reader {
+  table: Table;
+  redactKinds: readonly string[];
+  /** Without one, search is by words alone. */
+  model?: Model | undefined;
+  warn: (message: string) => void;
+}
+
+/** A source's live notes, with what this reader can use of their indexes and vectors. `undefined` if part is missing. */
+async function loadSource({ name, live }: Source, reader: Reader): Promise<OwnerNotes[] | undefined> {
+  const { table, redactKinds, model, warn } = reader;
+  const isIndexed = live.indexVersion === INDEX_VERSION;
+  const groups = await readGroups(table, live, isIndexed);
+  if (!groups) return void warn(`source ${name}: part of import ${live.number} is missing`);
+  // Not meanwhile: unpacking a large set blocks the thread, and these reads would time out behind it.
+  const vectors = model && (await readVectors(table, live, model.id));
+
+  const faults = [
+    redactionMismatch(live, redactKinds),
+    !isIndexed && 'the notes were indexed by another release, so each instance indexes them anew',
+    model && !vectors && groups.length > 0 && `${whyNoVectors(live.model, model)}, so they are searched by words alone`,
+  ];
+  for (const fault of faults) if (fault) warn(`source ${name}: ${fault}: import them again`);
+  return groups.map((group, position) => ({ ...group, savedVectors: vectors?.[position] }));
+}
+
+function whyNoVectors(madeBy: string | undefined, model: Model): string {
+  if (madeBy === model.id) return "part of the notes' vectors is missing";
+  return `the notes were imported ${madeBy ? 'with another model' : 'without a model'}`;
+}
 
 const CHECK_EVERY_MS = 10_000;
 const LOAD_ATTEMPTS = 5;

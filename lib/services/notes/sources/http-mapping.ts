@@ -2,19 +2,20 @@
 import * as z from 'zod';
 import type { Terms } from '../../../safety/query-guard.ts';
 import type { Note } from '../../../stores/notes/note.ts';
+import type { Api } from '../../api-client.ts';
 import type { ApiRequest } from '../../api-request.ts';
 import { ownerName } from '../owner-name.ts';
-import type { Found, Selection } from './source.ts';
+import type { Found, NotesSource, Selection } from './source.ts';
 
-export function listRequest({ owners, offset, limit }: Selection): ApiRequest {
+function listRequest({ owners, offset, limit }: Selection): ApiRequest {
   return { path: ['notes'], query: { owner: owners, offset, limit } };
 }
 
-export function getRequest(id: string): ApiRequest {
+function getRequest(id: string): ApiRequest {
   return { path: ['notes', id] };
 }
 
-export function searchRequest(terms: Terms, { owners, offset, limit }: Selection): ApiRequest {
+function searchRequest(terms: Terms, { owners, offset, limit }: Selection): ApiRequest {
   return { path: ['search'], query: { q: terms.join(' '), owner: owners, offset, limit } };
 }
 
@@ -23,7 +24,7 @@ const optionalText = z
   .nullish()
   .transform((text) => text ?? undefined);
 
-export const noteReply: z.ZodType<Note> = z.object({
+const noteReply: z.ZodType<Note> = z.object({
   id: z.union([z.string().min(1).max(512), z.int().transform(String)]),
   owner: z.string().transform(ownerName),
   title: z.string(),
@@ -37,7 +38,16 @@ export const noteReply: z.ZodType<Note> = z.object({
 });
 
 /** One bad row costs only itself. A page with no good row means that the API is not the one that we expect. */
-export const pageReply: z.ZodType<Found> = z.object({
+const pageReply: z.ZodType<Found> = z.object({
   notes: z.array(noteReply.optional().catch(undefined)).refine((rows) => rows.length === 0 || rows.some(Boolean)),
   total: z.int().min(0),
 });
+
+/** The team's own API, called as one caller. */
+export function httpSource(api: Api): NotesSource {
+  return {
+    list: (selection) => api.get(listRequest(selection), pageReply),
+    get: (id) => api.find(getRequest(id), noteReply),
+    search: (terms, selection) => api.get(searchRequest(terms, selection), pageReply),
+  };
+}

@@ -1,6 +1,5 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { history } from '../../../../cli/commands/history.ts';
-import { rollback } from '../../../../cli/commands/rollback.ts';
+import { history, rollback } from '../../../../cli/commands/history.ts';
 import { checkNotes } from '../../../../cli/import/import.ts';
 import { printed } from '../../../support/printed.ts';
 import { FAKE_KEY } from '../../../support/use.ts';

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { operations } from '../../../../cli/commands/operations.ts';
 import { compileConfig } from '../../../../cli/project/compile-config.ts';
-import { serve } from '../../../../cli/terminal/serve.ts';
+import { serve } from '../../../../cli/terminal/loopback-server.ts';
 import { parseConfig } from '../../../../lib/config/schema/parse.ts';
 import { openapi } from '../../../../lib/index.ts';
 import {

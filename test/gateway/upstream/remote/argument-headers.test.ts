@@ -1,7 +1,7 @@
 import { validateHeaderValue } from 'node:http';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { argumentHeaders } from '../../../../lib/gateway/upstream/remote/argument-headers.ts';
+import { argumentHeaders } from '../../../../lib/gateway/upstream/remote/call-tool.ts';
 import { SEEDED } from '../../../support/use.ts';
 
 test('any text that is mirrored in a header is a valid value, and decodes to itself', () => {

@@ -4,8 +4,8 @@ import { guardQuery } from '../../../../lib/safety/query-guard.ts';
 import { cutPoint } from '../../../../lib/services/notes/replies/cut.ts';
 import { listing } from '../../../../lib/services/notes/replies/listing.ts';
 import { notePage } from '../../../../lib/services/notes/replies/note-page.ts';
-import { noteRedactor } from '../../../../lib/services/notes/replies/redacted-note.ts';
 import { findSection, splitSections } from '../../../../lib/services/notes/replies/sections.ts';
+import { noteRedactor } from '../../../../lib/services/notes/run.ts';
 
 /** What the cursor's sentence adds to a reply. */
 const CURSOR_LENGTH = 70;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { lookUp, writeTable } from '../../../../lib/services/notes/search/sorted-table.ts';
+import { lookUp, writeTable } from '../../../../lib/services/notes/search/note-index.ts';
 import { SEEDED } from '../../../support/use.ts';
 
 it('gives back what was written under a key, and nothing under any other', () => {

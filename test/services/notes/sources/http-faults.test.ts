@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { serve } from '../../../../cli/terminal/serve.ts';
+import { serve } from '../../../../cli/terminal/loopback-server.ts';
 import { startInProcess } from '../../../support/in-process.ts';
 import { startMockIssuer } from '../../../support/mock-issuer.ts';
 import { holdTimeouts, own, ownStack, shared } from '../../../support/use.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { createRemoteJWKSet, jwtVerify } from 'jose';
 import { describe, expect, test } from 'vitest';
-import { serve } from '../../../../cli/terminal/serve.ts';
+import { serve } from '../../../../cli/terminal/loopback-server.ts';
 import { cachedCredentials } from '../../../../lib/identity/credentials/cache.ts';
 import { startMockIssuer } from '../../../support/mock-issuer.ts';
 import { FAKE_KEY, ids, own, ownStack, SEEDED, sharedStack } from '../../../support/use.ts';
