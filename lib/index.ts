@@ -18,6 +18,7 @@ import type { OpenApiOptions, OpenApiService } from './services/openapi/declarat
 
 export type { Config } from './config/config.ts';
 export type { Credential, Secret } from './core/api.ts';
+export type { ApprovalOptions, Preview } from './core/approval.ts';
 export type { Principal } from './core/principal.ts';
 export type { Rule } from './core/service.ts';
 export type { Api } from './services/api-client.ts';
@@ -97,7 +98,7 @@ export function caller(field: 'id' | 'name'): CallerField {
   return { $caller: field };
 }
 
-/** Throw it from `run` to tell the model why. The text of any other error goes to the log alone. */
+/** Throw it from `run` or `preview` to tell the model why. The text of any other error goes to the log alone. */
 export class Refusal extends Failure {
   constructor(message: string, hint?: string) {
     super('invalid_input', message, { hint });

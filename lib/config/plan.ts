@@ -37,10 +37,15 @@ export function urlOn({ name, isLocal }: Stage, service: string, { url }: ApiOpt
   });
 }
 
-function plannedTool(tool: PolicyOptions & { name: string }): Tool {
+function plannedTool(tool: PolicyOptions & { name: string; preview?: unknown }): Tool {
   const { name, allow, writes = false, rate, rules, fixed } = tool;
   const approval = tool.approval === 'none' ? undefined : tool.approval;
-  return { name, policy: { allow, writes, rate, rules, approval }, fixed };
+  return {
+    name,
+    policy: { allow, writes, rate, rules, approval },
+    fixed,
+    ...(tool.preview !== undefined && { hasPreview: true }),
+  };
 }
 
 /** A rule or a person judges the arguments as they are listed, so no other spelling of them may get through. */

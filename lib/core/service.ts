@@ -1,4 +1,5 @@
 import { type ApiAccess, requestSecrets } from './api.ts';
+import type { ApprovalOptions, MadePreview } from './approval.ts';
 import type { JsonObject } from './json.ts';
 import type { Caller, Principal } from './principal.ts';
 
@@ -26,7 +27,7 @@ export interface Policy {
   /** All must be true of a call. */
   rules?: readonly Rule[] | undefined;
   /** Who must approve each call: the person who makes it, or another whom `by` names. */
-  approval?: 'caller' | { by: readonly string[] } | undefined;
+  approval?: 'caller' | ApprovalOptions | undefined;
 }
 
 export interface Tool {
@@ -40,6 +41,8 @@ export interface Tool {
   literal?: readonly string[] | undefined;
   /** The arguments that are reduced to plain words. */
   searches?: readonly string[];
+  /** The MCP Lambda can say what a call would do. */
+  hasPreview?: true | undefined;
 }
 
 /** What stands at one route, on one stage. It is plain data, which is all that the gateway knows of a service. */
@@ -105,6 +108,8 @@ export interface ReadyCall {
   /** What will run, where that is not the call's own arguments. */
   input?: unknown;
   run(): Promise<ToolResult>;
+  /** Says what `run` would do, and changes nothing. */
+  preview?: (() => Promise<MadePreview>) | undefined;
 }
 
 /** Gets a call ready, and does nothing yet. It and `run` throw a `Failure` for whatever the model may be told. */

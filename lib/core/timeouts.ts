@@ -9,6 +9,8 @@ export const TIMEOUTS = {
   validation: 2000,
   /** A message to a remote server that has no answer to wait for. */
   notification: 2000,
+  /** The hook that is told of a request for approval. The assistant waits to hear whether it was. */
+  hook: 2000,
   clientDocument: 2500,
   aws: 3000,
   issuer: 3000,
@@ -17,6 +19,8 @@ export const TIMEOUTS = {
   /** A job's token request, passed on to the provider. */
   relay: 5000,
   notesApi: 5000,
+  /** The call itself must still fit in the gateway's time after it. */
+  preview: 8000,
   /** Giving up on a refresh that the server then completes would lose the new token, and sign the person out. */
   tokenEndpoint: 8000,
   /** Another instance's refresh or sign-in, whose result this one shares. */

@@ -13,6 +13,8 @@ export const OAUTH_PATHS = {
   consent: '/oauth/consent',
   callback: '/oauth/callback',
   approval: '/oauth/approval',
+  approvals: '/oauth/approvals',
+  approvalKey: '/oauth/approval-key',
 } as const;
 
 /** RFC 9068 §2.1. It tells our access tokens from our ID tokens, which the same key signs. */

@@ -24,7 +24,7 @@ export function notAllowed(principal: Principal, tool: string, contact: string):
 /** Every group and principal id that some `allow` or `approval` names. */
 export function holdersIn(services: readonly Service[]): string[] {
   const named = ({ policy: { allow = [], approval } }: Tool): readonly string[] =>
-    typeof approval === 'object' ? [...allow, ...approval.by] : allow;
+    typeof approval === 'object' ? [...allow, ...(approval.by ?? [])] : allow;
   return services.flatMap(({ allow = [], tools }) => [...allow, ...tools.flatMap(named)]);
 }
 

@@ -4,7 +4,14 @@ import { isObject, type JsonObject } from '../core/json.ts';
 import { differsFromPin, jsonDigest } from '../core/lock.ts';
 import { remembered } from '../core/remember.ts';
 import { errorAnswer, type Message, readMessage } from '../core/rpc/message.ts';
-import { PIN_HEADER, privatePath, REQUEST_ID_HEADER, SHARED_HEADER, TOKEN_HEADER } from '../core/rpc/private-hop.ts';
+import {
+  PIN_HEADER,
+  PREVIEW_PATH,
+  privatePath,
+  REQUEST_ID_HEADER,
+  SHARED_HEADER,
+  TOKEN_HEADER,
+} from '../core/rpc/private-hop.ts';
 import { ALL_SERVICES } from '../core/service.ts';
 import { logRequest, parseTraceId, type Telemetry } from '../core/telemetry.ts';
 import { TIMEOUTS } from '../core/timeouts.ts';
@@ -42,14 +49,15 @@ export function createMcpLambda({ services, verify, contact, redact, telemetry }
   async function answer(request: Incoming, logFields: JsonObject): Promise<Answer> {
     const { path, headers } = request;
     if (path === '/health') return { status: 200, body: { status: 'ok', server: SERVER_NAME } };
-    const served = services.find(({ service }) => privatePath(service.name) === path);
+    const isPreview = path.endsWith(PREVIEW_PATH);
+    const served = services.find(({ service }) => privatePath(service.name) + (isPreview ? PREVIEW_PATH : '') === path);
     if (!served) throw new Failure('not_found', 'no such route');
     // A direct Invoke can forge `requestContext`, so only a token that is verified here names the caller.
     const caller = await verify(headers[TOKEN_HEADER], headers[SHARED_HEADER] ? ALL_SERVICES : served.service.name);
     const message = readMessage(request, MAX_BODY_BYTES);
     checkPin(served, message, headers[PIN_HEADER]);
-    const timeoutMs = Math.min(request.remainingMs() - RESERVE_MS, TIMEOUTS.tool);
-    const attempt = { caller, traceparent: headers.traceparent, timeoutMs, logFields };
+    const timeoutMs = Math.min(request.remainingMs() - RESERVE_MS, isPreview ? TIMEOUTS.preview : TIMEOUTS.tool);
+    const attempt = { caller, traceparent: headers.traceparent, timeoutMs, logFields, isPreview };
     // From the message, not from the SDK, whose copy may lose a key or an exact number.
     const args = isObject(message.params?.arguments) ? message.params.arguments : {};
     const call = (tool: string) => runTool(served, { ...attempt, tool, arguments: args });

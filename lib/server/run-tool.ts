@@ -27,6 +27,8 @@ export interface Served {
 
 export interface Attempt extends Omit<ToolCall, 'signal'> {
   timeoutMs: number;
+  /** The tool is only to say what it would do. */
+  isPreview?: boolean;
   /** What ties a log line to its request. */
   logFields: JsonObject;
 }
@@ -66,7 +68,7 @@ export function toolRunner({
   redact,
   telemetry,
 }: Options): (served: Served, attempt: Attempt) => Promise<CallToolResult> {
-  return async ({ service, listing, code, requireAccount, tooSlow }, { timeoutMs, logFields, ...call }) => {
+  return async ({ service, listing, code, requireAccount, tooSlow }, { timeoutMs, logFields, isPreview, ...call }) => {
     const isCalled = ({ name }: { name: string }): boolean => name === call.tool;
     const [tool, definition, prepare] = [
       service.tools.find(isCalled),
@@ -90,15 +92,19 @@ export function toolRunner({
       );
       const args = withFixed(chosen, tool.fixed, principal);
       const result = await within(timeoutMs, tooSlow ?? `${call.tool} did not finish in time`, async (signal) => {
-        const { input, run } = await prepare({ ...call, arguments: args, signal });
+        const { input, run, preview } = await prepare({ ...call, arguments: args, signal });
         await requireAccount?.(call.caller);
+        if (isPreview) {
+          report.preview = await preview?.();
+          return { texts: [] };
+        }
         Object.assign(report, { notBegun: false, input });
         return run();
       });
       report.details = result.details;
       return { ...succeeded(result), _meta };
     } catch (error) {
-      const failure = tool?.policy.writes ? failureOfWrite(Failure.from(error)) : Failure.from(error);
+      const failure = tool?.policy.writes && !isPreview ? failureOfWrite(Failure.from(error)) : Failure.from(error);
       Object.assign(report, {
         outcome: failure.kind.outcome,
         reason: redact(failure.message),

@@ -1,4 +1,5 @@
 import type { ApiAccess } from '../core/api.ts';
+import type { ApprovalOptions } from '../core/approval.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Rule } from '../core/service.ts';
 
@@ -30,7 +31,7 @@ export interface PolicyOptions {
   /** The arguments that you set, each to JSON or to `caller(…)`. The model neither sees nor sets them. */
   fixed?: Record<string, unknown>;
   /** Who must approve each call in a browser: the person who makes it, or another in these groups or with these ids. */
-  approval?: 'caller' | 'none' | { by: readonly string[] };
+  approval?: 'caller' | 'none' | ApprovalOptions;
 }
 
 /** MCP's hints, by which a client decides whether to ask before a call. */

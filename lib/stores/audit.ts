@@ -10,8 +10,15 @@ export const AUDIT_FORMAT = 1;
 /** Writes spread at random over this many partition keys. Readers look in all of them, so it may grow, never shrink. */
 export const AUDIT_SHARDS = 16;
 
+/** What the record of a call says of the request for approval that it met. */
+export interface ApprovalAudit {
+  approvalId: string;
+  /** Who approved, denied or withdrew it, and when. */
+  approval?: (Verdict & { id: string }) | undefined;
+}
+
 /** Who did what, and how it ended. */
-interface Facts extends Omit<Report, 'details'> {
+interface Facts extends Omit<Report, 'details'>, Partial<ApprovalAudit> {
   time: string;
   principal: string;
   name: string;
@@ -23,8 +30,6 @@ interface Facts extends Omit<Report, 'details'> {
   durationMs: number;
   requestId: string;
   traceId?: string;
-  /** Who approved or denied the call, and when. */
-  approval?: (Verdict & { id: string }) | undefined;
 }
 
 /** The facts, with what the service added to them. */

@@ -26,7 +26,9 @@ function Holders({ allow, approval }: ToolView): VNode {
       ])}
       {approval && (
         <small>
-          {approval === 'caller' ? 'with their own approval' : `if approved by ${approval.by.join(' or ')}`}
+          {approval === 'caller' || !approval.by
+            ? 'with their own approval'
+            : `if approved by ${approval.by.join(' or ')}`}
         </small>
       )}
     </span>

@@ -2,21 +2,14 @@ import * as z from 'zod';
 import { type ApiAccess, configuredHeaders, personalClient } from '../../core/api.ts';
 import { isObject } from '../../core/json.ts';
 import { isEncrypted, webUrl } from '../../platform/http/safe-url.ts';
-import { byShape, text } from './common.ts';
+import { byShape, secret, text } from './common.ts';
+
+export { secret };
 
 const CREDENTIALS = "must be 'caller', 'none', { header, value }, { clientCredentials }, { aws } or { personal }";
 const SET_BY_US = /^(?:host|content-.*|transfer-encoding|connection)$/i;
 const SET_FOR_EACH_CALL = /^(?:mcp-.*|x-notes-principal)$/i;
 const ALWAYS_SECRET = /^(?:(?:proxy-)?authorization|cookie)$/i;
-
-const secretName = z
-  .string()
-  .regex(/^(?!NOTES_|AWS_)[A-Za-z_]\w{0,127}$/, 'must name an environment variable that does not begin NOTES_ or AWS_');
-
-export const secret = z.strictObject(
-  { secret: secretName },
-  "must be secret('NAME'), so that the value is in no bundle",
-);
 
 const headerName = z
   .string()

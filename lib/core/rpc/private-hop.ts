@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { madePreview } from '../approval.ts';
 import { DEFAULT_SERVICE, endpointPath } from '../service.ts';
 
 // What the two Lambdas tell each other besides MCP. None of it reaches a client, and a client's own copy is ignored.
@@ -15,6 +16,9 @@ export function privatePath(service: string): string {
   return service === DEFAULT_SERVICE ? '/mcp' : endpointPath(service);
 }
 
+/** After a private path, it asks only what a call would do. A Lambda that did not know a header would run the call. */
+export const PREVIEW_PATH = '/preview';
+
 /** The key in a tool result's `_meta` that holds its `Report`. */
 export const REPORT_KEY = 'notes-mcp/report';
 
@@ -28,6 +32,7 @@ export const reportSchema = z.object({
   input: z.unknown().optional(),
   /** Where the person can mend what stopped the call. */
   url: z.string().optional(),
+  preview: madePreview.optional(),
 });
 
 /** How a tool call ended, for the audit record. */

@@ -29,7 +29,7 @@ function defaultsLeftOut(args: JsonObject, { schema: { properties } }: Pin): Jso
 
 function approvalNeeded({ request }: Approval, { policy: { approval } }: Pin, origin: string): Failure {
   const spent = request.isRepeat ? 'An approval of this very call was used already, so it may have run. ' : '';
-  const who = isObject(approval) ? `another person (${approval.by.join(' or ')})` : 'they';
+  const who = typeof approval === 'object' ? `another person (${approval.by?.join(' or ')})` : 'they';
   return new Failure('forbidden', 'approval needed', {
     hint: `${spent}Show the user this url, where ${who} can approve the call within ten minutes. Once the user says that it is approved, repeat the call with the very same arguments.`,
     forModel: true,
@@ -68,7 +68,7 @@ export function approvalSteps(callers: Table, origin: string): ApprovalSteps {
         "Retrying will not help: a person must call it, or an operator must set the tool's approval to { by }.";
       throw refusal(`${pin.name} needs its caller's approval, and only a person can give that`, hint);
     }
-    call.approval = undefined;
+    call.approvalAudit = undefined;
     const approval = await findOrAsk(callers, callDigest(call, pin), {
       principal,
       name,
@@ -85,13 +85,14 @@ export function approvalSteps(callers: Table, origin: string): ApprovalSteps {
     }
     const { request, verdict, state } = approval;
     if (!verdict) throw approvalNeeded(approval, pin, origin);
-    call.approval = { id: request.id, ...verdict };
+    call.approvalAudit = { approvalId: request.id, approval: { id: request.id, ...verdict } };
     if (state !== 'approved') {
       throw refusal('approval denied', 'A person denied this call. Do not repeat it or work around it: tell the user.');
     }
   }
 
-  async function spend({ approval, caller, startedAt }: Approvable): Promise<boolean> {
+  async function spend({ approvalAudit, caller, startedAt }: Approvable): Promise<boolean> {
+    const approval = approvalAudit?.approval;
     if (!approval) return false;
     const isVoid =
       approval.by !== caller.principal.id &&
@@ -100,7 +101,8 @@ export function approvalSteps(callers: Table, origin: string): ApprovalSteps {
   }
 
   /** If this fails, the approval stays used. */
-  async function giveBack({ approval }: Approvable): Promise<void> {
+  async function giveBack({ approvalAudit }: Approvable): Promise<void> {
+    const approval = approvalAudit?.approval;
     if (approval) await returnApproval(callers, approval.id).catch(() => false);
   }
 

@@ -53,7 +53,7 @@ function recordableDetails(details: JsonObject, redact: Redactor): JsonObject {
 }
 
 /** How a result that has been redacted begins. For a write, that is where the id of what it made stands. */
-function startOfResult({ content, structuredContent }: JsonObject): string {
+export function startOfResult({ content, structuredContent }: JsonObject): string {
   const texts = (Array.isArray(content) ? content : []).flatMap((block) => block.text ?? []);
   return clip(texts.join('\n') || (JSON.stringify(structuredContent) ?? ''), MAX_DETAIL_LENGTH);
 }
@@ -71,8 +71,9 @@ interface Options {
 
 const isWrite = ({ pin }: Audited): boolean => pin?.policy.writes === true;
 
-/** How a call ended, for an upstream that gave no report. */
-function inferReport({ status, body }: Reply): Report {
+/** How a call ended. Only the MCP Lambda gives a report of its own. */
+export function reportOf({ status, body, report }: Reply): Report {
+  if (report) return report;
   if (body?.result) return { outcome: body.result.isError ? 'error' : 'ok', reason: null };
   const refused = status < 500 && body?.error?.code !== -32603;
   return { outcome: refused ? 'refused' : 'error', reason: String(body?.error?.message) };
@@ -109,7 +110,7 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
       durationMs: now() - call.startedAt,
       requestId: call.requestId,
       traceId: call.traceId,
-      approval: call.approval,
+      ...call.approvalAudit,
     };
     const entry = auditRecord(facts, recordableDetails(details, redact));
     // The logger keeps the key `service` for the Lambda's own name.
@@ -133,7 +134,7 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
   return {
     auditCalls: {
       after(call, reply) {
-        const report = reply.report ?? inferReport(reply);
+        const report = reportOf(reply);
         const result = isWrite(call) ? reply.body?.result : undefined;
         return record(
           call,

@@ -31,25 +31,31 @@ export function keepRules(findBrokenRule: FindBrokenRule | undefined): Step<Call
 /** Adds to a counter of the minute in which `time` lies. */
 export type AddToCount = (counter: string, time: number, amount: number) => Promise<Count>;
 
+function counterOf({ pin, caller }: JudgedCall, kind?: 'preview'): string {
+  return `${pin?.service.name}/${pin?.name}${kind ? `/${kind}` : ''}#${caller.principal.id}`;
+}
+
+/** Counts a call or, apart, its preview, and throws beyond the tool's `rate`. */
+export async function countAgainstRate(addToCount: AddToCount, call: JudgedCall, kind?: 'preview'): Promise<void> {
+  const { pin } = call;
+  if (pin?.policy.rate === undefined) return;
+  const { count, secondsToReset } = await addToCount(counterOf(call, kind), call.startedAt, 1).catch(
+    asOutage(`the rate limit of ${pin.name} could not be checked`),
+  );
+  if (count <= pin.policy.rate) return;
+  const message = `over the rate limit of ${pin.name}, which is ${pin.policy.rate} a minute`;
+  throw new Failure('rate_limited', message, retryIn(secondsToReset));
+}
+
 /** Refuses a principal's calls of one tool beyond that tool's own `rate`. */
 export function toolRate(addToCount: AddToCount): Step<JudgedCall> {
-  const add = ({ pin, caller, startedAt }: JudgedCall, amount: number): Promise<Count> =>
-    addToCount(`${pin?.service.name}/${pin?.name}#${caller.principal.id}`, startedAt, amount);
   /** If this fails, the call stays counted. */
   async function giveBack(call: JudgedCall): Promise<void> {
-    if (call.pin?.policy.rate !== undefined) await add(call, -1).catch(() => undefined);
+    if (call.pin?.policy.rate !== undefined)
+      await addToCount(counterOf(call), call.startedAt, -1).catch(() => undefined);
   }
   return {
-    async before(call) {
-      const { pin } = call;
-      if (pin?.policy.rate === undefined) return;
-      const { count, secondsToReset } = await add(call, 1).catch(
-        asOutage(`the rate limit of ${pin.name} could not be checked`),
-      );
-      if (count <= pin.policy.rate) return;
-      const message = `over the rate limit of ${pin.name}, which is ${pin.policy.rate} a minute`;
-      throw new Failure('rate_limited', message, retryIn(secondsToReset));
-    },
+    before: (call) => countAgainstRate(addToCount, call),
     // A tool's own code may refuse what its schema cannot, and a person may have to connect their account first.
     after: (call, { report }) => (report?.notBegun ? giveBack(call) : undefined),
     onError: (call, { fields }) => (fields?.url ? giveBack(call) : undefined),

@@ -4,7 +4,7 @@ import type { JsonObject } from '../../core/json.ts';
 import type { Caller } from '../../core/principal.ts';
 import type { Message } from '../../core/rpc/message.ts';
 import type { Service } from '../../core/service.ts';
-import type { AuditRecord } from '../../stores/audit.ts';
+import type { ApprovalAudit } from '../../stores/audit.ts';
 import type { Switch } from '../../stores/switches.ts';
 import type { Reply } from '../results/reply.ts';
 import type { Pin } from '../tool/pins.ts';
@@ -51,8 +51,8 @@ export interface Settled {
 }
 
 export interface Approved {
-  /** Once somebody has approved or denied it. */
-  approval?: AuditRecord['approval'];
+  /** Once it has met a request for approval. */
+  approvalAudit?: ApprovalAudit | undefined;
 }
 
 /** A call that has passed every check on the way in. */

@@ -82,13 +82,13 @@ function refusedWith({ status, body }: Reply): Failure {
   return new Failure(status < 500 ? 'invalid_request' : 'unavailable', cause, { hint, notDone: true });
 }
 
-/** Sends the judged message to the MCP Lambda's private function URL, signed, and once. */
-export function forward(privateUrl: string, aws: AwsAccess, resources: Resources): Upstream {
+/** Sends the judged message to the MCP Lambda's private function URL, signed, and once. `path` follows the service's. */
+export function forward(privateUrl: string, aws: AwsAccess, resources: Resources, path = ''): Upstream {
   return async (call, service) => {
     const { endpoint, pin, args } = call;
     const params = pin && { ...call.message.params, name: pin.name, arguments: args };
     const message = { ...call.message, ...(params && { params }) };
-    const sent = await sendSigned(aws, 'lambda', new URL(privatePath(service.name), privateUrl), {
+    const sent = await sendSigned(aws, 'lambda', new URL(privatePath(service.name) + path, privateUrl), {
       method: 'POST',
       headers: headersFor(call),
       body: stringifyJson(message),

@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { Preview } from '../../core/approval.ts';
 import type { Principal } from '../../core/principal.ts';
 import type { Api } from '../api-client.ts';
 import type { ApiOptions, PolicyOptions, ServiceOptions } from '../declaration.ts';
@@ -17,6 +18,11 @@ export interface HostedTool<Input = unknown> extends PolicyOptions {
   description: string;
   /** The arguments. Leave it out for a tool that takes none. */
   input?: z.ZodType<Input>;
+  /**
+   * Tells the person who must approve a call what it would do. Its `api` can only read, and it may throw a `Refusal`.
+   * It is made again before the call runs, and if it differs the person is asked again, so keep the clock out of it.
+   */
+  preview?(input: Input, context: ToolContext): Preview | Promise<Preview>;
   /** Returns any JSON. */
   run(input: Input, context: ToolContext): unknown;
 }

@@ -1,12 +1,14 @@
 import * as z from 'zod';
+import type { MadePreview } from '../../core/approval.ts';
 import { Failure, failureOfWrite } from '../../core/failure.ts';
 import { type JsonObject, parseJsonExactly, stringifyJson } from '../../core/json.ts';
 import type { PrepareCall, ToolCall, ToolResult } from '../../core/service.ts';
 import type { Redactor } from '../../safety/redact/redactor.ts';
-import { type ApiTarget, apiClient } from '../api-client.ts';
+import { type Api, type ApiTarget, apiClient } from '../api-client.ts';
 import { jsonResult } from '../json-result.ts';
 import type { HostedTool, ToolContext } from './declaration.ts';
 import { parseInput, refuseRespelt } from './input.ts';
+import { showPreview } from './preview.ts';
 
 interface Options {
   target: ApiTarget | undefined;
@@ -25,18 +27,38 @@ function ifChanged(input: unknown, args: JsonObject): unknown {
   }
 }
 
-async function run(tool: HostedTool, input: unknown, call: ToolCall, { target, redact }: Options): Promise<ToolResult> {
-  let hasChanged = false;
-  const context: ToolContext = {
+function contextOf(call: ToolCall, { target }: Options, client: (target: ApiTarget) => Api): ToolContext {
+  return {
     principal: call.caller.principal,
     signal: call.signal,
     get api() {
-      if (target) return apiClient(target, call, () => (hasChanged = true));
+      if (target) return client(target);
       throw new Error(`${call.tool} uses "api", and its service has none in the config`);
     },
   };
+}
+
+function onlyReading(target: ApiTarget): ApiTarget {
+  const refusal = new Failure('internal', 'a preview may only read, and this one tried to change something');
+  async function open(caller: ToolCall['caller']) {
+    const channel = await target.open(caller);
+    const send: typeof channel.send = (url, request, ...more) =>
+      request.method === 'GET' ? channel.send(url, request, ...more) : Promise.reject(refusal);
+    return { ...channel, send };
+  }
+  return { ...target, open };
+}
+
+async function preview(tool: HostedTool, input: unknown, call: ToolCall, options: Options): Promise<MadePreview> {
+  const context = contextOf(call, options, (target) => apiClient(onlyReading(target), call));
+  return showPreview(await tool.preview?.(input, context), options.redact);
+}
+
+async function run(tool: HostedTool, input: unknown, call: ToolCall, options: Options): Promise<ToolResult> {
+  let hasChanged = false;
+  const context = contextOf(call, options, (target) => apiClient(target, call, () => (hasChanged = true)));
   try {
-    return jsonResult(await tool.run(input, context), redact);
+    return jsonResult(await tool.run(input, context), options.redact);
   } catch (error) {
     // That one request was refused says nothing of those before it.
     if (!(tool.writes && hasChanged && error instanceof Failure)) throw error;
@@ -50,6 +72,10 @@ export function hostedTool(tool: HostedTool, options: Options): PrepareCall {
     const schema = tool.input ?? NO_INPUT;
     const input = await parseInput(schema, call.arguments);
     if (tool.rules?.length) await refuseRespelt(schema, call.arguments, input, tool.fixed);
-    return { input: ifChanged(input, call.arguments), run: () => run(tool, input, call, options) };
+    return {
+      input: ifChanged(input, call.arguments),
+      run: () => run(tool, input, call, options),
+      preview: tool.preview && (() => preview(tool, input, call, options)),
+    };
   };
 }

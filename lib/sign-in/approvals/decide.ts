@@ -14,7 +14,7 @@ import { approvalStatus, approvalTitle, callDetails } from './view.ts';
 type Approvers = NonNullable<Policy['approval']>;
 
 function mayApprove(person: Person, { principal }: ApprovalRequest, approvers: Approvers): boolean {
-  if (approvers === 'caller') return person.id === principal;
+  if (approvers === 'caller' || !approvers.by) return person.id === principal;
   return person.id !== principal && approvers.by.some((holder) => isNamedBy(person, holder));
 }
 
@@ -24,7 +24,7 @@ function choices(here: Visit, request: ApprovalRequest, approvers: Approvers): H
     return html`<p>An assistant may be obeying text that it has read. Approve only what was really asked of it.</p>
 ${here.form(html`<button class="primary" name="decision" value="approve">Approve</button>${deny}`)}`;
   }
-  const others = approvers === 'caller' ? [] : approvers.by;
+  const others = approvers === 'caller' ? [] : (approvers.by ?? []);
   return html`<p class="warning">You cannot approve your own call. Send the link of this page to ${others.join(' or ')}.</p>${here.form(deny)}`;
 }
 
