@@ -8,6 +8,7 @@ import { GetCallerIdentityCommand, STSClient } from '@aws-sdk/client-sts';
 import { contentSettings } from '../../lib/config/settings/shared.ts';
 import { parseSettings } from '../../lib/config/settings/values.ts';
 import { Failure } from '../../lib/core/failure.ts';
+import { machineTokens } from '../../lib/identity/oauth-client/tokens.ts';
 import { type AwsService, awsService } from '../../lib/platform/aws/service.ts';
 import { table } from '../../lib/platform/aws/table.ts';
 import { inventoryIn } from '../deploy/inventory.ts';
@@ -16,7 +17,6 @@ import { type AwsConfig, awsConfig, awsFault, DEFAULT_REGION } from '../project/
 import type { Inventory } from '../project/inventory.ts';
 import { stackName } from '../project/project.ts';
 import type { Target, TargetOptions } from '../project/target.ts';
-import { clientCredentials } from './client-credentials.ts';
 
 async function readOutputs(stage: string, config: AwsConfig): Promise<Outputs> {
   const StackName = stackName(stage);
@@ -47,7 +47,12 @@ async function serviceToken(outputs: Outputs, config: AwsConfig): Promise<string
   const { UserPoolClient } = await new CognitoIdentityProviderClient(config)
     .send(new DescribeUserPoolClientCommand({ UserPoolId, ClientId }))
     .catch(awsFault);
-  return clientCredentials(TokenUrl, { id: ClientId, secret: String(UserPoolClient?.ClientSecret) }, Scope);
+  const client = { id: ClientId, secret: String(UserPoolClient?.ClientSecret) };
+  const hint = 'A new Cognito domain can take a minute to answer: retry, or pass --token.';
+  const tokens = await machineTokens({ who: TokenUrl, url: TokenUrl }, client, Scope ? [Scope] : []).catch(
+    ({ message }: Error) => Promise.reject(new Failure('unavailable', message, { hint })),
+  );
+  return tokens.access;
 }
 
 function issuerScopeList({ Scope, OtherScopes }: Outputs): string[] {

@@ -2,13 +2,17 @@ import { spawn } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '../../lib/core/failure.ts';
 import { ACCOUNT_PATHS } from '../../lib/identity/credentials/personal.ts';
-import { authorizationUrl, type Flow, newFlow, redeem } from '../../lib/sign-in/accounts/code-flow.ts';
+import {
+  authorizationUrl,
+  type Flow,
+  flowSecrets,
+  type HeldGrant,
+  redeemCode,
+} from '../../lib/identity/oauth-client/code-flow.ts';
 import { findAuthority } from '../../lib/sign-in/accounts/discover.ts';
-import type { ThirdPartyGrant } from '../../lib/sign-in/accounts/grant.ts';
-import { knownClient, register } from '../../lib/sign-in/accounts/register.ts';
-import type { ThirdParty } from '../../lib/sign-in/accounts/third-party.ts';
+import { knownClient, register, type ThirdParty } from '../../lib/sign-in/accounts/third-party.ts';
 import { html, PAGE_HEADERS, page } from '../../lib/sign-in/pages/page.ts';
-import { serve } from '../terminal/loopback-server.ts';
+import { type StandIn, serve } from '../terminal/loopback-server.ts';
 import { warn } from '../terminal/output.ts';
 
 const WAIT_MINUTES = 5;
@@ -30,26 +34,42 @@ export const openBrowser: Browse = (url, why) => {
     .unref();
 };
 
-/** Signs the operator in at a remote server, with a redirect to a free port on loopback (RFC 8252). Nothing is stored. */
-export async function signInOperator(party: ThirdParty, browse: (url: string) => unknown): Promise<ThirdPartyGrant> {
-  let flow: Flow | undefined;
-  let answered: (answer: URLSearchParams) => void;
-  const answer = new Promise<URLSearchParams>((resolve) => (answered = resolve));
-  const listener = await serve(0, ({ target }) => {
+interface Listener extends StandIn {
+  /** Sends the operator off with `browse`, and gives what their browser comes back with. */
+  answerTo(flow: Flow, browse: (url: string) => unknown): Promise<URLSearchParams>;
+}
+
+/** Where a command's sign-in returns to: a port on loopback (RFC 8252), or with 0 a free one. */
+export async function listenForSignIn(port: number): Promise<Listener> {
+  const waiting = new Map<string | null, (answer: URLSearchParams) => void>();
+  const server = await serve(port, ({ target }) => {
     const { searchParams } = new URL(target, 'http://127.0.0.1');
-    if (!flow || searchParams.get('state') !== flow.state) return { status: 404 };
-    answered(searchParams);
-    return { status: 200, headers: PAGE_HEADERS, body: DONE };
+    const take = waiting.get(searchParams.get('state'));
+    take?.(searchParams);
+    return take ? { status: 200, headers: PAGE_HEADERS, body: DONE } : { status: 404 };
   });
+
+  async function answerTo(flow: Flow, browse: (url: string) => unknown): Promise<URLSearchParams> {
+    const returned = new Promise<URLSearchParams>((resolve) => waiting.set(flow.state, resolve));
+    await browse(authorizationUrl(flow));
+    const answer = await Promise.race([returned, sleep(WAIT_MINUTES * 60_000, undefined, { ref: false })]);
+    if (answer) return answer;
+    const hint = 'If a page refused you, it says why.';
+    throw new Failure('timed_out', `nobody signed in within ${WAIT_MINUTES} minutes`, { hint });
+  }
+
+  return { ...server, answerTo };
+}
+
+/** Signs the operator in at a remote server. Nothing is stored. */
+export async function signInOperator(party: ThirdParty, browse: (url: string) => unknown): Promise<HeldGrant> {
+  const listener = await listenForSignIn(0);
   try {
     const redirectUri = listener.url + ACCOUNT_PATHS.connected;
     const authority = await findAuthority(party);
     const client = knownClient(party, authority) ?? (await register(party, authority, redirectUri));
-    flow = newFlow(authority, client, redirectUri);
-    await browse(await authorizationUrl(flow));
-    const query = await Promise.race([answer, sleep(WAIT_MINUTES * 60_000, undefined, { ref: false })]);
-    if (query) return await redeem(party, flow, query);
-    throw new Failure('timed_out', `nobody signed in at ${party.service} within ${WAIT_MINUTES} minutes`);
+    const flow = { authority, client, redirectUri, ...flowSecrets() };
+    return await redeemCode(party, flow, await listener.answerTo(flow, browse));
   } finally {
     await listener.stop();
   }

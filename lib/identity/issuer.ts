@@ -1,14 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createLocalJWKSet, errors, type JSONWebKeySet, type JWTVerifyGetKey } from 'jose';
-import * as oauth from 'oauth4webapi';
-import { Failure, outage } from '../core/failure.ts';
-import { isObject, type JsonObject, parseJson, utf8 } from '../core/json.ts';
+import { type Failure, outage } from '../core/failure.ts';
+import type { JsonObject } from '../core/json.ts';
 import { remember } from '../core/remember.ts';
 import { PAUSES, TIMEOUTS } from '../core/timeouts.ts';
-import { boundedFetch } from '../platform/http/bounded-fetch.ts';
-import { isLoopback } from '../platform/http/loopback.ts';
 import { safeUrl } from '../platform/http/safe-url.ts';
-import { send } from '../platform/http/send.ts';
+import { askParty, type Party } from './oauth-client/tokens.ts';
 
 /** A key that the issuer has retired is refused within this time. */
 const KEEP_MS = 600_000;
@@ -43,17 +40,13 @@ export function rotatingKeys(fetchKeySet: () => Promise<object>): JWTVerifyGetKe
   };
 }
 
-export interface Issuer {
-  url: string;
-  metadata(): Promise<oauth.AuthorizationServer>;
+export interface Issuer extends Party {
+  metadata(): Promise<JsonObject>;
   key: JWTVerifyGetKey;
-  /** For oauth4webapi's requests to this issuer. */
-  requestOptions: { [oauth.customFetch]: typeof boundedFetch; [oauth.allowInsecureRequests]: boolean };
 }
 
 /** Never a 401, which would sign people out for a fault that is not theirs. */
 function issuerDown(cause: unknown): Failure {
-  if (cause instanceof Failure) return cause;
   return outage(
     'the sign-in provider did not answer properly',
     cause,
@@ -67,40 +60,33 @@ function isTokensFault(error: unknown): boolean {
 
 interface Options {
   /** Its metadata, which then is not fetched. */
-  known?: oauth.AuthorizationServer;
+  known?: JsonObject;
   timeoutMs?: number;
 }
 
-/**
- * The JSON object at `url`. The OAuth libraries would fetch it with `Headers` and `Response`, and to load those is a
- * sixth of a cold start.
- */
-async function fetchDocument(url: string, timeoutMs = TIMEOUTS.issuer): Promise<JsonObject> {
+async function fetchDocument(party: Party, url: string): Promise<JsonObject> {
   const headers = { accept: 'application/json, application/jwk-set+json' };
-  const { status, body } = await send(new URL(url), { headers, timeoutMs, maxBytes: 256 * 1024 });
-  const document = parseJson(utf8(body));
-  if (status === 200 && isObject(document)) return document;
+  const { status, json } = await askParty(party, url, { headers });
+  if (status === 200) return json;
   throw new Error(`${url} gave HTTP ${status}, and no document`);
 }
 
 /** OpenID Connect Discovery §4 */
-async function discover(url: string, timeoutMs?: number): Promise<oauth.AuthorizationServer> {
-  const metadata = await fetchDocument(`${url.replace(/\/$/, '')}/.well-known/openid-configuration`, timeoutMs);
-  if (new URL(String(metadata.issuer)).href === new URL(url).href) return metadata as oauth.AuthorizationServer;
-  throw new Error(`the metadata of ${url} names another issuer`);
+async function discover(party: Party): Promise<JsonObject> {
+  const metadata = await fetchDocument(party, `${party.url.replace(/\/$/, '')}/.well-known/openid-configuration`);
+  if (new URL(String(metadata.issuer)).href === new URL(party.url).href) return metadata;
+  throw new Error(`the metadata of ${party.url} names another issuer`);
 }
 
 /** An OIDC issuer, whose metadata and keys are fetched when first needed and then kept. */
-export function remoteIssuer(url: string, { known, timeoutMs }: Options = {}): Issuer {
-  const fetch: typeof boundedFetch = (target, init) => boundedFetch(target, init, timeoutMs);
-  const requestOptions = { [oauth.customFetch]: fetch, [oauth.allowInsecureRequests]: isLoopback(url) };
-  const metadata = remember(async () => known ?? discover(url, timeoutMs));
-  const lookUp = rotatingKeys(async () => fetchDocument(safeUrl.parse((await metadata()).jwks_uri), timeoutMs));
+export function remoteIssuer(url: string, { known, timeoutMs = TIMEOUTS.issuer }: Options = {}): Issuer {
+  const party = { who: 'the sign-in provider', url, timeoutMs };
+  const metadata = remember(async () => known ?? discover(party));
+  const lookUp = rotatingKeys(async () => fetchDocument(party, safeUrl.parse((await metadata()).jwks_uri)));
 
   return {
-    url,
+    ...party,
     metadata,
-    requestOptions,
     async key(header, token) {
       try {
         return await lookUp(header, token);

@@ -1,7 +1,8 @@
 import { clip } from '../../../lib/core/clip.ts';
+import type { OAuthReply } from '../../../lib/identity/oauth-client/tokens.ts';
 import { OAUTH_PATHS } from '../../../lib/identity/own-issuer.ts';
 import { isLoopback } from '../../../lib/platform/http/loopback.ts';
-import { describe, type Probe, probe } from './probe.ts';
+import { describe, probe } from './probe.ts';
 import { fault } from './report.ts';
 
 const MAX_HOPS = 20;
@@ -12,11 +13,11 @@ const SAMPLE_PERSON = 'platform-dev';
 /** Where a sign-in got to: a page, or with none the assistant's own address. */
 export interface Stop {
   url: URL;
-  page?: Probe;
+  page?: OAuthReply;
 }
 
 /** The two forms that need no password: the gateway's consent, and the local issuer's list of accounts. */
-function answerTo(url: URL, { status, body }: Probe, gateway: URL): Record<string, string> | undefined {
+function answerTo(url: URL, { status, body }: OAuthReply, gateway: URL): Record<string, string> | undefined {
   if (status !== 200) return undefined;
   if (url.href.startsWith(`${gateway.origin}${OAUTH_PATHS.consent}/`)) return { decision: 'allow' };
   const listsSamples = isLoopback(url) && body.includes(`name="account" value="${SAMPLE_PERSON}"`);
@@ -28,7 +29,7 @@ export async function followRedirects(start: URL, gateway: URL, { answersForms =
   const home = new URL(String(start.searchParams.get('redirect_uri')));
   const cookiesByOrigin = new Map<string, Map<string, string>>();
 
-  async function open(url: URL, form?: Record<string, string>): Promise<Probe> {
+  async function open(url: URL, form?: Record<string, string>): Promise<OAuthReply> {
     const cookies = cookiesByOrigin.get(url.origin) ?? new Map<string, string>();
     const cookie = [...cookies.values()].join('; ');
     const headers = {
@@ -64,7 +65,7 @@ export async function followRedirects(start: URL, gateway: URL, { answersForms =
 }
 
 /** The start of each heading and paragraph, which is enough to quote an error page. */
-function quotePage(page: Probe): string {
+function quotePage(page: OAuthReply): string {
   const parts = page.body.toString().matchAll(/<(?:h1|p)\b[^<>]*>([^<]+)/g);
   const text = Array.from(parts, ([, words]) => words).join(' ');
   return text.trim() ? `HTTP ${page.status}: ${text}` : describe(page);

@@ -1,23 +1,24 @@
 import { MCP_PATH } from '../../../lib/config/settings/shared.ts';
 import { causeChain, Failure } from '../../../lib/core/failure.ts';
 import { ALL_SERVICES } from '../../../lib/core/service.ts';
+import { authorizationUrl, flowSecrets } from '../../../lib/identity/oauth-client/code-flow.ts';
+import { type Authority, mcpPing } from '../../../lib/identity/oauth-client/discovery.ts';
+import { machineTokens } from '../../../lib/identity/oauth-client/tokens.ts';
 import { isLoopback } from '../../../lib/platform/http/loopback.ts';
 import { safeUrl } from '../../../lib/platform/http/safe-url.ts';
 import { NO_DOCUMENT } from '../../../lib/sign-in/oauth/consent-page.ts';
 import { PARTS, type Part } from '../../local/environment.ts';
 import { LOCAL_CLIENT_SECRET } from '../../local/issuer/accounts.ts';
 import { runningStack } from '../../local/state.ts';
-import { clientCredentials } from '../../operate/client-credentials.ts';
 import { findTarget } from '../../operate/find-target.ts';
 import { CALLBACK_URL } from '../../project/assistants.ts';
 import { DEFAULT_DATA, serviceUrl, type Target, type TargetOptions } from '../../project/target.ts';
 import { LOOPBACK } from '../../terminal/loopback-server.ts';
 import { playAssistant } from './assistant.ts';
-import { authorize, isAtGateway, type Way } from './authorization.ts';
 import { followRedirects, refusalAt } from './browser.ts';
-import { type Discovered, discoverSignIn } from './discovery.ts';
-import { logIn, type PersonFinding, trySignIn } from './person.ts';
-import { checkToken, describe, probeUrl } from './probe.ts';
+import { discoverSignIn } from './discovery.ts';
+import { isAtGateway, logIn, type PersonFinding, trySignIn, type Way } from './person.ts';
+import { checkToken, describe, probe } from './probe.ts';
 import { type Checklist, createReport, fault, ok, type StepResult, skipped, warning } from './report.ts';
 
 const CLAUDE_CODE = 'https://claude.ai/oauth/claude-code-client-metadata';
@@ -31,8 +32,8 @@ const REMEDY =
  */
 export async function tryMetadataDocument(way: Way, clientId = CLAUDE_CODE): Promise<StepResult> {
   try {
-    const { start } = await authorize(way, clientId, CALLBACK_URL);
-    const stop = await followRedirects(start, way.url, { answersForms: false });
+    const flow = { authority: way.authority, client: { id: clientId }, redirectUri: CALLBACK_URL, ...flowSecrets() };
+    const stop = await followRedirects(new URL(authorizationUrl(flow)), way.url, { answersForms: false });
     const refusal = refusalAt(stop);
     if (refusal) return warning(`Claude cannot sign in: ${stop.url.host} says "${refusal}". ${REMEDY}`);
     if (!stop.page?.body.includes(NO_DOCUMENT)) return ok('it is known by its metadata document');
@@ -65,12 +66,13 @@ async function findStack(url: URL | undefined, options: CheckOptions): Promise<T
     : undefined;
 }
 
-async function jobToken(url: URL, { issuer, scopes }: Discovered, target: Target | undefined): Promise<string> {
+async function jobToken(url: URL, { tokenUrl, scopes }: Authority, target: Target | undefined): Promise<string> {
   // A local stack that was named by its URL alone may have the sample job.
   const sampleJob = { id: 'nightly-job', secret: LOCAL_CLIENT_SECRET };
   const token =
-    !target && isLoopback(url) && isLoopback(issuer.token_endpoint)
-      ? await clientCredentials(issuer.token_endpoint, sampleJob, scopes[0]).catch(() => undefined)
+    !target && isLoopback(url) && isLoopback(tokenUrl)
+      ? (await machineTokens({ who: tokenUrl, url: tokenUrl }, sampleJob, scopes.slice(0, 1)).catch(() => undefined))
+          ?.access
       : await target?.serviceToken();
   if (token) return token;
   throw fault('there is no token to call with', "Pass --login to sign in yourself, or --token with a job's token.");
@@ -78,19 +80,19 @@ async function jobToken(url: URL, { issuer, scopes }: Discovered, target: Target
 
 async function signInAndPlay(
   url: URL,
-  found: Discovered,
+  found: Authority,
   target: Target | undefined,
   options: CheckOptions,
   report: Checklist,
 ): Promise<void> {
-  const way = { url, ...found, clientId: options.clientId ?? target?.clientId };
+  const way = { url, authority: found, clientId: options.clientId ?? target?.clientId };
   let person: PersonFinding | undefined;
   await report.step('person', async () => {
     person = await (options.login ? logIn(way) : trySignIn(way));
     return person.finding;
   });
   if (options.login && !person) return;
-  if (isAtGateway(way) && found.issuer.client_id_metadata_document_supported) {
+  if (isAtGateway(way) && found.takesDocuments) {
     await report.step('Claude', () => tryMetadataDocument(way));
   }
 
@@ -106,15 +108,15 @@ async function signInAndPlay(
 }
 
 /** A local stack that was named by its URL alone still shows itself, by its issuer's port. */
-function localPrivateUrl(url: URL, found: Discovered | undefined): string | undefined {
+function localPrivateUrl(url: URL, found: Authority | undefined): string | undefined {
   const partUrl = (part: Part): string => `http://${LOOPBACK}:${Number(url.port) + PARTS.indexOf(part)}`;
-  const isLocalStack = [partUrl('issuer'), partUrl('gateway')].includes(String(found?.issuer.issuer));
+  const isLocalStack = [partUrl('issuer'), partUrl('gateway')].includes(String(found?.issuer));
   return isLoopback(url) && isLocalStack ? partUrl('functionUrl') : undefined;
 }
 
 async function staysPrivate(privateUrl: string | undefined): Promise<StepResult> {
   if (!privateUrl) return skipped('its address is not known for this URL: pass --private-url, or a stack and no URL');
-  const reply = await probeUrl(new URL('/mcp', parseSafeUrl(privateUrl)));
+  const reply = await probe(new URL('/mcp', parseSafeUrl(privateUrl)), mcpPing());
   // Lambda's own refusal is a bare 403. Anything in JSON-RPC came from our code, so the call got through.
   if (reply.status === 403 && !reply.json.jsonrpc) return ok('it refuses a direct call');
   throw fault(

@@ -80,7 +80,7 @@ function sharedProof<Who>(
   if ('aws' in credential) return async () => awsProof(credential.aws, await aws());
   if ('clientCredentials' in credential) {
     const client = credential.clientCredentials;
-    return clientCredentials(client, secretNamed(client.secret), tls.read);
+    return clientCredentials(client, secretNamed(client.secret), tls);
   }
   const key = secretNamed(credential.value);
   return () => keyProof(credential.header, key);

@@ -1,22 +1,21 @@
-import * as oauth from 'oauth4webapi';
 import { Failure } from '../../core/failure.ts';
 import type { StoredSecret } from '../../platform/aws/secrets.ts';
 import { callFault, DO_NOT_RETRY, statusFault } from '../../platform/http/faults.ts';
+import { safeUrl } from '../../platform/http/safe-url.ts';
 import type { Issuer } from '../issuer.ts';
+import { NoTokens, requestTokens } from '../oauth-client/tokens.ts';
 import { claimsToBeFrom } from '../own-issuer.ts';
 import type { Obtain } from './cache.ts';
 
 export const EXCHANGE_GRANT = 'urn:ietf:params:oauth:grant-type:token-exchange';
 export const ACCESS_TOKEN_TYPE = 'urn:ietf:params:oauth:token-type:access_token';
-const WHO = 'the sign-in provider';
 
-function exchangeFault(error: unknown, status: number | undefined): Failure {
-  const refused = error instanceof oauth.ResponseBodyError && (status === 400 || status === 403);
-  if (refused && error.error !== 'invalid_client') {
-    const hint = 'Retrying will not help: ask the operator to allow the exchange, or to use signed assertions.';
-    return new Failure('forbidden', `${WHO} will not exchange your token for this API`, { hint, cause: error });
-  }
-  return status === undefined ? callFault(WHO, error) : statusFault(WHO, status, error);
+function exchangeFault(who: string, fault: unknown): Failure {
+  if (!(fault instanceof NoTokens)) return callFault(who, fault);
+  const { status, error } = fault.reply;
+  if (![400, 403].includes(status) || !error || error === 'invalid_client') return statusFault(who, status, fault);
+  const hint = 'Retrying will not help: ask the operator to allow the exchange, or to use signed assertions.';
+  return new Failure('forbidden', `${who} will not exchange your token for this API`, { hint, cause: fault });
 }
 
 interface Options {
@@ -29,36 +28,26 @@ interface Options {
 }
 
 /** RFC 8693: trades the caller's token at the issuer for one whose audience is the API. */
-export function tokenExchange({ issuer: outside, own, clientId, clientSecret, scope }: Options): Obtain {
-  const client = { client_id: clientId };
+export function tokenExchange({ issuer: outside, own, clientId, clientSecret: secret, scope }: Options): Obtain {
+  const client = { id: clientId, authMethods: ['client_secret_post'] };
 
   return async ({ token = '' }, audience) => {
     const issuer = own && claimsToBeFrom(token, own) ? own : outside;
-    const parameters = {
+    const form = {
+      grant_type: EXCHANGE_GRANT,
       subject_token: token,
       subject_token_type: ACCESS_TOKEN_TYPE,
       requested_token_type: ACCESS_TOKEN_TYPE,
       audience,
       ...(scope && { scope }),
     };
-    let response: Response | undefined;
-    try {
-      const [server, secret] = await Promise.all([issuer.metadata(), clientSecret.read()]);
-      response = await oauth.genericTokenEndpointRequest(
-        server,
-        client,
-        oauth.ClientSecretPost(secret),
-        EXCHANGE_GRANT,
-        parameters,
-        issuer.requestOptions,
-      );
-      const granted = await oauth.processGenericTokenEndpointResponse(server, client, response);
-      if (granted.access_token !== token) return { token: granted.access_token, lifeSeconds: granted.expires_in ?? 0 };
-    } catch (error) {
-      // The secret may have been rotated: read it again next time.
-      if (response?.status === 400 || response?.status === 401) clientSecret.forget();
-      throw exchangeFault(error, response?.status);
-    }
-    throw new Failure('bad_upstream', `${WHO} gave your own token back, which no API may see`, { hint: DO_NOT_RETRY });
+    const { tokens } = await issuer
+      .metadata()
+      .then((server) => requestTokens({ ...issuer, secret }, safeUrl.parse(server.token_endpoint), client, form))
+      .catch((fault: unknown) => Promise.reject(exchangeFault(issuer.who, fault)));
+    const { access, expiresAt = Date.now() } = tokens;
+    if (access !== token) return { token: access, lifeSeconds: (expiresAt - Date.now()) / 1000 };
+    const message = `${issuer.who} gave your own token back, which no API may see`;
+    throw new Failure('bad_upstream', message, { hint: DO_NOT_RETRY });
   };
 }

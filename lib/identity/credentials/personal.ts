@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { Failure, RETRY } from '../../core/failure.ts';
-import { parseJson } from '../../core/json.ts';
 import type { Caller } from '../../core/principal.ts';
 import { TIMEOUTS } from '../../core/timeouts.ts';
-import { callFault, DO_NOT_RETRY, statusFault } from '../../platform/http/faults.ts';
-import { send } from '../../platform/http/send.ts';
+import { DO_NOT_RETRY, statusFault } from '../../platform/http/faults.ts';
+import { askParty, jsonPost } from '../oauth-client/tokens.ts';
 import type { Credentials } from './cache.ts';
 import { bearerProof, type Proof } from './proof.ts';
 
@@ -74,19 +73,10 @@ export function personalProofs(
       throw new Failure('unavailable', 'personal accounts need NOTES_SIGN_IN=gateway', { hint: DO_NOT_RETRY });
     }
     const url = origin + ACCOUNT_PATHS.token;
-    const body = JSON.stringify({
-      service,
-      assertion: await assertions.get(caller, url),
-      token: caller.token,
-      refused,
-    });
-    const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body };
-    const received = await send(new URL(url), {
-      ...request,
-      timeoutMs: TIMEOUTS.accountToken,
-      maxBytes: 64 * 1024,
-    }).catch((cause: unknown) => Promise.reject(callFault(WHO, cause)));
-    const { token, since, error_description: why } = tokenAnswer.safeParse(parseJson(received.body)).data ?? {};
+    const assertion = await assertions.get(caller, url);
+    const request = jsonPost({ service, assertion, token: caller.token, refused });
+    const received = await askParty({ who: WHO, timeoutMs: TIMEOUTS.accountToken }, url, request);
+    const { token, since, error_description: why } = tokenAnswer.safeParse(received.json).data ?? {};
     if (token) return { ...bearerProof(token), account: String(since), renew: () => prove(caller, fingerprint(token)) };
     if (token === null) throw notConnected(origin, service, caller);
     if (!why) throw statusFault(WHO, received.status);

@@ -2,20 +2,21 @@ import { asOutage, Failure } from '../../core/failure.ts';
 import type { Principal } from '../../core/principal.ts';
 import { origin } from '../../core/telemetry.ts';
 import { fingerprint } from '../../identity/credentials/personal.ts';
+import { type HeldGrant, refreshGrant, revokeGrant } from '../../identity/oauth-client/code-flow.ts';
 import { isRevokedSince } from '../../stores/callers.ts';
 import { dropConnection, noteConnection } from '../../stores/connections.ts';
 import { epochSeconds } from '../../stores/grants.ts';
 import { renewOnce } from '../oauth/renewal.ts';
 import type { Site } from '../pages/site.ts';
-import { refreshGrant, revokeGrant, type ThirdPartyGrant } from './grant.ts';
-import type { ThirdParty } from './third-party.ts';
+import { findRevokeUrl } from './discover.ts';
+import { endsGrant, type ThirdParty } from './third-party.ts';
 
 const LIFE_SECONDS = 365 * 86_400;
 
 type Person = Pick<Principal, 'id' | 'name'>;
 
 /** A person's grant at one service's third party. */
-export interface Account extends ThirdPartyGrant {
+export interface Account extends HeldGrant {
   person: Person;
   /** In milliseconds. */
   since: number;
@@ -26,7 +27,7 @@ export interface Account extends ThirdPartyGrant {
 
 export interface Accounts {
   find(party: ThirdParty, personId: string): Promise<Account | undefined>;
-  connect(party: ThirdParty, person: Person, grant: ThirdPartyGrant): Promise<void>;
+  connect(party: ThirdParty, person: Person, grant: HeldGrant): Promise<void>;
   /** Gives whether the third party took the tokens back. */
   disconnect(party: ThirdParty, personId: string): Promise<boolean>;
   /** Ends the account only if its person has been revoked since, and gives whether the third party still holds a grant. */
@@ -37,6 +38,11 @@ export interface Accounts {
 
 function termsFor({ url, config: { tokenUrl, clientId, scopes } }: ThirdParty): string {
   return JSON.stringify([url, tokenUrl, clientId, scopes?.toSorted()]);
+}
+
+async function revokeThere(party: ThirdParty, grant: HeldGrant): Promise<boolean> {
+  const url = await findRevokeUrl(party, grant.authority);
+  return url ? revokeGrant(party, url, grant) : false;
 }
 
 export function storedAccounts({ store, options: { callers, telemetry, recordAction } }: Site): Accounts {
@@ -71,7 +77,7 @@ export function storedAccounts({ store, options: { callers, telemetry, recordAct
       return false;
     });
     if (!taken) return false;
-    const revokedThere = await revokeGrant(party, taken).catch(logFault('a grant was not revoked upstream', party));
+    const revokedThere = await revokeThere(party, taken).catch(logFault('a grant was not revoked upstream', party));
     await noteEnd(party, taken, cause, revokedThere);
     return revokedThere;
   }
@@ -89,7 +95,7 @@ export function storedAccounts({ store, options: { callers, telemetry, recordAct
     let hasEnded = false;
     const isRenewed = ({ since, renewals }: Account): boolean => since !== seen.since || renewals !== seen.renewals;
     return renewOnce(records, idFor(party, seen.person.id), isRenewed, async (account, save) => {
-      const grant = await refreshGrant(party, account);
+      const grant = await refreshGrant(party, account, (reply) => endsGrant(reply, account.client));
       hasEnded = !grant;
       if (!grant) return false;
       Object.assign(account, grant, { renewals: account.renewals + 1 });

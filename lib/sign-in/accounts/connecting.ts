@@ -1,15 +1,16 @@
 import type { Person } from '../../identity/claims.ts';
 import { ACCOUNT_PATHS } from '../../identity/credentials/personal.ts';
+import { authorizationUrl, type Flow, flowSecrets, redeemCode } from '../../identity/oauth-client/code-flow.ts';
+import type { Authority } from '../../identity/oauth-client/discovery.ts';
+import type { Registration } from '../../identity/oauth-client/tokens.ts';
 import { epochSeconds } from '../../stores/grants.ts';
 import { LIFE } from '../limits.ts';
 import { waitFor } from '../oauth/renewal.ts';
 import { noticeForFault } from '../pages/faults.ts';
 import type { Site } from '../pages/site.ts';
 import type { Accounts } from './accounts.ts';
-import { authorizationUrl, type Flow, newFlow, redeem } from './code-flow.ts';
 import { findAuthority } from './discover.ts';
-import { knownClient, register } from './register.ts';
-import type { Authority, Registration, ThirdParty } from './third-party.ts';
+import { knownClient, register, type ThirdParty } from './third-party.ts';
 
 /** How a visit to a third party ended. It is stored, so that a reload or a second click gets the same. */
 export interface Outcome {
@@ -48,7 +49,7 @@ export function connecting({ store, options }: Site, accounts: Accounts): Connec
   }
 
   async function connect(party: ThirdParty, person: Person, flow: Flow, answer: URLSearchParams): Promise<void> {
-    const grant = await redeem(party, flow, answer);
+    const grant = await redeemCode(party, flow, answer);
     if (grant.client.isDynamic) {
       await registrations.put(registrationId(grant.authority), grant.client, epochSeconds() + LIFE.usedClient);
       await unfinished.remove(`${party.service} ${person.id}`);
@@ -59,7 +60,7 @@ export function connecting({ store, options }: Site, accounts: Accounts): Connec
   return {
     async begin(party, person) {
       const authority = await findAuthority(party);
-      const flow = newFlow(authority, await findClient(party, authority, person), redirectUri);
+      const flow = { authority, client: await findClient(party, authority, person), redirectUri, ...flowSecrets() };
       await flows.put(flow.state, { ...flow, service: party.service, personId: person.id }, soon());
       return authorizationUrl(flow);
     },

@@ -1,48 +1,55 @@
+import { Failure } from '../../core/failure.ts';
 import {
+  type Authority,
+  authorityIn,
+  challengeParameter,
   checkedUrl,
   firstDocument,
-  readChallenge,
+  lookUp,
+  mcpPing,
   readServerMetadata,
   resourceMetadata,
-  trimmed,
-  unusable,
   wellKnown,
-} from './metadata.ts';
-import type { Authority, ThirdParty } from './third-party.ts';
+  withoutSlash,
+} from '../../identity/oauth-client/discovery.ts';
+import { DO_NOT_RETRY } from '../../platform/http/faults.ts';
+import type { ThirdParty } from './third-party.ts';
+
+function unusable(party: ThirdParty, what: string): Failure {
+  return new Failure('bad_upstream', `the metadata of ${party.service} ${what}`, { hint: DO_NOT_RETRY });
+}
 
 /** A server that names another's resource would be sent the tokens that are meant for that one. */
 function covers(resource: string, url: string): boolean {
-  return URL.canParse(resource) && `${trimmed(new URL(url).href)}/`.startsWith(`${trimmed(new URL(resource).href)}/`);
+  return (
+    URL.canParse(resource) &&
+    `${withoutSlash(new URL(url).href)}/`.startsWith(`${withoutSlash(new URL(resource).href)}/`)
+  );
 }
 
 /** The steps of MCP's authorization. A server from before 2025-06-18 has no resource metadata, and is its own issuer. */
 async function discover(party: ThirdParty): Promise<Authority> {
   const { url, config } = party;
   const { origin } = new URL(url);
-  const challenge = await readChallenge(party);
-  const places = [challenge.metadataUrl ?? [], [url, origin].map((one) => wellKnown(one, 'oauth-protected-resource'))];
+  const challenge = await lookUp(party, url, { ...mcpPing(), isComplete: () => true });
+  const usual = [url, origin].map((one) => wellKnown(one, 'oauth-protected-resource'));
+  const places = [challengeParameter(challenge, 'resource_metadata') ?? [], usual];
   const about = await firstDocument(party, places.flat(), resourceMetadata);
   if (about && !covers(about.resource, url)) throw unusable(party, 'is for another resource than its URL');
 
   const issuer = about?.authorization_servers?.[0] ?? origin;
   const server = await readServerMetadata(party, checkedUrl(party, issuer));
   if (!server) throw unusable(party, 'was not found, so its config needs authorizeUrl, tokenUrl and clientId');
-  if (about && trimmed(server.issuer) !== trimmed(issuer)) throw unusable(party, 'names two different issuers');
+  if (about && withoutSlash(server.issuer) !== withoutSlash(issuer))
+    throw unusable(party, 'names two different issuers');
   if (server.code_challenge_methods_supported?.includes('S256') === false) throw unusable(party, 'offers no PKCE');
 
-  const named = challenge.scopes ?? about?.scopes_supported ?? [];
+  const named = challengeParameter(challenge, 'scope')?.split(' ') ?? about?.scopes_supported ?? [];
   // Alone, it would take the place of the server's default scopes.
   const lasting = named.length > 0 && server.scopes_supported?.includes('offline_access') ? ['offline_access'] : [];
   return {
-    issuer: server.issuer,
-    authorizeUrl: config.authorizeUrl ?? checkedUrl(party, server.authorization_endpoint),
-    tokenUrl: config.tokenUrl ?? checkedUrl(party, server.token_endpoint),
+    ...authorityIn(party, server, config.scopes ?? [...new Set([...named, ...lasting])], config),
     revokeUrl: config.revokeUrl ?? (server.revocation_endpoint && checkedUrl(party, server.revocation_endpoint)),
-    registerUrl: server.registration_endpoint,
-    namesItself: server.authorization_response_iss_parameter_supported,
-    takesDocuments: server.client_id_metadata_document_supported,
-    authMethods: server.token_endpoint_auth_methods_supported,
-    scopes: config.scopes ?? [...new Set([...named, ...lasting])],
     resource: about?.resource ?? url,
   };
 }

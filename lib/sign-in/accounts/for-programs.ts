@@ -9,7 +9,7 @@ import type { Verify } from '../../identity/verify.ts';
 import type { Middleware } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
 import type { Accounts } from './accounts.ts';
-import { clientMetadata } from './register.ts';
+import { ownMetadata } from './third-party.ts';
 
 const sweepRequest = z.object({ principal: z.string() });
 
@@ -52,7 +52,7 @@ export function accountRoutes({ options, signIns }: Site, accounts: Accounts, ve
     [`POST ${ACCOUNT_PATHS.sweep}`]: sweep,
     [`GET ${ACCOUNT_PATHS.client}`]: () => ({
       client_id: origin + ACCOUNT_PATHS.client,
-      ...clientMetadata(origin + ACCOUNT_PATHS.connected),
+      ...ownMetadata(origin + ACCOUNT_PATHS.connected),
     }),
   };
 

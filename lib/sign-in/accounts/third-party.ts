@@ -1,42 +1,24 @@
 import { type ApiAccess, type PersonalClient, personalClient, type Secret } from '../../core/api.ts';
-import { type StoredTls, storedTls } from '../../identity/credentials/tls.ts';
-import type { OAuthClient } from '../../identity/credentials/token-endpoint.ts';
+import { Failure } from '../../core/failure.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { storedTls } from '../../identity/credentials/tls.ts';
+import { type Authority, clientMetadata, registerClient } from '../../identity/oauth-client/discovery.ts';
+import { type NoTokens, type Party, type Registration, refusesClient } from '../../identity/oauth-client/tokens.ts';
 import type { StoredSecret } from '../../platform/aws/secrets.ts';
+import { DO_NOT_RETRY } from '../../platform/http/faults.ts';
+import { isLoopback } from '../../platform/http/loopback.ts';
 
-/** Where a service acts with each person's own account, as the config has it. */
-export interface ThirdParty {
+/** OAuth's word, and others' for the same. GitHub's and Slack's come under HTTP 200. */
+const GRANT_ENDED = ['invalid_grant', 'invalid_token', 'bad_refresh_token', 'invalid_refresh_token'];
+/** Gitea and Auth0 say these of a refresh token that has expired, and with a 401 of a wrong secret. */
+const GRANT_ENDED_UNLESS_401 = ['unauthorized_client', 'access_denied'];
+
+/** Where a service acts with each person's own account, as the config has it. `url` is the API's, or the remote server's. */
+export interface ThirdParty extends Party {
   service: string;
-  /** The API's, or the remote server's. */
-  url: string;
   isRemote: boolean;
-  plaintext: boolean;
   config: PersonalClient;
-  secret: StoredSecret | undefined;
-  tls: StoredTls;
 }
-
-/** A third party's authorization server, from the config or from its own metadata. */
-export interface Authority {
-  authorizeUrl: string;
-  tokenUrl: string;
-  revokeUrl?: string | undefined;
-  registerUrl?: string | undefined;
-  /** Known only from metadata. */
-  issuer?: string | undefined;
-  /** It promises `iss` in every answer (RFC 9207). */
-  namesItself?: boolean | undefined;
-  takesDocuments?: boolean | undefined;
-  authMethods?: readonly string[] | undefined;
-  scopes: readonly string[];
-  /** What its tokens are to be for (RFC 8707). */
-  resource?: string | undefined;
-}
-
-/** Who we are there. A secret from the config is never in it, so that it can be rotated. */
-export type Registration = Omit<OAuthClient, 'tls'> & {
-  /** We registered by ourselves, so the server may forget us. */
-  isDynamic?: boolean;
-};
 
 /** `undefined` unless the service's credential is `personal`. */
 export function thirdParty(
@@ -47,11 +29,36 @@ export function thirdParty(
 ): ThirdParty | undefined {
   const config = personalClient(api);
   if (!config) return undefined;
-  const { url, plaintext = false } = api;
+  const { url, plaintext } = api;
+  const who = `the authorization server for ${service}`;
   const secret = config.secret && secretNamed(config.secret);
-  return { service, url, isRemote, plaintext, config, secret, tls: storedTls(api.tls, secretNamed) };
+  return { who, service, url, isRemote, plaintext, config, secret, tls: storedTls(api.tls, secretNamed) };
 }
 
-export function authorityName({ service }: ThirdParty): string {
-  return `the authorization server for ${service}`;
+export function ownMetadata(redirectUri: string): JsonObject {
+  return clientMetadata(`notes-mcp at ${new URL(redirectUri).host}`, redirectUri);
+}
+
+/** The client that needs no registering: the config's, or else our document at `documentUrl` if the server reads such. */
+export function knownClient(
+  { config }: ThirdParty,
+  authority: Authority,
+  documentUrl?: string,
+): Registration | undefined {
+  if (config.clientId) return { id: config.clientId, authMethods: authority.authMethods };
+  const isPublished = documentUrl?.startsWith('https:') && !isLoopback(documentUrl);
+  return documentUrl && isPublished && authority.takesDocuments ? { id: documentUrl } : undefined;
+}
+
+export async function register(party: ThirdParty, authority: Authority, redirectUri: string): Promise<Registration> {
+  const refusal = (what: string): Failure =>
+    new Failure('bad_upstream', `${what}, so the config needs a clientId`, { hint: DO_NOT_RETRY });
+  return (await registerClient(party, authority, ownMetadata(redirectUri), refusal)).client;
+}
+
+/** Only what names the grant ends it. A fault of the server, or of the config's client, disconnects nobody. */
+export function endsGrant(reply: NoTokens['reply'], { isDynamic }: Registration): boolean {
+  const { status, error = '' } = reply;
+  if (GRANT_ENDED.includes(error) || (status !== 401 && GRANT_ENDED_UNLESS_401.includes(error))) return true;
+  return Boolean(isDynamic && error) && refusesClient(reply);
 }

@@ -3,6 +3,7 @@ import type { Interaction } from 'oidc-provider';
 import { groupsRead } from '../../core/principal.ts';
 import type { Service } from '../../core/service.ts';
 import type { Person } from '../../identity/claims.ts';
+import type { Tokens } from '../../identity/oauth-client/tokens.ts';
 import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
 import { mayCall } from '../../identity/policy.ts';
 import { isRevokedSince } from '../../stores/callers.ts';
@@ -17,7 +18,6 @@ import { type Middleware, seeOther, showNotice } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
 import { askedEndpoint, consentPath, decisionNotice, returnLink } from './consent.ts';
 import { decide } from './decisions.ts';
-import type { ProviderTokens } from './refresh.ts';
 import { waitFor } from './renewal.ts';
 import { findTrip, type Trip } from './trips.ts';
 
@@ -54,7 +54,7 @@ type Ending = Notice | { next: string; browserSecret?: string };
 interface Purpose {
   interaction?: Interaction;
   /** For a person who is let in. */
-  finish(person: Person, tokens: ProviderTokens): Promise<Ending>;
+  finish(person: Person, tokens: Tokens): Promise<Ending>;
   afterFault: Html[];
   afterRefusal: Html[];
 }
@@ -105,7 +105,7 @@ export function finishSignIn(site: Site): Middleware {
 
   async function admit({ interaction, finish, afterRefusal }: Purpose, trip: Trip, query: string): Promise<Ending> {
     const tokens = await options.teamProvider.redeem(new URLSearchParams(query), trip);
-    const person = await options.teamProvider.identify(tokens);
+    const person = await options.teamProvider.identify(tokens, { nonce: trip.nonce });
     if (!person) throw new Error('the provider named nobody');
     const refusal = await whyRefused(person, interaction && askedEndpoint(interaction, options), options);
     const { client_id: client, resource } = interaction?.params ?? {};

@@ -1,9 +1,9 @@
-import { type JWTPayload, jwtVerify } from 'jose';
-import * as oauth from 'oauth4webapi';
+import { type JWTPayload, type JWTVerifyOptions, jwtVerify } from 'jose';
 import { Failure } from '../../core/failure.ts';
-import { isObject, parseJson } from '../../core/json.ts';
 import { claimedPerson, claimedPrincipal, type Person } from '../../identity/claims.ts';
 import type { Issuer } from '../../identity/issuer.ts';
+import { checkedUrl } from '../../identity/oauth-client/discovery.ts';
+import { askParty, type Tokens } from '../../identity/oauth-client/tokens.ts';
 import type { Provider } from '../../identity/providers.ts';
 
 export interface Identified extends Person {
@@ -14,11 +14,14 @@ export interface Identified extends Person {
 interface IdentifyParts {
   issuer: Issuer;
   provider: Provider;
-  client: oauth.Client;
+  clientId: string;
 }
 
-async function signedClaims(token: string, issuer: Issuer): Promise<JWTPayload> {
-  return (await jwtVerify(token, issuer.key, { issuer: issuer.url, clockTolerance: 30 })).payload;
+/** At a sign-in, the nonce of its trip. At a refresh, who the person was. */
+export type Expected = { nonce?: string; known?: Identified };
+
+async function signedClaims(token: string, issuer: Issuer, more?: JWTVerifyOptions): Promise<JWTPayload> {
+  return (await jwtVerify(token, issuer.key, { ...more, issuer: issuer.url, clockTolerance: 30 })).payload;
 }
 
 /** An access token may be opaque, or signed for another reader. */
@@ -29,27 +32,40 @@ async function fromAccessToken(token: string, { issuer, provider }: IdentifyPart
   return claims && claims[provider.groups] !== undefined ? claimedPrincipal(claims, provider) : undefined;
 }
 
-async function fromUserinfo(token: string, { issuer, provider, client }: IdentifyParts): Promise<Person | undefined> {
-  const server = await issuer.metadata();
-  if (!server.userinfo_endpoint) return undefined;
-  const response = await oauth.userInfoRequest(server, client, token, issuer.requestOptions);
-  if (response.status >= 500 || response.status === 429) throw new Error(`userinfo gave HTTP ${response.status}`);
-  const claims = response.ok && parseJson(await response.text());
-  return isObject(claims) && claims[provider.groups] !== undefined ? claimedPerson(claims, provider) : undefined;
+async function fromUserinfo(token: string, { issuer, provider }: IdentifyParts): Promise<Person | undefined> {
+  const { userinfo_endpoint: url } = await issuer.metadata();
+  if (typeof url !== 'string') return undefined;
+  const headers = { authorization: `Bearer ${token}` };
+  const { status, json } = await askParty(issuer, checkedUrl(issuer, url), { headers });
+  if (status >= 500 || status === 429) throw new Error(`userinfo gave HTTP ${status}`);
+  return status < 300 && json[provider.groups] !== undefined ? claimedPerson(json, provider) : undefined;
+}
+
+/** OIDC Core §3.1.3.7 */
+async function idClaims(
+  token: string,
+  nonce: string | undefined,
+  { issuer, clientId }: IdentifyParts,
+): Promise<JWTPayload> {
+  const claims = await signedClaims(token, issuer, { audience: clientId, requiredClaims: ['sub', 'exp', 'iat'] });
+  if ([claims.aud].flat().length > 1 && claims.azp !== clientId) throw new Error('the ID token is for another client');
+  if (nonce && claims.nonce !== nonce) throw new Error('the ID token is of another sign-in');
+  return claims;
 }
 
 /**
- * The person is the ID token's, whose other claims oauth4webapi has checked. So are the groups, if it has that claim.
+ * The person is the ID token's. So are the groups, if it has that claim.
  * But many providers tell groups only in the access token or at userinfo (OIDC Core §5.4), and a refresh need not give
  * an ID token at all (§12.2).
  */
 export async function identify(
-  tokens: { id: string | undefined; access: string },
-  known: Identified | undefined,
+  tokens: Tokens,
+  { nonce, known }: Expected,
   source: IdentifyParts,
 ): Promise<Identified | undefined> {
-  const { issuer, provider } = source;
-  const claims = tokens.id === undefined ? undefined : await signedClaims(tokens.id, issuer);
+  const { provider } = source;
+  if (!tokens.id && !known) throw new Error('there is no ID token');
+  const claims = tokens.id ? await idClaims(tokens.id, nonce, source) : undefined;
   const person: Identified | undefined = claims ? claimedPerson(claims, provider) : known;
   if (!person)
     throw new Failure('bad_upstream', 'the ID token names nobody: NOTES_PROVIDER or NOTES_SIGN_IN_SCOPES may be wrong');

@@ -2,37 +2,26 @@ import type { KeyObject } from 'node:crypto';
 import { jwtVerify } from 'jose';
 import { asOutage, outage } from '../../core/failure.ts';
 import type { Answer } from '../../core/http.ts';
-import { isObject, parseJson } from '../../core/json.ts';
 import { TIMEOUTS } from '../../core/timeouts.ts';
 import type { Issuer } from '../../identity/issuer.ts';
+import { askParty, formPost } from '../../identity/oauth-client/tokens.ts';
 import { OWN_TOKEN_TYPE } from '../../identity/own-issuer.ts';
 import { safeUrl } from '../../platform/http/safe-url.ts';
-import { send } from '../../platform/http/send.ts';
-import { epochSeconds } from '../../stores/grants.ts';
 import type { SignInOptions } from '../options.ts';
 import { OAuthRefusal } from './requests.ts';
 import type { SignIns } from './sign-ins.ts';
 
-/** A provider's token is renewed this long before it expires, so that it cannot expire on the way. */
-const MARGIN_SECONDS = 30;
 /** Of an exchange. Any other parameter could be a way to sign in as another of the provider's clients. */
 const PASSED_ON = ['grant_type', 'client_secret', 'subject_token_type', 'requested_token_type', 'audience', 'scope'];
 
 /** The provider's own answer to a token request. It, not we, checks the client's secret. */
 export async function relay(issuer: Issuer, form: URLSearchParams, authorization?: string): Promise<Answer> {
-  const headers = {
-    'content-type': 'application/x-www-form-urlencoded',
-    accept: 'application/json',
-    ...(authorization && { authorization }),
-  };
-  const request = { method: 'POST', headers, body: form.toString(), timeoutMs: TIMEOUTS.relay, maxBytes: 64 * 1024 };
-  const reply = await issuer
+  const request = { ...formPost(form, authorization), timeoutMs: TIMEOUTS.relay };
+  const { status, json: body } = await issuer
     .metadata()
-    .then((server) => send(new URL(safeUrl.parse(server.token_endpoint)), request))
+    .then((server) => askParty(issuer, safeUrl.parse(server.token_endpoint), request))
     .catch(asOutage('the sign-in provider did not answer'));
-  const { status } = reply;
-  const body = parseJson(reply.body);
-  if (status < 500 && isObject(body)) return { status, headers: { 'cache-control': 'no-store' }, body };
+  if (status < 500 && Object.keys(body).length > 0) return { status, headers: { 'cache-control': 'no-store' }, body };
   if ([400, 401, 403].includes(status))
     throw new OAuthRefusal('invalid_client', `the provider refused (HTTP ${status})`);
   throw outage(`the sign-in provider did not answer properly (HTTP ${status})`, undefined);
@@ -52,7 +41,7 @@ export function exchangeRelay(
     if (!verified) return undefined;
     const grantId = String(verified.payload.sid);
     const signIn = await signIns.current(grantId);
-    const isStale = signIn && signIn.tokens.accessExpires < epochSeconds() + MARGIN_SECONDS;
+    const isStale = signIn && (signIn.tokens.renewAt ?? 0) < Date.now();
     return (isStale ? await signIns.renewed(grantId) : signIn)?.tokens.access;
   }
 

@@ -1,15 +1,15 @@
+import type { Tokens } from '../../identity/oauth-client/tokens.ts';
 import { isRevokedSince } from '../../stores/callers.ts';
 import { epochSeconds, type GrantStore } from '../../stores/grants.ts';
 import { LIFE } from '../limits.ts';
 import type { SignInOptions } from '../options.ts';
 import type { Identified } from './identify.ts';
-import type { ProviderTokens } from './refresh.ts';
 import { type Renew, renewOnce } from './renewal.ts';
 
 /** A person's standing at the provider, which is behind an assistant's grant or a browser's session. */
 export interface SignIn {
   person: Identified;
-  tokens: ProviderTokens;
+  tokens: Tokens;
   /** In milliseconds. */
   began: number;
   /** When the provider last told the person's groups, in milliseconds. */
@@ -18,7 +18,7 @@ export interface SignIn {
 
 /** An assistant's has its grant's id. One that has ended is `undefined`; an outage throws, and ends nothing. */
 export interface SignIns {
-  begin(id: string, person: Identified, tokens: ProviderTokens): Promise<void>;
+  begin(id: string, person: Identified, tokens: Tokens): Promise<void>;
   current(id: string): Promise<SignIn | undefined>;
   /** Asks the provider again. */
   renewed(id: string): Promise<SignIn | undefined>;
@@ -40,12 +40,12 @@ export function storedSignIns(store: GrantStore, { teamProvider, callers, signIn
 
   const confirm: Renew<SignIn> = async (signIn, save) => {
     if (signIn.tokens.refresh) {
-      const tokens = await teamProvider.refresh(signIn.tokens.refresh);
+      const tokens = await teamProvider.refresh(signIn.tokens);
       if (!tokens) return false;
       const isRotated = tokens.refresh !== signIn.tokens.refresh;
       signIn.tokens = tokens;
       if (isRotated) await save();
-      const person = await teamProvider.identify(tokens, signIn.person);
+      const person = await teamProvider.identify(tokens, { known: signIn.person });
       if (person && person.id !== signIn.person.id) return false;
       if (person) Object.assign(signIn, { person, confirmedAt: Date.now() });
     }

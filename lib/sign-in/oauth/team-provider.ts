@@ -1,29 +1,38 @@
-import * as oauth from 'oauth4webapi';
 import { Failure, outage } from '../../core/failure.ts';
 import type { Issuer } from '../../identity/issuer.ts';
+import {
+  authorizationUrl,
+  type Flow,
+  type FlowSecrets,
+  redeemCode,
+  refreshGrant,
+} from '../../identity/oauth-client/code-flow.ts';
+import { authorityIn, serverMetadata } from '../../identity/oauth-client/discovery.ts';
+import { NoTokens, type Tokens } from '../../identity/oauth-client/tokens.ts';
 import type { Provider } from '../../identity/providers.ts';
 import type { StoredSecret } from '../../platform/aws/secrets.ts';
-import { type Identified, identify } from './identify.ts';
-import { type ProviderTokens, providerTokens, refreshTokens } from './refresh.ts';
+import { type Expected, type Identified, identify } from './identify.ts';
 
-/** The secrets of one trip to the provider. */
-export interface TripSecrets {
-  state: string;
-  nonce: string;
-  verifier: string;
-}
+/** Refusals that say nothing of the person: the provider is unwell, or our client is set up wrongly. */
+const NOT_THE_PERSON = [
+  'invalid_client',
+  'unauthorized_client',
+  'server_error',
+  'temporarily_unavailable',
+  'slow_down',
+];
 
 /** The team's provider, of which we are one ordinary OpenID Connect client. */
 export interface TeamProvider {
   issuer: Issuer;
   /** With `asksAgain`, the provider asks who the person is even if it knows. */
-  signInUrl(trip: TripSecrets, asksAgain: boolean): Promise<string>;
+  signInUrl(trip: FlowSecrets, asksAgain: boolean): Promise<string>;
   /** Trades what the browser came back with for tokens. */
-  redeem(query: URLSearchParams, trip: TripSecrets): Promise<ProviderTokens>;
+  redeem(answer: URLSearchParams, trip: FlowSecrets): Promise<Tokens>;
   /** `undefined` if the provider no longer stands by this person. */
-  refresh(refreshToken: string): Promise<ProviderTokens | undefined>;
-  /** Who the tokens are for now. `undefined` if they have no ID token, and nothing else tells `known`'s groups. */
-  identify(tokens: ProviderTokens, known?: Identified): Promise<Identified | undefined>;
+  refresh(tokens: Tokens): Promise<Tokens | undefined>;
+  /** Who the tokens are for now. `undefined` if they have no ID token, and nothing else tells the known person's groups. */
+  identify(tokens: Tokens, expected: Expected): Promise<Identified | undefined>;
 }
 
 interface Options {
@@ -40,91 +49,59 @@ interface Options {
 
 /** A person reads the message, so a library's words go to the log alone. */
 function rethrow(cause: unknown): never {
-  if (cause instanceof Failure) throw cause;
-  const said = cause instanceof oauth.ResponseBodyError ? ` (${cause.error.slice(0, 64)})` : '';
+  if (cause instanceof Failure && !(cause instanceof NoTokens)) throw cause;
+  const said = cause instanceof NoTokens && cause.reply.error ? ` (${cause.reply.error})` : '';
   throw outage(`the sign-in provider did not answer properly${said}`, cause);
 }
 
+/**
+ * Not every provider says `invalid_grant`: some give a 400 with another code or no body, and Auth0 a 403
+ * `access_denied`. A web page comes from a proxy, which knows nothing of the person.
+ */
+function refusesPerson({ status, headers, error }: NoTokens['reply']): boolean {
+  if (!error) return status === 400 && !headers['content-type']?.includes('html');
+  if (status === 400) return !NOT_THE_PERSON.includes(error);
+  return error === 'invalid_grant' || (status === 403 && error === 'access_denied');
+}
+
 export function teamProvider({ issuer, provider, clientId, secret, redirectUri, scopes, api }: Options): TeamProvider {
-  const client = { client_id: clientId };
-  const { requestOptions } = issuer;
-  const metadata = (): Promise<oauth.AuthorizationServer> => issuer.metadata().catch(rethrow);
+  const party = { ...issuer, secret };
+  const { scopes: always, scopesIfListed = [], parameters, needsAudience, refreshNeedsScope } = provider.signIn;
 
-  async function login(server: oauth.AuthorizationServer): Promise<oauth.ClientAuth> {
-    if (!secret) return oauth.None();
-    // Providers disagree on how Basic is encoded, so it is the second choice.
-    const takesPost = server.token_endpoint_auth_methods_supported?.includes('client_secret_post');
-    return (takesPost ? oauth.ClientSecretPost : oauth.ClientSecretBasic)(await secret.read());
-  }
-
-  function askedScope(server: oauth.AuthorizationServer): string {
-    const { scopes: always, scopesIfListed = [] } = provider.signIn;
+  async function findServer(): Promise<Omit<Flow, keyof FlowSecrets>> {
+    const server = await issuer.metadata().then(serverMetadata.parse).catch(rethrow);
     const listed = scopesIfListed.filter((scope) => server.scopes_supported?.includes(scope));
-    return [...new Set(['openid', ...(scopes ?? [...always, ...listed, ...(api ? [api.scope] : [])])])].join(' ');
-  }
-
-  function tokenFault(cause: unknown): never {
-    // The secret may have been rotated: read it again next time.
-    secret?.forget();
-    rethrow(cause);
+    const asked = new Set(['openid', ...(scopes ?? [...always, ...listed, ...(api ? [api.scope] : [])])]);
+    const authority = authorityIn(party, server, [...asked]);
+    const client = { id: clientId, authMethods: authority.authMethods ?? ['client_secret_basic'] };
+    return { authority, client, redirectUri };
   }
 
   return {
     issuer,
-    identify: (tokens, known) => identify(tokens, known, { issuer, provider, client }).catch(rethrow),
+    identify: (tokens, expected) => identify(tokens, expected, { issuer, provider, clientId }).catch(rethrow),
 
-    async signInUrl({ state, nonce, verifier }, asksAgain) {
-      const server = await metadata();
-      const { parameters, needsAudience } = provider.signIn;
-      const url = new URL(String(server.authorization_endpoint));
-      const query = {
+    // PKCE is sent even where the metadata does not list it: Cognito and Entra honour it all the same.
+    async signInUrl(trip, asksAgain) {
+      // Not `select_account`, which a provider may refuse: `login` is one that all must take (OIDC Core §15.1).
+      const prompt = [asksAgain && 'login', parameters?.prompt].filter(Boolean).join(' ');
+      const more = {
         ...parameters,
-        // Not `select_account`, which a provider may refuse: `login` is one that all must take (OIDC Core §15.1).
-        ...(asksAgain && { prompt: `login ${parameters?.prompt ?? ''}`.trim() }),
+        prompt,
+        nonce: trip.nonce,
         ...(api && needsAudience && { audience: api.audience }),
-        client_id: clientId,
-        redirect_uri: redirectUri,
-        response_type: 'code',
-        scope: askedScope(server),
-        state,
-        nonce,
-        // Sent even where the metadata does not list PKCE: Cognito and Entra honour it all the same.
-        code_challenge: await oauth.calculatePKCECodeChallenge(verifier),
-        code_challenge_method: 'S256',
       };
-      for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-      return url.href;
+      return authorizationUrl({ ...(await findServer()), ...trip }, more);
     },
 
-    async redeem(query, { state, nonce, verifier }) {
-      const server = await metadata();
-      try {
-        const answer = oauth.validateAuthResponse(server, client, query, state);
-        const auth = await login(server);
-        const response = await oauth.authorizationCodeGrantRequest(
-          server,
-          client,
-          auth,
-          answer,
-          redirectUri,
-          verifier,
-          requestOptions,
-        );
-        return providerTokens(
-          await oauth.processAuthorizationCodeResponse(server, client, response, { expectedNonce: nonce }),
-        );
-      } catch (cause) {
-        if (!(cause instanceof oauth.AuthorizationResponseError)) tokenFault(cause);
-        const said = [cause.error, cause.error_description].filter(Boolean).join(': ').slice(0, 300);
-        throw new Failure('forbidden', `the sign-in provider did not sign you in (${said})`);
-      }
+    async redeem(answer, trip) {
+      return (await redeemCode(party, { ...(await findServer()), ...trip }, answer).catch(rethrow)).tokens;
     },
 
-    async refresh(refreshToken) {
-      const server = await metadata();
-      const additionalParameters = provider.signIn.refreshNeedsScope ? [['scope', askedScope(server)]] : [];
-      const options = { ...requestOptions, additionalParameters };
-      return refreshTokens({ server, client, auth: await login(server), options }, refreshToken).catch(tokenFault);
+    async refresh(tokens) {
+      const grant = { ...(await findServer()), tokens };
+      const more = refreshNeedsScope && { scope: grant.authority.scopes.join(' ') };
+      return (await refreshGrant(party, grant, refusesPerson, more).catch(rethrow))?.tokens;
     },
   };
 }

@@ -1,13 +1,13 @@
-import * as oauth from 'oauth4webapi';
+import { type FlowSecrets, flowSecrets } from '../../identity/oauth-client/code-flow.ts';
 import { epochSeconds, type GrantStore } from '../../stores/grants.ts';
 import { LIFE } from '../limits.ts';
 import { readCookie, seeOther, setCookie, type WebContext } from '../pages/respond.ts';
-import type { TeamProvider, TripSecrets } from './team-provider.ts';
+import type { TeamProvider } from './team-provider.ts';
 
 /** Why a person goes to the provider: for the assistant's request `uid`, or to see one of our pages. */
 export type Errand = { uid: string } | { page: string };
 
-export type Trip = TripSecrets & Errand;
+export type Trip = FlowSecrets & Errand;
 
 /** Each trip has a cookie of its own, so that two tabs can sign in at once. */
 const cookieName = (state: string): string => `trip_${state.slice(0, 8)}`;
@@ -23,11 +23,7 @@ export async function beginTrip(
   to: TeamProvider,
   errand: Errand,
 ): Promise<void> {
-  const secrets = {
-    state: oauth.generateRandomState(),
-    nonce: oauth.generateRandomNonce(),
-    verifier: oauth.generateRandomCodeVerifier(),
-  };
+  const secrets = flowSecrets();
   const url = await to.signInUrl(secrets, wantsOtherAccount(context));
   await store<Trip>('Trip').put(secrets.state, { ...secrets, ...errand }, epochSeconds() + LIFE.trip);
   setCookie(context, cookieName(secrets.state), secrets.state, LIFE.trip);

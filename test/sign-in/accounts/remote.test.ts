@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { askServers } from '../../../cli/project/lock-remote.ts';
 import { LOCAL_STAGE } from '../../../lib/config/plan.ts';
-import { checkedUrl } from '../../../lib/sign-in/accounts/metadata.ts';
-import { knownClient } from '../../../lib/sign-in/accounts/register.ts';
+import { checkedUrl } from '../../../lib/identity/oauth-client/discovery.ts';
+import { knownClient } from '../../../lib/sign-in/accounts/third-party.ts';
 import { rpc, toolCall } from '../../support/events.ts';
 import { personalStack } from './stack.ts';
 

@@ -217,6 +217,12 @@ describe('the return from the provider', () => {
 
   test.each([
     ['for another client', () => ({ idClaims: { aud: 'other' } })],
+    [
+      'given to another client, and shared with ours',
+      () => ({ idClaims: { aud: ['notes-sign-in', 'other'], azp: 'other' } }),
+    ],
+    ['that never expires', () => ({ idClaims: { exp: undefined } })],
+    ['with no nonce', () => ({ idClaims: { nonce: undefined } })],
     ['from another issuer', () => ({ idClaims: { iss: 'https://other.example' } })],
     ['of another sign-in', () => ({ idClaims: { nonce: 'other' } })],
     ['that has expired', () => ({ idClaims: { exp: 1 } })],
@@ -226,7 +232,7 @@ describe('the return from the provider', () => {
     Object.assign(stack.provider, await change());
     const page = await (await newAssistant(stack)).authorize();
     expect(page).toMatchObject({ status: 503, text: expect.stringMatching(/properly\..*tell #oncall-tools/) });
-    expect(stack.logs.findLast(({ level }) => level === 'error').cause).toMatch(/Error|Failed/);
+    expect(stack.logs.findLast(({ level }) => level === 'error').cause).toMatch(/Error|Failed|Expired/);
   });
 
   test('says in plain words that the provider is down, and leads back to the assistant', async () => {

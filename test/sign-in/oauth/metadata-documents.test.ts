@@ -92,7 +92,8 @@ test('with no copy, a site that turns us away leaves the assistant unnamed, and 
 
 test('`check` tells whether an assistant with a document gets in', async () => {
   const issuer = await (await fetch(new URL('/.well-known/oauth-authorization-server', stack.url))).json();
-  const finding = (id) => tryMetadataDocument({ url: new URL(stack.url), issuer, scopes: [] }, id);
+  const authority = { authorizeUrl: issuer.authorization_endpoint, scopes: [] };
+  const finding = (id) => tryMetadataDocument({ url: new URL(stack.url), authority }, id);
   expect(await finding(publish().id)).toMatchObject({ status: 'ok' });
   expect((await finding(publish({}, { status: 403 }).id)).detail).toContain('without a name');
   const { stdout } = await command('check', stack.url, '--token', 'none');
