@@ -6,13 +6,15 @@ import { expect, test } from 'vitest';
 import { keptKey } from '../cli/project/files.ts';
 import { packagePath } from '../cli/project/package-root.ts';
 import { serve } from '../cli/terminal/loopback-server.ts';
+import { decideAt, openPage } from './approval/approver.ts';
 import { assistantWithId } from './sign-in/assistant.ts';
 import { rpc, toolCall } from './support/events.ts';
-import { jsonLines, post, projectCopy, startStack } from './support/processes.ts';
+import { jsonLines, post, projectCopy, run, startStack } from './support/processes.ts';
 import { startRemoteServer } from './support/remote-server.ts';
 import { seededKey } from './support/seeded-key.ts';
 import { chooseAccount, oauthProvider, searchWith, signedInClient } from './support/sign-in.ts';
-import { own, ownStack } from './support/use.ts';
+import { upgradeSecond } from './support/upgrade.ts';
+import { own } from './support/use.ts';
 
 const stored = (file) => packagePath(`test/fixtures/release-1/${file}`);
 const read = (file) => readFileSync(stored(file), 'utf8');
@@ -55,15 +57,10 @@ test("release 1's data folder opens whole, in a checkout that kept its serverles
   expect(await (await fetch(new URL('/.well-known/jwks.json', stack.url))).json()).toMatchObject(kmsKeys);
 });
 
-test("a gateway with release 1's lock file lets its tools be called", async () => {
-  const stack = await ownStack({ lock: JSON.parse(read('tools.lock.json')) });
-  expect((await stack.call('get_note_tool', { note_id: 'n1' })).value.body).toBe('Pager is in #ops');
-});
-
 const second = (file) => packagePath(`test/fixtures/release-2/${file}`);
 const readSecond = (file) => readFileSync(second(file), 'utf8');
 
-/** Arguments that release 2 took. Beyond the notes, today's release would list each of these tools otherwise. */
+/** Arguments that release 2 took. */
 const CALLS = [
   ['notes', 'list_notes_tool', {}, 'handbook/queue-stalled'],
   ['notes', 'get_note_tool', { note_id: 'handbook/queue-stalled' }, 'Restart the consumer.'],
@@ -75,7 +72,7 @@ const CALLS = [
   ['pager', 'page', { text: 'Wake up', teams: ['ops'] }, 'Wake up'],
 ];
 
-test("release 2's project serves every tool by its lock, on its data folder, to its signed-in assistant", async () => {
+test("release 2's project serves every tool once it is upgraded, on its data folder, to its signed-in assistant", async () => {
   const { path: cwd, notesMcp } = await own(projectCopy());
   const data = join(cwd, '.notes-mcp');
   cpSync(second('project'), cwd, { recursive: true });
@@ -89,6 +86,9 @@ test("release 2's project serves every tool by its lock, on its data folder, to 
   // A sign-in is for one URL, so the stack takes the port that it had.
   const { port, client_id, refresh_token } = JSON.parse(readSecond('assistant.json'));
   const env = { CALLS_URL: api.url, PAGER_URL: pager.url };
+  upgradeSecond(cwd);
+  expect(await run([...notesMcp, 'lock', '--check'], { cwd, env })).toMatchObject({ code: 1 });
+  expect(await run([...notesMcp, 'lock'], { cwd, env })).toMatchObject({ code: 0 });
   const stack = await own(startStack({ command: [...notesMcp, 'start'], cwd, data, port, env }));
 
   const audit = jsonLines((await stack.cli('audit', '--json')).stdout);
@@ -104,7 +104,7 @@ test("release 2's project serves every tool by its lock, on its data folder, to 
       const url = new URL(`/${service}/mcp`, stack.url);
       return (await (await fetch(url, { method: 'POST', headers, body: JSON.stringify(message) })).json()).result;
     }
-    expect((await ask(rpc('tools/list'))).tools).toEqual(tools);
+    expect((await ask(rpc('tools/list'))).tools).toMatchObject(tools.map(({ name }) => ({ name })));
     for (const { name } of tools) {
       const [, , args, text] = CALLS.find((call) => call[0] === service && call[1] === name);
       const { isError, content } = await ask(toolCall(name, args));
@@ -112,4 +112,52 @@ test("release 2's project serves every tool by its lock, on its data folder, to 
     }
   }
   expect(stack.output.stdout).not.toContain('DroppedTools');
+});
+
+const third = (file) => packagePath(`test/fixtures/release-3/${file}`);
+const readThird = (file) => readFileSync(third(file), 'utf8');
+
+test("release 3's vectors, connected account, pending approval and switch all hold", async () => {
+  const { path: cwd, notesMcp } = await own(projectCopy());
+  const data = join(cwd, '.notes-mcp');
+  cpSync(third('project'), cwd, { recursive: true });
+  cpSync(third('data'), data, { recursive: true });
+  for (const file of ['issuer-key.pem', 'kms-key.pem', 'sign-in-key.pem'])
+    writeFileSync(join(data, file), seededKey(file));
+  const { port, ticketsPort, client_id, refresh_token, approval } = JSON.parse(readThird('assistant.json'));
+  // The stored access token has run out there, so the call needs the stored refresh token too.
+  const tickets = await own(
+    serve(ticketsPort, ({ target, headers, body }) => {
+      if (target === '/token' && String(body).includes('refresh_token=renews-kim'))
+        return { status: 200, body: { token_type: 'Bearer', access_token: 'second-of-kim' } };
+      return headers.authorization === 'Bearer second-of-kim'
+        ? { status: 200, body: { user: 'kim' } }
+        : { status: 401 };
+    }),
+  );
+  const env = { TICKETS_URL: tickets.url, TICKETS_SECRET: 'words-for-our-app' };
+  expect(await run([...notesMcp, 'lock'], { cwd, env })).toMatchObject({ code: 0 });
+  const stack = await own(startStack({ command: [...notesMcp, 'start'], cwd, data, port, env }));
+
+  const audit = jsonLines((await stack.cli('audit', '--json')).stdout);
+  expect(audit).toEqual(expect.arrayContaining(jsonLines(readThird('audit.jsonl'))));
+  const principals = JSON.parse((await stack.cli('principals', 'list', '--json')).stdout);
+  expect(principals).toMatchObject(JSON.parse(readThird('principals.json')));
+
+  const { access_token } = await assistantWithId(stack, client_id).refresh({ refresh_token });
+  const call = async (name, args = {}) =>
+    (await post(new URL('/mcp', stack.url), toolCall(name, args), access_token)).value;
+  expect(await call('search_notes_tool', { query: 'timepiece' })).toMatchObject([{ id: 'oncall/skew' }]);
+  expect(await call('tickets_me')).toEqual({ user: 'kim' });
+  expect(await call('alerts_expire')).toMatchObject({
+    error: 'switched off',
+    hint: expect.stringContaining('It ends too much'),
+  });
+
+  const page = await openPage(approval, { account: 'oncall-dev' });
+  expect(page.text).toMatch(/DiskFull.*value="approve"/s);
+  // The call now holds its default, which that request did not, so it is asked for anew.
+  const silence = () => call('alerts_silence', { alert: 'DiskFull' });
+  await decideAt((await silence()).url, { browser: page.browser });
+  expect(await silence()).toEqual({ alert: 'DiskFull', hours: 1 });
 });

@@ -17,11 +17,17 @@ const RESTART = { fault: 'a server restarts before it answers', after: (part) =>
 function configFor(api, server, folder) {
   const spec = writeSpec(folder, { '/comments': { post: { requestBody: json(objectOf({ text: STRING })) } } });
   const before = ({ url }) => ({ allow: ['platform'], api: { url, credential: 'none' } });
-  const echo = { operation: 'POST /comments', arguments: ['text'], description: 'Adds a comment.', writes: true };
+  const echo = {
+    operation: 'POST /comments',
+    arguments: ['text'],
+    description: 'Adds a comment.',
+    writes: true,
+    approval: 'none',
+  };
   return {
     services: {
       openapi: openapi({ ...before(api), spec, tools: { echo } }),
-      remote: remote({ ...before(server), tools: { echo: { writes: true } } }),
+      remote: remote({ ...before(server), tools: { echo: { writes: true, approval: 'none' } } }),
     },
   };
 }

@@ -18,7 +18,7 @@ const team = (_, number) => ['team' + number, hosted({ allow: ['oncall'], tools:
 export default defineConfig({
   services: {
     notes: notes(),
-    theirs: remote({ allow: ['oncall'], api: { url: '${remoteUrl}', credential: 'none' }, tools: { echo: {} } }),
+    theirs: remote({ allow: ['oncall'], api: { url: '${remoteUrl}', credential: 'none' }, tools: { echo: { writes: false } } }),
     ...Object.fromEntries(Array.from({ length: 8 }, team)),
   },
 });`;

@@ -1,5 +1,4 @@
 import { sep } from 'node:path';
-import { writesWithNoApproval } from '../../lib/config/approval.ts';
 import { LOCAL_STAGE } from '../../lib/config/plan.ts';
 import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
@@ -20,7 +19,6 @@ import {
   writeLock,
 } from '../project/lock-file.ts';
 import { askServers } from '../project/lock-remote.ts';
-import { inTodaysWording, tellOfNewWording } from '../project/lock-to-serve.ts';
 import { openBrowser } from '../project/operator-sign-in.ts';
 import { loadProject } from '../project/project.ts';
 import { print, printJson, warn } from '../terminal/output.ts';
@@ -72,10 +70,7 @@ export async function lock({ check, json, stage, service: only }: Options): Prom
   refuseMissing(draft, listed);
   const fresh = approvable(draft);
   if (writes) writeLock(root, fresh);
-  else {
-    refuseStale(lockChanges(inTodaysWording(config, stored), fresh));
-    tellOfNewWording(changes);
-  }
+  else refuseStale(changes);
 
   for (const { service, tool, fault } of sharedNames(Object.entries(fresh.services))) {
     if (fault)
@@ -84,12 +79,6 @@ export async function lock({ check, json, stage, service: only }: Options): Prom
   const tools = Object.entries(fresh.services).flatMap(([service, listing]) =>
     listing.tools.map(({ name }) => (service === DEFAULT_SERVICE ? name : `${service}/${name}`)),
   );
-  const unapproved = writesWithNoApproval(config);
-  if (!json && unapproved.length > 0) {
-    print(
-      `These tools write, and state no approval: ${unapproved.join(', ')}. Give each approval: 'caller', or 'none'.`,
-    );
-  }
-  if (json) printJson({ written: writes, tools, writesWithNoApproval: unapproved, changes });
+  if (json) printJson({ written: writes, tools, changes });
   else print(`${LOCK_FILE} ${writes ? 'now pins' : 'is up to date:'} ${tools.join(', ')}`);
 }

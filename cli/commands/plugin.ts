@@ -5,7 +5,7 @@ import { remember } from '../../lib/core/remember.ts';
 import type { OfflineOptions } from '../local/stack.ts';
 import { buildBundles } from '../project/bundles.ts';
 import type { Serverless } from '../project/framework.ts';
-import { currentLock } from '../project/lock-to-serve.ts';
+import { currentLock } from '../project/lock-file.ts';
 import { loadProject } from '../project/project.ts';
 import { addFunctions, addResources } from '../project/stack.ts';
 import { fail } from '../terminal/output.ts';

@@ -2,8 +2,7 @@ import { buildPlan, type Plan, type Stage } from '../../lib/config/plan.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Lock } from '../../lib/core/lock.ts';
 import { type Inventory, takeInventory } from '../project/inventory.ts';
-import { readLock } from '../project/lock-file.ts';
-import { currentLock, lockToServe } from '../project/lock-to-serve.ts';
+import { currentLock, readLock } from '../project/lock-file.ts';
 import type { Project } from '../project/project.ts';
 
 /** The project's files at one moment, as the local stack needs them. It is plain data. */
@@ -30,7 +29,7 @@ function findLockFault(project: Project): string | undefined {
 export function readVersion(project: Project, stage: Stage): Version {
   const { config, root } = project;
   const plan = buildPlan(config, stage);
-  const lock = lockToServe(config, readLock(root));
+  const lock = readLock(root);
   const services = Object.fromEntries(Object.entries(config.services).filter(([, { kind }]) => kind !== 'hosted'));
   return {
     project: { ...project, config: { ...config, services } },

@@ -23,7 +23,7 @@ export function takeInventory(config: Config, { services, listings }: Plan, lock
   const own = services.filter(({ kind }) => kind !== 'remote').map(({ name }) => name);
   const ownPart = (all: Lock['services']): Lock => ({
     ...lock,
-    services: Object.fromEntries(own.map((name) => [name, all[name]?.current ?? all[name] ?? { tools: [] }])),
+    services: Object.fromEntries(own.map((name) => [name, all[name] ?? { tools: [] }])),
   });
   const unapproved = lockChanges(ownPart(lock.services), ownPart(listings));
   // Through JSON, as it is kept, so that two of them can be compared.

@@ -5,11 +5,12 @@ import { buildListings } from '../../lib/config/plan.ts';
 import { DEFAULT_MAX_DESCRIPTION } from '../../lib/config/settings/gateway.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { parseJson } from '../../lib/core/json.ts';
-import { type Definition, EDITION, LOCK_FORMAT, type Lock, parseLock } from '../../lib/core/lock.ts';
+import { type Definition, LOCK_FORMAT, type Lock, parseLock } from '../../lib/core/lock.ts';
 import { judgeText, judgeTool } from '../../lib/safety/scrub/judge.ts';
 import { remoteListing } from '../../lib/services/remote/listing.ts';
 import { checkPolicies } from './check-policies.ts';
-import type { LockChange } from './lock-changes.ts';
+import { type LockChange, lockChanges } from './lock-changes.ts';
+import type { Project } from './project.ts';
 
 export const LOCK_FILE = 'tools.lock.json';
 export const NO_PINS: Lock = { format: LOCK_FORMAT, services: {} };
@@ -46,7 +47,7 @@ export interface Draft {
 /** What the config's services list, as the scrubber judges it. */
 export function draftLock(config: Config, given: Given): Draft {
   const { lock, faults, missing }: Draft = {
-    lock: { format: LOCK_FORMAT, edition: EDITION, services: buildListings(config) },
+    lock: { format: LOCK_FORMAT, services: buildListings(config) },
     faults: [],
     missing: [],
   };
@@ -88,6 +89,18 @@ export function refuseStale(changes: Omit<LockChange, 'lines'>[]): void {
     .slice(0, 5)
     .join(', ');
   throw new Failure('invalid_input', `${LOCK_FILE} is stale: ${what}`, {
-    hint: 'An edit of the config or a change at a remote server does this. Run "notes-mcp lock" and review the diff.',
+    hint: 'An edit of the config, an upgrade of notes-mcp or a change at a remote server does this. Run "notes-mcp lock" and review the diff.',
   });
+}
+
+/** The project's lock, if it is what the config gives. No remote server is asked. */
+export function currentLock({ root, config }: Project): Lock {
+  const stored = readLock(root);
+  const draft = draftLock(config, givenIn(stored));
+  const unpinned = draft.missing.map(({ service, tool }) => ({
+    subject: `${service}/${tool}`,
+    change: 'new' as const,
+  }));
+  refuseStale([...unpinned, ...lockChanges(stored, approvable(draft))]);
+  return stored;
 }

@@ -1,6 +1,6 @@
 import { Failure } from '../core/failure.ts';
 import type { Service } from '../core/service.ts';
-import { CONFIG_FILE, type Config } from './config.ts';
+import { CONFIG_FILE } from './config.ts';
 
 export const GET_SIGN_IN = 'Set NOTES_SIGN_IN=gateway, with NOTES_SIGN_IN_CLIENT_ID if the provider is your own';
 
@@ -11,22 +11,12 @@ export function toolsWithApproval(services: readonly Service[]): string[] {
   );
 }
 
-/** Those that say `'none'` have been thought about, and are left out. */
-export function writesWithNoApproval({ services }: Config): string[] {
-  return Object.entries(services).flatMap(([service, options]) => {
-    if (options.kind === 'notes') return [];
-    const tools =
-      options.kind === 'hosted'
-        ? options.tools.map((tool) => [tool.name, tool] as const)
-        : Object.entries(options.tools);
-    return tools.filter(([, { writes, approval }]) => writes && !approval).map(([name]) => `${service}/${name}`);
-  });
-}
-
 /** For a stack that has no sign-in Lambda. `remedy` says how it gets one. */
 export function refuseApprovals(services: readonly Service[], remedy: string): void {
   const [tool] = toolsWithApproval(services);
   if (!tool) return;
   const cause = `${tool} needs approval, which is given on a page of the sign-in Lambda, and this stack has none`;
-  throw new Failure('invalid_input', `${CONFIG_FILE}: ${cause}`, { hint: `${remedy}, or set its approval to 'none'.` });
+  throw new Failure('invalid_input', `${CONFIG_FILE}: ${cause}`, {
+    hint: `${remedy}. Or, to let it run with nobody asked, give the tool the line: approval: 'none'`,
+  });
 }

@@ -4,8 +4,6 @@ import { isObject, type JsonObject } from './json.ts';
 import { DEFAULT_SERVICE } from './service.ts';
 
 export const LOCK_FORMAT = 2;
-/** Raise it with any change to the definitions that an unchanged config gives. A lock that names none is of edition 0. */
-export const EDITION = 1;
 
 /** A tool as `tools/list` gives it. */
 export interface Definition extends JsonObject {
@@ -21,14 +19,11 @@ export interface Listing {
   upstream?: Definition[];
   /** Of a remote service, by tool: the server's name for each argument that a model knows by another. */
   spellings?: Record<string, Record<string, string>>;
-  /** Never stored. Under a lock of an earlier edition: what this release makes of the same config. */
-  current?: Listing;
 }
 
 /** `tools.lock.json`: the listings that a person has approved. */
 export interface Lock {
   format: typeof LOCK_FORMAT;
-  edition?: number;
   services: Record<string, Listing>;
 }
 
@@ -40,18 +35,14 @@ function isListing(value: unknown): value is Listing {
 
 /** The lock that a file's JSON holds. Format 1 is the default service's listing alone. */
 export function parseLock(stored: unknown): Lock {
-  const { format, edition, ...rest } = isObject(stored) ? stored : {};
+  const { format, ...rest } = isObject(stored) ? stored : {};
   if (typeof format === 'number' && format > LOCK_FORMAT) {
     const message = `tools.lock.json has format ${format}, and this release reads up to ${LOCK_FORMAT}`;
     throw new Failure('unavailable', message, { hint: 'Upgrade notes-mcp.' });
   }
   const services = format === 1 ? { [DEFAULT_SERVICE]: rest } : format === LOCK_FORMAT && rest.services;
   if (isObject(services) && Object.values(services).every(isListing)) {
-    return {
-      format: LOCK_FORMAT,
-      ...(typeof edition === 'number' && { edition }),
-      services: services as Lock['services'],
-    };
+    return { format: LOCK_FORMAT, services: services as Lock['services'] };
   }
   throw new Failure('invalid_input', 'tools.lock.json is damaged', {
     hint: 'Run "notes-mcp lock" and review the diff.',

@@ -43,11 +43,33 @@ export interface ApiTarget {
   redact?: Redactor;
 }
 
-/** Sends requests to an API as the caller. `onChange` hears of each that may have changed something. */
+const READING: Method[] = ['GET', 'HEAD'];
+
+/** What a hosted tool may send, and a count of what it has sent. */
+export interface Reach {
+  /** As in the config. Left out, the tool can only GET and HEAD. */
+  writes?: boolean | undefined;
+  isPreview?: boolean;
+  /** The requests that may have changed something, those under way among them. */
+  changes: number;
+}
+
+function refuseMethod(method: Method, tool: string, { writes, isPreview }: Reach): void {
+  const allowed: Method[] = writes === false ? [...READING, 'OPTIONS', 'POST'] : READING;
+  if (writes || allowed.includes(method)) return;
+  if (isPreview) throw new Failure('internal', 'a preview may only read, and this one tried to change something');
+  const orReads = writes === undefined ? ', or "writes: false" if that is a POST which only reads' : '';
+  throw new Failure('internal', `${tool} may only read, so its ${method} was not sent`, {
+    hint: `Retrying will not help: an operator must add "writes: true" to the tool's config${orReads}.`,
+    notDone: true,
+  });
+}
+
+/** Sends requests to an API as the caller, and counts in `reach` those that may have changed something. */
 export function apiSender(
   { name, url, open, timeoutMs }: ApiTarget,
   { caller, signal, traceparent }: ToolCall,
-  onChange?: () => void,
+  reach: Reach = { changes: 0 },
 ): (request: EncodedRequest) => Promise<ApiReply> {
   const who = `the ${name} API`;
   return async ({ method, target, body, ...asked }) => {
@@ -60,12 +82,14 @@ export function apiSender(
     };
     const outgoing = { method, headers, body: body?.text, signal, timeoutMs, maxBytes: MAX_REPLY_BYTES };
     const address = new URL(url.replace(/\/$/, '') + target);
+    const change = READING.includes(method) ? 0 : 1;
+    reach.changes += change;
     const reply = await channel.send(address, outgoing, method === 'GET').catch((cause: unknown) => {
       const failure = callFault(who, cause);
-      if (!failure.notDone && method !== 'GET') onChange?.();
+      if (failure.notDone) reach.changes -= change;
       throw failure;
     });
-    if ((reply.status < 400 || reply.status >= 500) && method !== 'GET') onChange?.();
+    if (reply.status >= 400 && reply.status < 500) reach.changes -= change;
     if (reply.status === 401) {
       const message = `${who} did not accept the credential made for you (HTTP 401)`;
       throw new Failure('bad_upstream', message, { hint: RETRY_ONCE, notDone: true });
@@ -76,11 +100,12 @@ export function apiSender(
   };
 }
 
-export function apiClient(target: ApiTarget, call: ToolCall, onChange?: () => void): Api {
+export function apiClient(target: ApiTarget, call: ToolCall, reach: Reach = { changes: 0 }): Api {
   const who = `the ${target.name} API`;
 
   async function request(method: Method, asked: ApiRequest): Promise<ApiReply> {
-    if (isSafePath(asked.path)) return apiSender(target, call, onChange)(encodeRequest(method, asked));
+    refuseMethod(method, call.tool, reach);
+    if (isSafePath(asked.path)) return apiSender(target, call, reach)(encodeRequest(method, asked));
     throw new Failure('invalid_input', `an argument cannot be sent to ${who} as part of a path`, { hint: PATH_RULE });
   }
 

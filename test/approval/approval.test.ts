@@ -1,6 +1,5 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { describe, expect, test } from 'vitest';
-import { writesWithNoApproval } from '../../lib/config/approval.ts';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { ALL_SERVICES } from '../../lib/core/service.ts';
 import { hosted, tool } from '../../lib/index.ts';
@@ -266,10 +265,5 @@ describe('the config', () => {
     const config = configWith(write('a', { approval: 'caller' }));
     const refusal = await ownStack({ config, settings: { NOTES_SIGN_IN: 'issuer' } }).catch((error) => error);
     expect(refusal.sentence).toMatch(/alerts\/a needs approval.*NOTES_SIGN_IN=gateway/);
-  });
-
-  test('tells which writes state no approval', () => {
-    const config = configWith(write('a'), write('b', { approval: 'none' }), write('c', { writes: false }));
-    expect(writesWithNoApproval(parseConfig(config))).toEqual(['alerts/a']);
   });
 });

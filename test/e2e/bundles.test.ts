@@ -46,7 +46,7 @@ test('only a project with a remote service, or with rules, has the code for them
   expect(files).toContain('@cfworker');
   expect(files).not.toMatch(/lib\/services|cel-js/);
   expect(kilobytes).toBeLessThan(340);
-  const tools = { echo: { rules: [{ require: 'true', message: 'Never.' }] } };
+  const tools = { echo: { writes: false, rules: [{ require: 'true', message: 'Never.' }] } };
   const ruled = remote({ ...remoteOptions({ url: 'https://db.example/mcp' }), tools });
   expect((await gatewayOf({ db: ruled })).files).toContain('cel-js');
 });

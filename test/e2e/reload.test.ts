@@ -17,7 +17,7 @@ export default { services: {
 
 const toolFile = (body, description = 'Says who is on call.') => `import { tool } from 'notes-mcp';
 export const who = tool({
-  name: 'who', description: '${description}', writes: true,
+  name: 'who', description: '${description}', writes: true, approval: 'none',
   async run() {
     ${body}
   },

@@ -50,12 +50,12 @@ function writeConfig(gitea, browser, db) {
     const browser = remote({
       allow: ['oncall'],
       api: { url: '${browser.url}', credential: 'none' },
-      tools: { browser_navigate: { writes: true }, browser_snapshot: {} },
+      tools: { browser_navigate: { writes: true, approval: 'none' }, browser_snapshot: { writes: false } },
     });
     const db = remote({
       allow: ['platform'],
       api: { url: '${db.url}', credential: 'none' },
-      tools: { search_objects: {}, execute_sql: { writes: true, description: 'Run one statement on the replica.' } },
+      tools: { search_objects: { writes: false }, execute_sql: { writes: true, approval: 'none', description: 'Run one statement on the replica.' } },
     });
     export default defineConfig({ services: { ...manual.services, browser, db } });`;
   writeFileSync(path, text);

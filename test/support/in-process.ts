@@ -9,7 +9,6 @@ import { localTarget, localToken } from '../../cli/local/target.ts';
 import { compileConfig } from '../../cli/project/compile-config.ts';
 import { buildLock } from '../../cli/project/lock-file.ts';
 import { askServers } from '../../cli/project/lock-remote.ts';
-import { lockToServe } from '../../cli/project/lock-to-serve.ts';
 import { NOTES_ALONE } from '../../cli/project/project.ts';
 import { serve } from '../../cli/terminal/loopback-server.ts';
 import { gatewayLambda } from '../../functions/gateway.ts';
@@ -80,9 +79,7 @@ export async function startInProcess(options = {}) {
   const config = await compileConfig(parsed, data);
   const { model = await projectModel({ root: data, config }) } = options;
   const plan = buildPlan(config, { name: 'sandbox', isLocal: true });
-  const lock = options.lock
-    ? lockToServe(config, parseLock(options.lock))
-    : buildLock(config, await askServers(config, LOCAL_STAGE));
+  const lock = options.lock ? parseLock(options.lock) : buildLock(config, await askServers(config, LOCAL_STAGE));
   const local = localSettings({ urls, open, sampleApi, services: plan.services, shell });
   apis.push(api.url, local.mcp.NOTES_API_URL, ...plan.services.map((service) => service.api?.url));
   if (notes) await publishNotes(dynamodb.tables.notes, notes, { redactKinds: local.mcp.NOTES_REDACT, model });

@@ -78,6 +78,6 @@ export async function startRemoteServer(kind = 'stateless') {
 
 /** The options of a `remote` service in front of it. */
 export function remoteOptions({ url }, credential = 'none') {
-  const tools = { echo: {}, count: { writes: true } };
+  const tools = { echo: { writes: false }, count: { writes: true, approval: 'none' } };
   return { allow: ['oncall', 'platform'], api: { url, credential }, tools };
 }

@@ -6,7 +6,6 @@ import { ALL_SERVICES, endpointUrl, type Policy, type Service } from '../../../l
 import { listSwitches, type Switch, switchFor } from '../../../lib/stores/switches.ts';
 import { type Inventory, takeInventory } from '../../project/inventory.ts';
 import { readLock } from '../../project/lock-file.ts';
-import { lockToServe } from '../../project/lock-to-serve.ts';
 import { loadProject } from '../../project/project.ts';
 import type { Target } from '../../project/target.ts';
 import { errorSentence } from '../../terminal/output.ts';
@@ -78,7 +77,7 @@ async function serviceView(service: Service, known: Known): Promise<ServiceView>
 
 async function readProject({ stage }: Target, folder: string): Promise<{ config: Config; inventory: Inventory }> {
   const { root, config } = await loadProject(folder);
-  return { config, inventory: takeInventory(config, buildPlan(config, stage), lockToServe(config, readLock(root))) };
+  return { config, inventory: takeInventory(config, buildPlan(config, stage), readLock(root)) };
 }
 
 /** What the stack serves. The project in `folder` is only compared with that, unless the stack cannot say. */

@@ -4,8 +4,8 @@ import { shownSchema } from '../../services/hosted/listing.ts';
 import { notionPageId } from '../../services/notes/sources/address.ts';
 import { ARGUMENT_NAME, type ObjectSchema } from '../../services/object-schema.ts';
 import { SOURCE_NAME } from '../../stores/notes/source-name.ts';
-import { api, remoteApi, secret } from './api.ts';
-import { allow, policyOptions, serviceOptions, text, toolName } from './common.ts';
+import { api, remoteApi } from './api.ts';
+import { allow, policyOptions, secret, serviceOptions, text, toolName } from './common.ts';
 
 const anySource = z.strictObject({
   owner: text.optional(),
@@ -71,13 +71,16 @@ const input = z
     }
   });
 
+const code = z.custom((value) => typeof value === 'function', 'must be a function');
+
 const hostedTool = z.strictObject({
   ...policyOptions,
   name: toolName,
   title: text.optional(),
   description: text,
   input: input.optional(),
-  run: z.custom((value) => typeof value === 'function', 'must be a function'),
+  run: code,
+  preview: code.optional(),
 });
 
 export const hostedService = z.strictObject({
@@ -116,11 +119,17 @@ export const openApiService = z.strictObject({
 /** MCP's own rule, which is wider than ours: the name is the server's choice. */
 const remoteName = z.string().regex(/^[\w.-]{1,128}$/, 'must be 1 to 128 letters, digits, _ . or -');
 
+/** A server's own hints do not decide which of our guards its tool meets. */
+const writes = z.boolean({
+  error: ({ input }) =>
+    input === undefined ? 'is required. Add "writes: false" if the tool only reads, or else "writes: true"' : undefined,
+});
+
 export const remoteService = z.strictObject({
   ...serviceOptions,
   kind: z.literal('remote'),
   api: remoteApi,
   tools: z
-    .record(remoteName, z.strictObject({ ...policyOptions, description: text.optional() }))
+    .record(remoteName, z.strictObject({ ...policyOptions, writes, description: text.optional() }))
     .refine((tools) => Object.keys(tools).length > 0, 'must name a tool'),
 });

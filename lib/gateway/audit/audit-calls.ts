@@ -1,5 +1,5 @@
 import { clip } from '../../core/clip.ts';
-import { Failure, outage } from '../../core/failure.ts';
+import { beforeSending, Failure, outage } from '../../core/failure.ts';
 import { isObject, type JsonObject, mapLeaves } from '../../core/json.ts';
 import { remembered } from '../../core/remember.ts';
 import type { Report } from '../../core/rpc/private-hop.ts';
@@ -124,8 +124,8 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
       telemetry.log('info', isIntent ? 'audit intent' : 'audit', { ...logged, mcpService });
     } catch (cause) {
       telemetry.log('error', 'audit record not stored', { ...logged, mcpService });
-      if (!onRecord.has(call))
-        throw outage(`the call could not be audited, so it ${isIntent ? 'was not made' : 'has no result'}`, cause);
+      if (isIntent) beforeSending(outage('the call could not be audited, so it was not made', cause));
+      if (!onRecord.has(call)) throw outage('the call could not be audited, so it has no result', cause);
       // To withhold how a write ended would only invite a second one.
       if (!failed) telemetry.count('ToolErrors', 1);
     }

@@ -7,13 +7,13 @@ import { judgeText, judgeTool } from '../../safety/scrub/judge.ts';
 /** A tool that the config names and the lock approves. */
 export interface Pin extends Tool {
   service: Service;
-  /** What a model is shown. */
+  /** What a model is shown, and the digest of that. */
   definition: Definition;
+  digest: string;
   /** What its arguments must fit. */
   schema: JsonObject;
-  /** What the remote server or the MCP Lambda must list it as, and the digest of that. */
+  /** What the remote server or the MCP Lambda must list it as. */
   expected: Definition;
-  digest: string;
   /** The remote server's name for each argument that a model knows by another. */
   spellings: ReadonlyMap<string, string>;
 }
@@ -40,23 +40,22 @@ export function judgePins(service: Service, locked: Listing, maxDescription: num
     return reasons.length === 0;
   }
 
-  const { current = locked, instructions = '' } = locked;
+  const { instructions = '' } = locked;
   const tools = new Map<string, Pin>();
   for (const definition of locked.tools) {
     const isNamed = ({ name }: { name: string }): boolean => name === definition.name;
     const tool = service.tools.find(isNamed);
     if (!tool || !passes(tool.name, [...judgeTool(definition, maxDescription), ...judgePolicy(definition, tool)]))
       continue;
-    const ours = current.tools.find(isNamed) ?? definition;
-    const expected = locked.upstream?.find(isNamed) ?? ours;
+    const expected = locked.upstream?.find(isNamed) ?? definition;
     const spellings = new Map(Object.entries(locked.spellings?.[tool.name] ?? {}));
-    const schema = ours.inputSchema;
-    tools.set(tool.name, { ...tool, service, definition, schema, expected, digest: jsonDigest(ours), spellings });
+    const schema = definition.inputSchema;
+    tools.set(tool.name, { ...tool, service, definition, schema, expected, digest: jsonDigest(definition), spellings });
   }
   return {
     service,
     instructions: passes('(instructions)', judgeText(instructions)) ? locked.instructions : undefined,
-    expectedInstructions: current.instructions,
+    expectedInstructions: locked.instructions,
     tools,
     maxDescription,
   };

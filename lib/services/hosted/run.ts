@@ -4,7 +4,7 @@ import { Failure, failureOfWrite } from '../../core/failure.ts';
 import { type JsonObject, parseJsonExactly, stringifyJson } from '../../core/json.ts';
 import type { PrepareCall, ToolCall, ToolResult } from '../../core/service.ts';
 import type { Redactor } from '../../safety/redact/redactor.ts';
-import { type Api, type ApiTarget, apiClient } from '../api-client.ts';
+import { type ApiTarget, apiClient, type Reach } from '../api-client.ts';
 import { jsonResult } from '../json-result.ts';
 import type { HostedTool, ToolContext } from './declaration.ts';
 import { parseInput, refuseRespelt } from './input.ts';
@@ -27,41 +27,30 @@ function ifChanged(input: unknown, args: JsonObject): unknown {
   }
 }
 
-function contextOf(call: ToolCall, { target }: Options, client: (target: ApiTarget) => Api): ToolContext {
+function contextOf(call: ToolCall, { target }: Options, reach: Reach): ToolContext {
   return {
     principal: call.caller.principal,
     signal: call.signal,
     get api() {
-      if (target) return client(target);
+      if (target) return apiClient(target, call, reach);
       throw new Error(`${call.tool} uses "api", and its service has none in the config`);
     },
   };
 }
 
-function onlyReading(target: ApiTarget): ApiTarget {
-  const refusal = new Failure('internal', 'a preview may only read, and this one tried to change something');
-  async function open(caller: ToolCall['caller']) {
-    const channel = await target.open(caller);
-    const send: typeof channel.send = (url, request, ...more) =>
-      request.method === 'GET' ? channel.send(url, request, ...more) : Promise.reject(refusal);
-    return { ...channel, send };
-  }
-  return { ...target, open };
-}
-
 async function preview(tool: HostedTool, input: unknown, call: ToolCall, options: Options): Promise<MadePreview> {
-  const context = contextOf(call, options, (target) => apiClient(onlyReading(target), call));
+  const context = contextOf(call, options, { isPreview: true, changes: 0 });
   return showPreview(await tool.preview?.(input, context), options.redact);
 }
 
 async function run(tool: HostedTool, input: unknown, call: ToolCall, options: Options): Promise<ToolResult> {
-  let hasChanged = false;
-  const context = contextOf(call, options, (target) => apiClient(target, call, () => (hasChanged = true)));
+  const reach = { writes: tool.writes, changes: 0 };
+  const context = contextOf(call, options, reach);
   try {
     return jsonResult(await tool.run(input, context), options.redact);
   } catch (error) {
     // That one request was refused says nothing of those before it.
-    if (!(tool.writes && hasChanged && error instanceof Failure)) throw error;
+    if (!(tool.writes && reach.changes > 0 && error instanceof Failure)) throw error;
     throw failureOfWrite(new Failure('bad_upstream', error.message, { cause: error.cause }));
   }
 }

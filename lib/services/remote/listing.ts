@@ -38,9 +38,6 @@ function serve(
   // Poison in any field speaks against the rest, unless the operator's words replace them all.
   const judged = description === undefined ? { ...upstream, description: tool.description } : tool;
   const faults = judgeTool(judged, maxDescription);
-  if (writes === undefined && hints.readOnlyHint !== true) {
-    faults.push('it does not claim to be read-only, so state "writes" as true or false');
-  }
   // Through JSON, as it is stored: a key with no value is then absent.
   return faults.length > 0 ? faults : { tool: JSON.parse(JSON.stringify(tool)), spellings: input.spellings };
 }

@@ -12,7 +12,14 @@ import { own, shared } from '../../support/use.ts';
 import { startWithCommand } from '../../support/with-command.ts';
 
 const simple = (name, writes) =>
-  tool({ name, description: 'Does one thing.', input: z.object({}), writes, run: () => ({ ran: name }) });
+  tool({
+    name,
+    description: 'Does one thing.',
+    input: z.object({}),
+    writes,
+    approval: 'none',
+    run: () => ({ ran: name }),
+  });
 // The names of these services are also those of the table's own attributes.
 const services = {
   notes: notes(),

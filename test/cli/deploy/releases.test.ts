@@ -6,7 +6,9 @@ import { expect, inject, test } from 'vitest';
 import { packagePath } from '../../../cli/project/package-root.ts';
 import released from '../../fixtures/release-1/stateful-resources.json' with { type: 'json' };
 import second from '../../fixtures/release-2/stateful-resources.json' with { type: 'json' };
-import { projectCopy } from '../../support/processes.ts';
+import third from '../../fixtures/release-3/stateful-resources.json' with { type: 'json' };
+import { projectCopy, run } from '../../support/processes.ts';
+import { upgradeSecond } from '../../support/upgrade.ts';
 import { own } from '../../support/use.ts';
 import { slsPackage, VARIANTS } from './variants.ts';
 
@@ -52,11 +54,29 @@ test("a checkout that kept release 1's serverless.yml packages today's stack", a
   expect(kept).toEqual(todays);
 });
 
-test("release 2's project is packaged with the lock that it has, and its stack keeps all that holds data", async () => {
-  const { path } = await own(projectCopy());
+const PROD = { stage: 'prod', params: {} };
+const templateIn = (path) =>
+  JSON.parse(readFileSync(join(path, '.serverless/cloudformation-template-update-stack.json')));
+
+test("release 2's project is not packaged until it is locked again, and its stack then keeps all that holds data", async () => {
+  const { path, notesMcp } = await own(projectCopy());
   cpSync(packagePath('test/fixtures/release-2/project'), path, { recursive: true });
-  const { code, stdout, stderr } = await slsPackage(path, { stage: 'prod', params: {} });
+  upgradeSecond(path);
+  const stale = await slsPackage(path, PROD);
+  expect([stale.code, stale.stdout + stale.stderr]).toEqual([1, expect.stringMatching(/is stale.*notes-mcp lock/s)]);
+
+  // With a service named, no other is asked, and the remote one keeps the definitions that the lock has.
+  expect(await run([...notesMcp, 'lock', '--service', 'notes'], { cwd: path })).toMatchObject({ code: 0 });
+  const { code, stdout, stderr } = await slsPackage(path, PROD);
   expect(code, stdout + stderr).toBe(0);
-  expect(stderr).toMatch(/new wording for .*logs\/tail, calls\/list, calls\/place, pager\/echo, pager\/page/);
-  expectToKeep(second, JSON.parse(readFileSync(join(path, '.serverless/cloudformation-template-update-stack.json'))));
+  expectToKeep(second, templateIn(path));
+});
+
+test("release 3's stack keeps all that holds data", async () => {
+  const { path, notesMcp } = await own(projectCopy());
+  cpSync(packagePath('test/fixtures/release-3/project'), path, { recursive: true });
+  expect(await run([...notesMcp, 'lock'], { cwd: path })).toMatchObject({ code: 0 });
+  const { code, stdout, stderr } = await slsPackage(path, PROD);
+  expect(code, stdout + stderr).toBe(0);
+  expectToKeep({ resources: third.resources, outputs: second.outputs }, templateIn(path));
 });

@@ -19,6 +19,7 @@ const REMOTE_TOOLS = [
 const SHORT = { require: "timestamp(args.endsAt) - now <= duration('2h')", message: 'A silence may last two hours.' };
 const policy = {
   writes: true,
+  approval: 'none',
   rate: 1,
   fixed: { createdBy: caller('name'), tags: ['ours', caller('id')] },
   rules: [SHORT, { require: "'platform' in caller.groups && args.createdBy == caller.name", message: 'Ask platform.' }],

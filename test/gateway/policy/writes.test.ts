@@ -11,7 +11,8 @@ const never = () => new Promise(() => {});
 const api = { requests: [], answer: undefined };
 const clock = { time: Date.now() };
 const post = (_, context) => context.api.post({ path: ['pages'], body: {} });
-const writing = (name, run, more = {}) => tool({ name, description: 'Pages someone.', writes: true, run, ...more });
+const writing = (name, run, more = {}) =>
+  tool({ name, description: 'Pages someone.', writes: true, approval: 'none', run, ...more });
 const tools = [
   writing('page', post),
   writing('page_twice', async (_, context) => [await post(_, context), await post(_, context)]),

@@ -40,7 +40,7 @@ const paths = {
 const anyInteger = z.union([z.int(), z.bigint()]);
 const post = (body, { api }) => api.post({ path: ['save'], body });
 const hostedTool = (name, input, more) =>
-  tool({ name, description: 'Saves.', writes: true, input: z.object(input), run: post, ...more });
+  tool({ name, description: 'Saves.', writes: true, approval: 'none', input: z.object(input), run: post, ...more });
 
 const clock = { time: Date.now() };
 const got = [];
@@ -55,8 +55,8 @@ const server = shared(() =>
 );
 const stack = shared(() => {
   const common = { allow: ['platform'], api: { url: server.url, credential: 'none' } };
-  const save = { operation: 'save', arguments: Object.keys(fields), writes: true };
-  const rarely = { writes: true, rate: 1 };
+  const save = { operation: 'save', arguments: Object.keys(fields), writes: true, approval: 'none' };
+  const rarely = { writes: true, approval: 'none', rate: 1 };
   const services = {
     hosted: hosted({
       ...common,
@@ -91,7 +91,7 @@ const stack = shared(() => {
     remote: remote({
       ...common,
       api: { url: `${server.url}/mcp`, credential: 'none' },
-      tools: { save: { writes: true }, open: rarely, picky: { writes: true } },
+      tools: { save: { writes: true, approval: 'none' }, open: rarely, picky: { writes: true, approval: 'none' } },
     }),
   };
   return startInProcess({ config: { services }, now: () => clock.time, settings: { NOTES_RATE_LIMIT: '1000' } });

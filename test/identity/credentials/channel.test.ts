@@ -41,6 +41,7 @@ const tools = [
     name: 'write',
     description: 'Writes.',
     writes: true,
+    approval: 'none',
     input,
     run: (args, { api }) => api.post({ ...asking(args), body: { é: 1 } }),
   }),

@@ -46,7 +46,7 @@ const server = shared(() => startDemanding(ours));
 const wrongName = shared(() => startDemanding(misnamed));
 
 const run = (_, { api }) => api.post({ path: ['who'] });
-const who = tool({ name: 'who', description: 'Names the client.', writes: true, run });
+const who = tool({ name: 'who', description: 'Names the client.', writes: true, approval: 'none', run });
 const service = (tls, url = server.url) =>
   hosted({ allow: ['platform'], api: { url, credential: 'none', tls }, tools: [who] });
 const db = (tls) => remote({ ...remoteOptions(mcp), api: { url: `${server.url}/mcp`, credential: 'none', tls } });

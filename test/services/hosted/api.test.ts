@@ -21,6 +21,8 @@ const api = shared(() =>
 const send = tool({
   name: 'send',
   description: 'Sends one request.',
+  writes: true,
+  approval: 'none',
   input: z.object({ method: z.string().default('get'), id: z.string().default('a') }),
   run: ({ method, id }, context) =>
     context.api[method]({ path: ['tickets', id], query: { page: 'a&b' }, body: method === 'get' ? undefined : { id } }),

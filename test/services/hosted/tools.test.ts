@@ -23,7 +23,7 @@ const tools = [
   echo('find', { input: ticket }),
   echo('either', { input: either }),
   echo('search', { input: z.object({ query: words() }) }),
-  echo('close', { writes: true, allow: ['platform'] }),
+  echo('close', { writes: true, approval: 'none', allow: ['platform'] }),
   tool({ name: 'act', description: 'Does what the test says.', run: (input, context) => behave(input, context) }),
 ];
 const config = defineConfig({

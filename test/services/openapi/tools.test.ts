@@ -48,6 +48,7 @@ const tools = {
     fixed: { ...fixed, private: true },
     arguments: ['title'],
     writes: true,
+    approval: 'none',
     allow: ['platform'],
   },
   user: { operation: 'user', arguments: ['name'] },

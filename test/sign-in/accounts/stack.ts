@@ -11,7 +11,13 @@ import { shared } from '../../support/use.ts';
 
 const tools = [
   tool({ name: 'me', description: 'Names the user.', run: (_, { api }) => api.get({ path: ['me'] }) }),
-  tool({ name: 'file', description: 'Files one.', writes: true, run: (_, { api }) => api.post({ path: ['new'] }) }),
+  tool({
+    name: 'file',
+    description: 'Files one.',
+    writes: true,
+    approval: 'none',
+    run: (_, { api }) => api.post({ path: ['new'] }),
+  }),
   tool({ name: 'guarded', description: 'Runs.', writes: true, rate: 1, approval: 'caller', run: () => 'ran' }),
 ];
 

@@ -42,7 +42,7 @@ const server = shared(() => {
 });
 const configOf = ({ url }) => {
   const api = { url, credential: { header: 'x-key', value: secret('SLOPPY_KEY') } };
-  return { services: { db: remote({ allow: ['platform'], api, tools: { look: {} } }) } };
+  return { services: { db: remote({ allow: ['platform'], api, tools: { look: { writes: false } } }) } };
 };
 const stack = shared(() => {
   process.env.SLOPPY_KEY = KEY;
@@ -107,7 +107,11 @@ test.each([
   [{ type: 'object', properties: null, required: null }, {}],
   [{ oneOf: [{ properties: { a: { type: 'string', required: true } } }] }, { properties: { a: { type: 'string' } } }],
 ])('the schema %j is served as clients accept it', (inputSchema, served) => {
-  const { listing } = remoteListing({ tools: { look: {} } }, [{ ...TOOL, description: null, inputSchema }], 280);
+  const { listing } = remoteListing(
+    { tools: { look: { writes: false } } },
+    [{ ...TOOL, description: null, inputSchema }],
+    280,
+  );
   expect(listing.tools.map((tool) => tool.inputSchema)).toEqual([{ type: 'object', properties: {}, ...served }]);
 });
 
