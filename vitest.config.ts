@@ -12,12 +12,7 @@ const SOURCE = /^((?:lib|cli|functions)[\\/].+)\.ts(\?.*)?$/;
 const PAGES = 'test/**/pages.test.ts';
 
 /** These start the Serverless Framework or a benchmark again and again, so they are left to `npm run test:slow`. */
-const SLOW = [
-  'test/e2e/**/*.test.ts',
-  'test/releases.test.ts',
-  'test/tools/added.test.ts',
-  'test/**/evaluation.test.ts',
-];
+const SLOW = ['test/e2e/**/*.test.ts', 'test/releases.test.ts', 'test/**/evaluation.test.ts'];
 
 /** The tests name the source, and get its build. Node then runs the product by itself, as it does for users, and sooner. */
 const built: Plugin = {

@@ -14,7 +14,6 @@ import type { Served } from '../lib/server/run-tool.ts';
 import { hostedTool } from '../lib/services/hosted/run.ts';
 import type { Model } from '../lib/services/notes/meaning/model.ts';
 import { TOO_SLOW } from '../lib/services/notes/run.ts';
-import { TOOLS } from '../lib/services/notes/tools/registry.ts';
 import { openApiTool } from '../lib/services/openapi/run.ts';
 import { channelsFor } from './wiring/channels.ts';
 import { identityFor } from './wiring/identity.ts';
@@ -45,8 +44,7 @@ export function mcpLambda(
     if (!options || !listing || options.kind === 'remote') return [];
     const served = (code: [string, PrepareCall][]): Served => ({ service, listing, code: new Map(code) });
     if (options.kind === 'notes') {
-      const notesTool = notesFor(options, { model, settings, channelFor, redact, telemetry });
-      return [{ ...served(TOOLS.map((tool) => [tool.name, notesTool(tool)])), tooSlow: TOO_SLOW }];
+      return [{ ...served(notesFor(options, { model, settings, channelFor, redact, telemetry })), tooSlow: TOO_SLOW }];
     }
     const target = api && { name, url: api.url, open: channelFor(name, api), timeoutMs: TIMEOUTS.api, redact };
     const requireAccount = personalClient(api) && target?.open;

@@ -18,6 +18,10 @@ import { own } from './support/use.ts';
 
 const stored = (file) => packagePath(`test/fixtures/release-1/${file}`);
 const read = (file) => readFileSync(stored(file), 'utf8');
+const WITH_AN_API = `import { defineConfig, hosted, notes, tool } from 'notes-mcp';
+const tools = [tool({ name: 'rota', description: 'Who is on call.', run: (_, { api }) => api.get({ path: [] }) })];
+const rota = hosted({ allow: ['oncall'], api: { url: 'http://127.0.0.1:9', credential: 'caller' }, tools });
+export default defineConfig({ services: { notes: notes(), rota } });`;
 
 test("release 1's data folder opens whole, in a checkout that kept its serverless.yml", async () => {
   const { path: cwd, notesMcp } = await own(projectCopy());
@@ -28,7 +32,9 @@ test("release 1's data folder opens whole, in a checkout that kept its serverles
   const [issuerKeys, kmsKeys] = ['issuer-key.pem', 'kms-key.pem'].map((file) => ({
     keys: [{ n: createPublicKey(keptKey(join(data, file))).export({ format: 'jwk' }).n }],
   }));
-  const env = { NOTES_OTHER_APIS: 'unused=http://127.0.0.1:9', NOTES_API_CREDENTIAL: 'assertion' };
+  // Its assistants signed in at the issuer. A service that names its callers has the gateway publish its key.
+  const env = { NOTES_SIGN_IN: 'issuer' };
+  writeFileSync(join(cwd, 'notes-mcp.config.ts'), WITH_AN_API);
   const stack = await own(startStack({ command: [...notesMcp, 'start'], cwd, data, env }));
 
   expect(jsonLines((await stack.cli('audit', '--json')).stdout)).toEqual(jsonLines(read('audit.jsonl')));

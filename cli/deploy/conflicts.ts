@@ -86,7 +86,7 @@ const ofAccounts: Conflict = ({ ownSignIn, plan }) => {
 const ofApi: Conflict = (parameters) => {
   const { settings, credential } = parameters;
   if (!credential && among(parameters, 'NOTES_API_CREDENTIAL')) {
-    return 'NOTES_API_CREDENTIAL needs NOTES_API_URL or NOTES_OTHER_APIS, or a service whose credential is "caller"';
+    return 'NOTES_API_CREDENTIAL needs NOTES_API_URL, or a service whose credential is "caller"';
   }
   if (!settings.NOTES_API_URL && settings.NOTES_API_AUDIENCE) return 'NOTES_API_AUDIENCE needs NOTES_API_URL';
   if (credential !== 'exchange') {

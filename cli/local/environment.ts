@@ -61,8 +61,8 @@ export function localSettings({ urls, open, sampleApi, services, shell }: LocalC
     throw new Failure('invalid_input', '--notes-api sample and NOTES_API_URL both name an API', { hint: 'Use one.' });
   }
   const callsApi = sampleApi || callsApiAsCaller(services, given);
-  const credential = given.NOTES_API_CREDENTIAL || (open ? 'assertion' : 'exchange');
-  const signs = (callsApi && credential === 'assertion') || services.some(({ api }) => personalClient(api));
+  const signs =
+    (callsApi && given.NOTES_API_CREDENTIAL !== 'exchange') || services.some(({ api }) => personalClient(api));
   const environment = {
     NOTES_PUBLIC_URL: new URL(MCP_PATH, urls.gateway).href,
     NOTES_MCP_URL: `${urls.functionUrl}/`,
@@ -74,7 +74,6 @@ export function localSettings({ urls, open, sampleApi, services, shell }: LocalC
     ...given,
     ...signInClient(given, urls.issuer),
     ...(sampleApi && { NOTES_API_URL: urls.sampleApi }),
-    NOTES_API_CREDENTIAL: credential,
     // From here on the shell has no say.
     NOTES_OPEN: String(open),
     NOTES_SIGNING_KEY: signs ? LOCAL_SIGNING_KEY : '',

@@ -6,7 +6,6 @@ import { printJson } from '../terminal/output.ts';
 import { startDynamoDb } from './dynamodb.ts';
 import { type Part, secretNames } from './environment.ts';
 import { type Invoke, startFunctionUrl } from './function-url.ts';
-import { handOverClients } from './issuer/hand-over.ts';
 import { startIssuer } from './issuer/issuer.ts';
 import { startKms } from './kms.ts';
 import { lendModel } from './lent-model.ts';
@@ -23,7 +22,6 @@ interface Options {
 function knownApis({ settings: { mcp }, version }: LocalStack): string[] {
   return [
     mcp.NOTES_API_AUDIENCE ?? mcp.NOTES_API_URL ?? [],
-    mcp.NOTES_OTHER_APIS.map(([, url]) => url),
     version.plan.services.flatMap(({ api }) => (api?.credential === 'caller' ? api.url : [])),
   ].flat();
 }
@@ -48,10 +46,9 @@ export async function startStandIns(stack: LocalStack, { ports, sampleApi, invok
 
   lendModel(() => stack.model);
   const sample = { issuer: mcp.NOTES_ISSUER, gateway: new URL(resource).origin, log };
-  const dynamodb = await startDynamoDb(ports.dynamodb, join(data, 'dynamodb'));
+  await startDynamoDb(ports.dynamodb, join(data, 'dynamodb'));
   await startFunctionUrl(ports.functionUrl, invoke);
   await startIssuer(ports.issuer, { data, resource, audience, scope: mcp.NOTES_SCOPE, apis });
-  const kms = await startKms(ports.kms, data, secrets);
-  if (settings.signIn) await handOverClients(data, { kms: kms.url, dynamodb: dynamodb.url });
+  await startKms(ports.kms, data, secrets);
   if (sampleApi) await startSampleApi(ports.sampleApi, sample);
 }

@@ -4,7 +4,7 @@ import type { Service, Tool } from '../core/service.ts';
 import type { ApiOptions, PolicyOptions } from '../services/declaration.ts';
 import { isLenient } from '../services/hosted/leniency.ts';
 import { hostedListing } from '../services/hosted/listing.ts';
-import { INSTRUCTIONS, TOOLS } from '../services/notes/tools/registry.ts';
+import { NOTES_LISTING } from '../services/notes/tools.ts';
 import type { CompiledTool } from '../services/openapi/compiled.ts';
 import { CONFIG_FILE, type Config, type ServiceConfig } from './config.ts';
 
@@ -56,7 +56,7 @@ function isJudged({ rules = [], approval = 'none' }: PolicyOptions): boolean {
 function plannedTools(options: ServiceConfig): Tool[] {
   // The notes' guards word their own errors, which are part of the contract.
   if (options.kind === 'notes')
-    return TOOLS.map((tool) => ({ ...plannedTool(tool), isLenient: true, literal: ['query'] }));
+    return NOTES_LISTING.tools.map(({ name }) => ({ ...plannedTool({ name }), isLenient: true, literal: ['query'] }));
   if (options.kind === 'hosted')
     return options.tools.map((tool) => ({ ...plannedTool(tool), isLenient: !isJudged(tool) && isLenient(tool.input) }));
   const compiled = options.kind === 'openapi' ? options.compiled : undefined;
@@ -77,7 +77,7 @@ function plannedService(name: string, options: ServiceConfig, stage: Stage): Ser
 }
 
 function listing(options: ServiceConfig): Listing {
-  if (options.kind === 'notes') return hostedListing({ instructions: INSTRUCTIONS, tools: TOOLS });
+  if (options.kind === 'notes') return NOTES_LISTING;
   if (options.kind === 'hosted') return hostedListing(options);
   // A remote server's tools are known from the lock alone.
   if (options.kind === 'remote') return { instructions: options.instructions, tools: [] };

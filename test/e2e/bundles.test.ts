@@ -22,9 +22,7 @@ test("the bundles stay small, and the gateway's holds no code of a service or of
   expect(kilobytes('mcp')).toBeLessThan(750);
 
   const ofServices = (name) =>
-    Object.keys(built[name].inputs).filter((file) =>
-      /^build\/lib\/(services|server|tools)\/|^notes-mcp\.config/.test(file),
-    );
+    Object.keys(built[name].inputs).filter((file) => /^build\/lib\/(services|server)\/|^notes-mcp\.config/.test(file));
   const ofSignIn = (name) =>
     Object.keys(built[name].inputs).filter((file) => /lib\/sign-in\/|oidc-provider/.test(file));
   expect([...ofSignIn('gateway'), ...ofSignIn('mcp')]).toEqual([]);

@@ -111,11 +111,12 @@ test('a --data that is a file is named in one line', async () => {
 
 test.each(['start', 'lock'])('%s names the place of a syntax error in a tool, with no stack trace', async (command) => {
   const project = await own(projectCopy());
-  writeFileSync(join(project.path, 'lib/tools/added.ts'), 'export const = ;');
+  writeFileSync(join(project.path, 'notes-mcp.config.ts'), "export { default } from './tools.ts';");
+  writeFileSync(join(project.path, 'tools.ts'), 'export const = ;');
   const flags = command === 'start' ? ['--port', String(await freePorts())] : [];
   const { code, stderr } = await run([...project.notesMcp, command, ...flags], { cwd: project.path });
   expect(code).toBe(1);
-  expect(stderr).toContain('lib/tools/added.ts:1:13');
+  expect(stderr).toContain('tools.ts:1:13');
   expect(stderr).not.toMatch(/^\s+at |\\u000a/m);
 });
 

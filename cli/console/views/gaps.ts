@@ -1,5 +1,5 @@
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
-import { ownerName } from '../../../lib/services/notes/owner-name.ts';
+import { groupName } from '../../../lib/core/principal.ts';
 import { answerNow } from '../../../lib/services/notes/search/answer-now.ts';
 import { type BuiltInOptions, builtInSource } from '../../../lib/services/notes/sources/built-in.ts';
 import { SAMPLE_NOTES } from '../../../lib/services/notes/sources/sample.ts';
@@ -43,7 +43,7 @@ export async function gapsView({ searches, gaps }: Usage, target: Target, folder
 
   async function retry(gap: Gap): Promise<Retried> {
     if (!served) return { state: 'unknown', detail: 'the notes come from your API' };
-    const owners = target.allowlist.filter((owner) => !gap.owner || owner === ownerName(gap.owner));
+    const owners = target.allowlist.filter((owner) => !gap.owner || owner === groupName(gap.owner));
     return answerNow(gap, served, owners).then(
       (note) => (note ? { state: 'answered', detail: note.title } : { state: 'open' }),
       (error) => ({ state: 'unknown', detail: errorSentence(error) }),

@@ -1,5 +1,5 @@
 import { Failure } from '../../../lib/core/failure.ts';
-import { ownerName } from '../../../lib/services/notes/owner-name.ts';
+import { groupName } from '../../../lib/core/principal.ts';
 import { partCode } from '../formats/code.ts';
 import { toTexts } from './fields.ts';
 import type { FrontMatter } from './front-matter.ts';
@@ -20,10 +20,10 @@ const UNDER_A_RULE = /^(?:--|\+\+)(?:.*\n?){1,30}/;
 
 /** Gives the owner of a file that names none: by `owners`, else `owner`, else its top folder. */
 export function folderOwner(owners: Readonly<Record<string, string>>, owner?: string): (file: string) => string {
-  const rules = Object.entries(owners).map(([glob, name]) => ({ glob, name: ownerName(name), has: matcher([glob]) }));
+  const rules = Object.entries(owners).map(([glob, name]) => ({ glob, name: groupName(name), has: matcher([glob]) }));
   return (file) => {
     const found = rules.filter(({ has }) => has(file));
-    if (found.length === 0) return ownerName(owner ?? file.slice(0, Math.max(file.indexOf('/'), 0)));
+    if (found.length === 0) return groupName(owner ?? file.slice(0, Math.max(file.indexOf('/'), 0)));
     // A glob lies within another if the other matches it as if it were a path.
     const within = (inner: string, { has }: (typeof rules)[number]) => has(inner.replace(/^\.?\/|\/$/g, ''));
     const narrowest = found.filter(({ glob, name }) => found.every((it) => it.name === name || within(glob, it)));
@@ -49,7 +49,7 @@ export interface Ownership {
  */
 export function readOwnership(text: string, { source, body, entries }: FrontMatter, fallback: () => string): Ownership {
   const stated = entries.filter(({ key }) => key.toLowerCase() === 'owner').flatMap(({ value }) => toTexts(value));
-  const [first, second] = new Set(stated.map(ownerName));
+  const [first, second] = new Set(stated.map(groupName));
   if (first && second) return { owner: first, doubt: `it names two owners, "${first}" and "${second}". Keep one.` };
   if (first) return { owner: first };
 
@@ -77,5 +77,5 @@ export function readOwnership(text: string, { source, body, entries }: FrontMatt
 }
 
 function nameIn(value: string): string {
-  return ownerName(value.replace(/-->|\s#.*|["'*,:[\]{}]/g, ''));
+  return groupName(value.replace(/-->|\s#.*|["'*,:[\]{}]/g, ''));
 }

@@ -8,17 +8,9 @@ interface Entry {
   expires?: number | undefined;
 }
 
-function readEntries(path: string): [string, Entry][] {
-  return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : [];
-}
-
-export function storedClients(path: string): AdapterPayload[] {
-  return readEntries(path).flatMap(([key, { payload }]) => (key.startsWith('Client:') ? [payload] : []));
-}
-
 /** oidc-provider's storage in one file, so that registered clients and refresh tokens survive a restart. */
 export function fileStore(path: string): (model: string) => Adapter {
-  const entries = new Map(readEntries(path));
+  const entries = new Map<string, Entry>(existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : []);
 
   async function save(drop: (entry: Entry) => boolean = () => false): Promise<void> {
     for (const [key, entry] of entries) {

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, parseJson } from '../../../lib/core/json.ts';
+import { groupName } from '../../../lib/core/principal.ts';
 import { wordsIn } from '../../../lib/safety/query-guard.ts';
-import { ownerName } from '../../../lib/services/notes/owner-name.ts';
 import { isStopWord, splitWord, stemWord } from '../../../lib/services/notes/search/words.ts';
 import type { AuditRecord } from '../../../lib/stores/audit.ts';
 
@@ -68,7 +68,7 @@ export class Gaps {
     const [query = '', pasted, owner] = [sent.query, sent.pasted, sent.owner].map(optionalText);
     const missing = Array.isArray(search.missing) ? search.missing : [];
     // A note may answer the search of all notes, and not the same words among one owner's.
-    const subject = JSON.stringify([gapSubject(query, pasted), owner && ownerName(owner)]);
+    const subject = JSON.stringify([gapSubject(query, pasted), owner && groupName(owner)]);
     if (this.#bySubject.size === MAX_GAPS && !this.#bySubject.has(subject)) return;
     const first = { query, pasted, owner, missing, searches: 0, nothing: 0, last: search.time };
     const gap = this.#bySubject.get(subject) ?? { ...first, by: new Set() };

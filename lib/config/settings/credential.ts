@@ -7,15 +7,9 @@ const NEEDED_FOR = {
   exchange: ['NOTES_EXCHANGE_CLIENT_ID', 'NOTES_EXCHANGE_SECRET_PARAMETER'],
 } as const;
 
-/** Parsed, or as the environment has them. */
-interface NotesApis {
-  NOTES_API_URL?: string | undefined;
-  NOTES_OTHER_APIS?: ArrayLike<unknown> | undefined;
-}
-
 /** Whether one of these services, or the notes by their settings, calls an API in the caller's name. */
-export function callsApiAsCaller(services: readonly Service[], notes: NotesApis = {}): boolean {
-  return namesCallers(services) || Boolean(notes.NOTES_API_URL || notes.NOTES_OTHER_APIS?.length);
+export function callsApiAsCaller(services: readonly Service[], notes: { NOTES_API_URL?: string | undefined }): boolean {
+  return namesCallers(services) || Boolean(notes.NOTES_API_URL);
 }
 
 /** What must hold on a stack that names its callers to an API. */

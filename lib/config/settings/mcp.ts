@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { safeUrl } from '../../platform/http/safe-url.ts';
 import { QUERY_RULES } from '../../safety/query-guard.ts';
-import { callsApiAsCaller, checkCredential } from './credential.ts';
+import { checkCredential } from './credential.ts';
 import { refuseOpenInPublic, sharedSettings, tokenAudience } from './shared.ts';
-import { commaList, flag, pair, wholeNumber } from './values.ts';
+import { flag, wholeNumber } from './values.ts';
 
 export const mcpSettings = z
   .object({
@@ -16,13 +16,12 @@ export const mcpSettings = z
     NOTES_SAMPLES: flag.default(false),
     NOTES_API_URL: safeUrl.optional(),
     NOTES_API_AUDIENCE: z.string().optional(),
-    NOTES_OTHER_APIS: commaList(pair(safeUrl, 'NAME=URL')).default([]),
   })
   .superRefine(refuseOpenInPublic)
   .superRefine((settings, context) => {
     const refuse = (name: string, message: string): void => context.addIssue({ code: 'custom', path: [name], message });
     if (!settings.NOTES_API_URL && !settings.NOTES_TABLE) refuse('NOTES_TABLE', 'must be set without NOTES_API_URL');
-    if (!callsApiAsCaller([], settings)) return;
+    if (!settings.NOTES_API_URL) return;
     checkCredential(settings, context);
     if (settings.NOTES_API_AUDIENCE === tokenAudience(settings)) {
       refuse(

@@ -11,7 +11,6 @@ const host = z.string().regex(/^[a-z\d.-]+(?::\d+)?$/, 'a host reads example.com
 export const signInSettings = z.object({
   ...sharedSettings.shape,
   NOTES_API_URL: mcpSettings.shape.NOTES_API_URL,
-  NOTES_OTHER_APIS: mcpSettings.shape.NOTES_OTHER_APIS,
   NOTES_CALLERS_TABLE: z.string(),
   NOTES_AUDIT_TABLE: gatewaySettings.shape.NOTES_AUDIT_TABLE,
   NOTES_AUDIT_DAYS: gatewaySettings.shape.NOTES_AUDIT_DAYS,

@@ -17,7 +17,7 @@ test.each([
   [{ NOTES_RATELIMIT: '5' }, 'NOTES_RATELIMIT is not a parameter'],
   [{ NOTES_RATE_LIMIT: 'many' }, 'NOTES_RATE_LIMIT'],
   [{ NOTES_PUBLIC_URL: 'http://127.0.0.1:8090/notes/mcp' }, 'NOTES_PUBLIC_URL names this machine'],
-  [{ NOTES_OTHER_APIS: 'a=https://a.example,b=http://localhost:1' }, 'NOTES_OTHER_APIS names this machine'],
+  [{ NOTES_API_URL: 'http://localhost:1' }, 'NOTES_API_URL names this machine'],
   [{ NOTES_PUBLIC_URL: 'https://notes.example/dev/notes/mcp' }, 'prefix'],
   [{ NOTES_PUBLIC_URL: 'https://Notes.Example/notes/mcp' }, 'lower-case host'],
   [{ NOTES_PUBLIC_URL: 'https://notes.example:443/notes/mcp' }, 'no default port'],

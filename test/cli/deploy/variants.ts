@@ -29,7 +29,6 @@ export const VARIANTS = {
       NOTES_CLIENT_IDS: 'added',
       NOTES_GRANTS: ['service:added=platform', 'sre=oncall'],
       NOTES_IMPORT_SUBJECTS: ['repo:acme/docs:ref:refs/heads/main', 'repo:acme@12/wiki@34:environment:notes'],
-      NOTES_OTHER_APIS: 'tickets=https://api.example',
     },
     params: {},
   },

@@ -36,8 +36,7 @@ const stack = shared(() => {
     keyed: service({ header: 'X-Api-Key', value: secret('TICKETS_KEY') }),
     unset: service({ header: 'X-Api-Key', value: secret('OTHER_KEY') }),
   };
-  const settings = { NOTES_API_CREDENTIAL: 'assertion' };
-  return startInProcess({ config: defineConfig({ services }), secrets: { TICKETS_KEY: KEY }, settings });
+  return startInProcess({ config: defineConfig({ services }), secrets: { TICKETS_KEY: KEY } });
 });
 const call = (service, args = {}) => stack.call('send', args, { service });
 

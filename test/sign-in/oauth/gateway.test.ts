@@ -7,7 +7,7 @@ import { newKey, signWith } from '../../support/mock-issuer.ts';
 import { newAssistant, postForm, skipSeconds } from '../assistant.ts';
 import { stackBehind } from '../stack.ts';
 
-const stack = stackBehind('oidc', (urls) => ({ NOTES_OTHER_APIS: `rota=${urls.sampleApi}` }));
+const stack = stackBehind('oidc', (urls) => ({ NOTES_API_URL: urls.sampleApi, NOTES_API_CREDENTIAL: 'exchange' }));
 const statusOf = async (token, options) => (await stack.send(rpc('tools/list'), { token, ...options })).status;
 const signIn = async (changes) => (await newAssistant(stack)).signIn(changes);
 

@@ -1,7 +1,6 @@
 import { ClientCredentialsProvider } from '@modelcontextprotocol/sdk/client/auth-extensions.js';
 import { decodeJwt } from 'jose';
 import { describe, expect, test } from 'vitest';
-import { handOverClients } from '../../../cli/local/issuer/hand-over.ts';
 import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { hosted, remote, tool } from '../../../lib/index.ts';
 import { fakeBrowser } from '../../support/browser.ts';
@@ -9,7 +8,7 @@ import { toolCall } from '../../support/events.ts';
 import { startRemoteServer } from '../../support/remote-server.ts';
 import { chooseAccount, oauthProvider, searchWith, signedInClient } from '../../support/sign-in.ts';
 import { ids, own, ownStack, sharedStack } from '../../support/use.ts';
-import { assistantWithId, newAssistant, postForm, REDIRECT, skipSeconds } from '../assistant.ts';
+import { newAssistant, postForm, skipSeconds } from '../assistant.ts';
 
 const stack = sharedStack({ sampleApi: true });
 const ONCALL = { account: 'oncall-dev' };
@@ -122,7 +121,7 @@ test('hosted and remote services each get a token from the issuer for that perso
     rota: hosted({ ...as(api.url), tools: [echo] }),
     db: remote({ ...as(server.url), tools: { count: { writes: false } } }),
   };
-  const several = await ownStack({ config: { services } });
+  const several = await ownStack({ config: { services }, settings: { NOTES_API_CREDENTIAL: 'exchange' } });
   const assistant = await newAssistant(several);
 
   for (const [service, name] of [
@@ -138,15 +137,6 @@ test('hosted and remote services each get a token from the issuer for that perso
     { ...person, aud: api.url },
     { ...person, aud: server.url },
   ]);
-});
-
-test('an assistant that registered with the local issuer signs in with the same client id', async () => {
-  const body = JSON.stringify({ redirect_uris: [REDIRECT], token_endpoint_auth_method: 'none' });
-  const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body };
-  const { client_id } = await (await fetch(`${stack.parts.issuer.url}/reg`, request)).json();
-  await handOverClients(stack.data, { kms: stack.parts.kms.url, dynamodb: stack.parts.dynamodb.url });
-  const { access_token } = await assistantWithId(stack, client_id).signIn({}, ONCALL);
-  expect(decodeJwt(access_token)).toMatchObject({ client_id, sub: 'oncall-dev' });
 });
 
 test.each([

@@ -1,10 +1,10 @@
 // How the team's API is asked, and how its replies become notes. docs/notes-api.yaml is its contract.
 import * as z from 'zod';
+import { groupName } from '../../../core/principal.ts';
 import type { Terms } from '../../../safety/query-guard.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import type { Api } from '../../api-client.ts';
 import type { ApiRequest } from '../../api-request.ts';
-import { ownerName } from '../owner-name.ts';
 import type { Found, NotesSource, Selection } from './source.ts';
 
 function listRequest({ owners, offset, limit }: Selection): ApiRequest {
@@ -26,7 +26,7 @@ const optionalText = z
 
 const noteReply: z.ZodType<Note> = z.object({
   id: z.union([z.string().min(1).max(512), z.int().transform(String)]),
-  owner: z.string().transform(ownerName),
+  owner: z.string().transform(groupName),
   title: z.string(),
   body: z.string(),
   // An assistant shows it as a link.

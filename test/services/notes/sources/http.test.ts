@@ -170,7 +170,7 @@ test("a token can be exchanged at the API's own authorization server, with the s
     return { status: 200, body: { access_token: form.get('subject_token'), token_type: 'Bearer' } };
   };
   const settings = { NOTES_EXCHANGE_ISSUER: exchanger.url, NOTES_API_AUDIENCE: 'api://notes', NOTES_API_SCOPE: 'read' };
-  const stack = await ownStack({ sampleApi: true, settings });
+  const stack = await ownStack({ sampleApi: true, settings: { ...settings, NOTES_API_CREDENTIAL: 'exchange' } });
   const { value } = await stack.call('list_notes_tool');
   const subject_token = await stack.token('platform-dev');
   expect(forms).toMatchObject([

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readCursor, writeCursor } from '../../../../lib/services/notes/tools/cursor.ts';
+import { readCursor, writeCursor } from '../../../../lib/services/notes/replies/cursor.ts';
 import { SEEDED } from '../../../support/use.ts';
 
 const request = fc.tuple(fc.string(), fc.jsonValue({ maxDepth: 2 }));

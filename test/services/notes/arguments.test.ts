@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Failure } from '../../../../lib/core/failure.ts';
-import { guardQuery } from '../../../../lib/safety/query-guard.ts';
-import { ids, ownStack, SEEDED, sharedStack } from '../../../support/use.ts';
+import { Failure } from '../../../lib/core/failure.ts';
+import { guardQuery } from '../../../lib/safety/query-guard.ts';
+import { ids, ownStack, SEEDED, sharedStack } from '../../support/use.ts';
 
 const QUERY_ERROR = 'query must be 1-64 letters, numbers, spaces, or hyphens';
 const stack = sharedStack({ settings: { NOTES_RATE_LIMIT: '1000' } });
