@@ -61,7 +61,8 @@ async function convert(root: string, file: string): Promise<{ text: string; fron
   // A YAML or JSON file would be all front matter.
   const front = format.name === 'listing' ? allBody(text) : splitFrontMatter(text);
   const title = new FileFields(front.entries).text('title');
-  const page = format.read(front.body, { file, title, hasFrontMatter: front.source !== '' });
+  const page = await format.read(front.body, { file, title, hasFrontMatter: front.source !== '' });
   checkFilledIn(page.markdown.length);
-  return { text, front, page };
+  // An HTML page that shows nothing is as empty as a blank file.
+  return { text: format.name === 'HTML' && !page.markdown.trim() ? '' : text, front, page };
 }

@@ -1,6 +1,6 @@
 import { readAsciiDoc } from './asciidoc.ts';
 import { fenced, indentHashes } from './code.ts';
-import { readHtml } from './html.ts';
+import { readInThread } from './documents/document.ts';
 import { readErb, readMarkdown } from './markdown.ts';
 import type { Page, PageContext } from './page.ts';
 import { readRst } from './rst.ts';
@@ -18,7 +18,7 @@ interface TextFormat {
   extension: RegExp;
   /** If not, `--include` must name the file. */
   byDefault: boolean;
-  read(text: string, context: PageContext): Page;
+  read(text: string, context: PageContext): Page | Promise<Page>;
 }
 
 /** A format that is not text, which `readDocument` reads. */
@@ -41,7 +41,7 @@ const FORMATS: Format[] = [
   { name: 'ERB', extension: /(?:\.html)?\.(?:md|markdown)\.erb$/i, byDefault: true, read: readErb },
   { name: 'reStructuredText', extension: /\.rst$/i, byDefault: true, read: readRst },
   { name: 'AsciiDoc', extension: /\.(?:adoc|asciidoc)$/i, byDefault: true, read: readAsciiDoc },
-  { name: 'HTML', extension: /\.html?$/i, byDefault: false, read: readHtml },
+  { name: 'HTML', extension: /\.html?$/i, byDefault: false, read: (text) => readInThread('HTML', text) },
   { name: 'PDF', extension: /\.pdf$/i, byDefault: false },
   { name: 'Word', extension: /\.doc[xm]?$/i, byDefault: false },
   { name: 'text', extension: /\.te?xt$|$(?<!\.[^/]*)/i, byDefault: false, read: readPlainText },

@@ -1,6 +1,6 @@
 import type { Element } from '@mixmark-io/domino';
 import { parseHtml, selectAll } from './html/parse.ts';
-import { markStruck } from './html/struck.ts';
+import { applyStyles, styledClasses } from './html/styles.ts';
 import { toMarkdown } from './html/to-markdown.ts';
 import type { Page } from './page.ts';
 
@@ -12,7 +12,7 @@ export function readHtml(html: string): Page {
   const document = parseHtml(html);
   const all = (selector: string) => selectAll(document, selector);
   const words = (selector: string) => document.querySelector(selector)?.textContent.replace(/\s+/g, ' ').trim();
-  markStruck(document);
+  const classes = styledClasses(document);
   for (const node of FURNITURE.flatMap(all)) node.remove();
 
   const entries = all('meta[name]').map((meta) => ({
@@ -24,7 +24,10 @@ export function readHtml(html: string): Page {
   entries.push({ key: 'title', value: title }, { key: 'date', value: words('.page-metadata')?.split(' on ').at(-1) });
 
   const content = CONTENT.map((selector) => document.querySelector(selector)).find(Boolean);
-  if (!content) return { markdown: '', entries };
+  // Confluence exports a folder, or a page with no body, as its frame alone.
+  const isFrame = document.querySelector('#main-header #title-text') && !document.querySelector('#main-content');
+  if (!content || isFrame) return { markdown: '', entries };
+  applyStyles(content, classes);
   return { anchors: anchorsIn(content), markdown: toMarkdown(content), entries };
 }
 

@@ -12,9 +12,11 @@ declare module '@mixmark-io/domino' {
     tagName?: string;
     firstChild: Element | null;
     nextSibling: Element | null;
+    parentNode: Element | null;
     /** A `<template>` keeps its children here. */
     content?: Element;
     getAttribute(name: string): string | null;
+    setAttribute(name: string, value: string): void;
     hasAttribute(name: string): boolean;
     querySelector(selector: string): Element | undefined;
     querySelectorAll(selector: string): ArrayLike<Element>;

@@ -2,7 +2,6 @@ import { Failure } from '../../../lib/core/failure.ts';
 import { checkSize } from '../../../lib/stores/notes/limits.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
 import { notesDigest } from '../../../lib/stores/notes/owner-notes.ts';
-import { OWN_MANIFEST } from '../../project/manifest.ts';
 import { matcher } from '../files/globs.ts';
 import { repointLinks } from '../files/links.ts';
 import { folderOwner } from '../files/owner.ts';
@@ -10,8 +9,9 @@ import type { FileError, Reading, ReadingOptions } from '../files/reading.ts';
 import { importRedactor } from '../files/redact.ts';
 import { checkTextSize } from '../files/text.ts';
 import { outsideCode } from '../formats/code.ts';
+import { converterDigest } from './converter-digest.ts';
 import { inTurns } from './requests.ts';
-import type { Wiki, WikiPage } from './wiki.ts';
+import { inOneLine, pathTo, type Wiki, type WikiPage } from './wiki.ts';
 
 /** What the source's last import left. */
 export interface Former {
@@ -23,14 +23,16 @@ export interface Former {
 export async function readWiki(wiki: Wiki, former: Former, options: ReadingOptions): Promise<Reading> {
   const { owners = {}, exclude = [], idPrefix = '', redactKinds, keep = [] } = options;
   const published = new Map(former.notes.map(({ id, body }) => [id.slice(idPrefix.length), belowHeader(body)]));
-  const { pages: listed, restricted } = await wiki.list([...published.keys()]);
+  const restricted = new Set<string>();
+  const listed = await wiki.list([...published.keys()], restricted);
   const isExcluded = matcher(exclude);
   const pages = listed.filter((page) => !isExcluded(pathTo(page)));
   checkSize({ notes: pages.length, bytes: 0 });
 
+  const converter = converterDigest();
   // It covers the published text too, so that a rollback cannot pass off an old text as the current one.
   const fingerprint = ({ id, version }: WikiPage, text: string | undefined) =>
-    notesDigest([id, version, text, redactKinds, keep, OWN_MANIFEST.version]);
+    notesDigest([id, version, text, redactKinds, keep, converter]);
   const known = new Set(former.fingerprints);
   const unchanged = pages.filter((page) => known.has(fingerprint(page, published.get(page.id))));
   const texts = new Map(unchanged.map((page) => [page, published.get(page.id) ?? '']));
@@ -48,7 +50,7 @@ export async function readWiki(wiki: Wiki, former: Former, options: ReadingOptio
       if (!isExcluded(pathTo(child))) due.push(child);
     }
     try {
-      const text = convert().replaceAll('\0', '').trim();
+      const text = (await convert()).replaceAll('\0', '').trim();
       checkTextSize(text);
       texts.set(isVolatile ? { ...page, version: undefined } : page, text);
       bytes += Buffer.byteLength(text);
@@ -82,21 +84,13 @@ export async function readWiki(wiki: Wiki, former: Former, options: ReadingOptio
     if (remark) warnings.push(`${redact.text(pathTo(page))}: ${remark}`);
     if (version) fingerprints.push(fingerprint(page, belowHeader(note.body)));
   }
-  return { notes, files, warnings, errors: [], refused, leftOut: restricted > 0 ? { restricted } : {}, fingerprints };
+  const leftOut: Reading['leftOut'] = restricted.size > 0 ? { restricted: restricted.size } : {};
+  return { notes, files, warnings, errors: [], refused, leftOut, fingerprints };
 }
 
 /** The header is written anew each time, since a move or a parent's new title does not change a page's version. */
 function belowHeader(body: string): string {
   return body.replace(/^[\s\S]*?(?:\n\n|$)/, '');
-}
-
-function inOneLine(text: string): string {
-  return text.replace(/[\s\p{Cc}]+/gu, ' ').trim() || 'Untitled';
-}
-
-/** What globs match. No title can add a step to it, or take one away. */
-function pathTo({ place, title }: WikiPage): string {
-  return [...place, title].map((name) => inOneLine(name).replace(/[/\\]|^\.+$/g, '-')).join('/');
 }
 
 /** Anyone can rename a page, and that must not hand the pages under it to other readers. */

@@ -35,8 +35,11 @@ export function tokenFromEnvironment({ secret }: Secret): string {
   return token;
 }
 
-/** Sends requests that only read, and repeats them. While one is told to wait, the others wait too. */
-export function patientRequester(wiki: string, token: Secret): Requester {
+/**
+ * Sends requests that only read, and repeats them. While one is told to wait, the others wait too.
+ * @param otherCause why else the wiki may refuse a token
+ */
+export function patientRequester(wiki: string, token: Secret, otherCause = ''): Requester {
   let resumeAt = 0;
   return async (url, request) => {
     for (let tries = 1; ; tries++) {
@@ -49,8 +52,10 @@ export function patientRequester(wiki: string, token: Secret): Requester {
       });
       const status = reply?.status ?? 503;
       const answered = `${wiki} answered HTTP ${status} for ${url.pathname}`;
-      if (status === 401)
-        throw wikiFault(`${wiki} refused the token (HTTP 401)`, `Check ${token.secret}, which may have expired.`);
+      if (status === 401) {
+        const hint = `Check ${token.secret}, which may have expired. ${otherCause}`.trim();
+        throw wikiFault(`${wiki} refused the token (HTTP 401) for ${url.pathname}`, hint);
+      }
       if (status >= 300 && status < 400) throw wikiFault(`${answered}, a redirect`, "Check the source's `site`.");
       if (reply && status !== 429 && status < 500) return { status, text: reply.body.toString() };
 

@@ -13,8 +13,8 @@ export interface WikiPage extends Pick<Note, 'title' | 'url' | 'updated' | 'tags
 }
 
 export interface WikiText {
-  /** Throws if the page cannot be converted, which unlike a failed request costs only that page. */
-  convert(): string;
+  /** Empty only if the wiki sent no body. It throws if the page cannot be converted, which costs only that page. */
+  convert(): Promise<string>;
   /** Whether the text can change while the version stays. */
   isVolatile?: boolean;
   /** Pages under this one that the listing may lack. */
@@ -23,10 +23,26 @@ export interface WikiText {
 
 /** Each method throws if the wiki cannot give a whole answer. */
 export interface Wiki {
-  /** @param published the ids of the pages that the last import found */
-  list(published: readonly string[]): Promise<{ pages: WikiPage[]; restricted: number }>;
+  /**
+   * @param known the ids of the pages that earlier imports found
+   * @param restricted gains each page that is restricted, and each known one that the wiki no longer shows, as soon as
+   *   that is learnt: a later fault must not lose it
+   */
+  list(known: readonly string[], restricted: Set<string>): Promise<WikiPage[]>;
   read(page: WikiPage): Promise<WikiText>;
   /** The id of the page that a link leads to. */
   pageAt(address: string): string | undefined;
   address(id: string): string;
+}
+
+/** Stands for a body that has only a table of contents or the like, so that it does not pass for one that was lost. */
+export const NO_TEXT = '(The page has no text of its own.)';
+
+export function inOneLine(text: string): string {
+  return text.replace(/[\s\p{Cc}]+/gu, ' ').trim() || 'Untitled';
+}
+
+/** What globs match. No title can add a step to it, or take one away. */
+export function pathTo({ place, title }: Pick<WikiPage, 'place' | 'title'>): string {
+  return [...place, title].map((name) => inOneLine(name).replace(/[/\\]|^\.+$/g, '-')).join('/');
 }

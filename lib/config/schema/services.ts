@@ -23,7 +23,14 @@ const folder = anySource.extend({
 
 const confluence = anySource.extend({
   kind: z.literal('confluence'),
-  site: safeUrl,
+  site: safeUrl.refine(
+    (url) => !url.includes('/ex/confluence/'),
+    "must be the site's own address, which links lead to. Give the id as `cloudId`",
+  ),
+  cloudId: z
+    .string()
+    .regex(/^[\w-]+$/, "must be the site's id, which SITE/_edge/tenant_info shows")
+    .optional(),
   spaces: z.array(z.string().regex(/^~?[\w.@:-]+$/, "must be a space's key, such as OPS")).min(1, 'must name a space'),
   user: text,
   token: secret,

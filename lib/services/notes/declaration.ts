@@ -23,6 +23,8 @@ export interface SourceOptions extends AnySourceOptions {
 export interface ConfluenceOptions extends AnySourceOptions {
   /** The address of a site on Confluence Cloud. */
   site: string;
+  /** The site's id, which a token with scopes needs, as a service account's is. `SITE/_edge/tenant_info` shows it. */
+  cloudId?: string;
   /** The keys of the spaces to read. */
   spaces: readonly string[];
   /** The email address of the account that `token` belongs to. */

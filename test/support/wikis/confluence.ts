@@ -7,8 +7,10 @@ const list = (results) => ({ results, start: 0, limit: 200, size: results.length
 /**
  * A stand-in for the space OPS of Confluence Cloud. `pages` holds `{ title, parent, body, version, labels, status, type }`
  * by id, and may be changed. `readers` is 'user' or 'group' on a restricted one, and `unindexed` keeps one from searches.
+ * `answers` is the status of every request for a draft or the like. With `cloudId`, only the gateway's paths take the token.
+ * `alias` is the key that the space has been given since.
  */
-export async function startConfluence(pages, { pageSize = 250 } = {}) {
+export async function startConfluence(pages, { pageSize = 250, cloudId, alias } = {}) {
   const all = () =>
     Object.entries(pages).map(([id, page]) => ({ id, status: 'current', type: 'page', version: 1, ...page }));
   const find = (id) => pages[id] && { id, status: 'current', type: 'page', version: 1, ...pages[id] };
@@ -52,8 +54,10 @@ export async function startConfluence(pages, { pageSize = 250 } = {}) {
   const isPage = ({ type }) => type === 'page';
 
   const routes = {
-    'GET /wiki/api/v2/spaces': (request) =>
-      paged(request, request.url.searchParams.get('keys') === 'OPS' ? ['OPS'] : [], (key) => ({ id: '1', key })),
+    'GET /wiki/api/v2/spaces': (request) => {
+      const keys = (request.url.searchParams.get('keys') ?? 'OPS') === 'OPS' ? ['OPS'] : [];
+      return paged(request, keys, (key) => ({ id: '1', key, currentActiveAlias: alias ?? key }));
+    },
     'GET /wiki/api/v2/spaces/1/pages': (request) => {
       const statuses = request.url.searchParams.get('status') ?? 'current,archived';
       return paged(
@@ -76,13 +80,26 @@ export async function startConfluence(pages, { pageSize = 250 } = {}) {
         50,
       ),
     'GET /wiki/rest/api/content/ID/restriction/byOperation/read': (_, id) =>
-      find(id) && { ...restriction(find(id)), content: content(find(id)) },
+      find(id)?.answers ?? (find(id) && { ...restriction(find(id)), content: content(find(id)) }),
   };
   const login = `Basic ${Buffer.from(`${USER}:${TOKEN}`).toString('base64')}`;
-  const wiki = await startWiki(login, routes, (status) => ({ errors: [{ status }] }));
+  const gateway = Object.entries(routes).flatMap(([route, reply]) => [
+    [route.replace(' ', ` /ex/confluence/${cloudId}`), reply],
+    [route, () => 401],
+  ]);
+  const wiki = await startWiki(login, cloudId ? Object.fromEntries(gateway) : routes, (status) => ({
+    errors: [{ status }],
+  }));
   return Object.assign(wiki, {
     pages,
     isBody: ({ url }) => url.searchParams.has('body-format'),
-    source: confluence({ site: wiki.url, spaces: ['OPS'], user: USER, token: secret('WIKI_TOKEN'), owner: 'oncall' }),
+    source: confluence({
+      site: wiki.url,
+      spaces: ['OPS'],
+      user: USER,
+      token: secret('WIKI_TOKEN'),
+      owner: 'oncall',
+      cloudId,
+    }),
   });
 }

@@ -6,6 +6,7 @@ export const hex = (number) => `abcdef01${String(number).padStart(24, '0')}`;
 export const link = (number) => `https://www.notion.so/${hex(number)}`;
 const uuid = (number) => hex(number).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
 const numberIn = (id) => Number(id.replaceAll('-', '').slice(8));
+const created = (number) => new Date(Date.UTC(2025, 0, 1, 0, number)).toISOString();
 const CODES = {
   400: 'validation_error',
   401: 'unauthorized',
@@ -17,9 +18,9 @@ const CODES = {
 /**
  * A stand-in for Notion, whose source reads item 1. `pages` holds `{ title, parent, body, version, properties, in_trash }`
  * by number, and may be changed. `type` may be 'database' or 'block', `cut` lists the blocks that a body leaves out, and
- * `unindexed` keeps an item from searches.
+ * `unindexed` keeps an item from searches. A block may have a `bookmark`, and `cap` is the most that a listing gives.
  */
-export async function startNotion(pages, { pageSize = 100 } = {}) {
+export async function startNotion(pages, { pageSize = 100, cap = 10_000 } = {}) {
   const kind = (number) => pages[number]?.type ?? 'page';
 
   function parentField(parent) {
@@ -32,7 +33,16 @@ export async function startNotion(pages, { pageSize = 100 } = {}) {
     const { title = '', parent, version = 1, edited, properties, in_trash = false } = pages[number];
     const text = [{ type: 'text', text: { content: title }, plain_text: title }];
     const last_edited_time = edited ?? new Date(Date.UTC(2026, 0, version)).toISOString();
-    const item = { object: kind(number), id: uuid(number), parent: parentField(parent), in_trash, last_edited_time };
+    const item = {
+      object: kind(number),
+      id: uuid(number),
+      parent: parentField(parent),
+      in_trash,
+      last_edited_time,
+      created_time: created(number),
+    };
+    const { bookmark } = pages[number];
+    if (bookmark) return { ...item, type: 'bookmark', bookmark };
     if (item.object === 'block') return { ...item, type: 'toggle', has_children: true };
     if (item.object === 'database')
       return { ...item, title: text, data_sources: [{ id: uuid(number + 1e6), name: title }] };
@@ -41,9 +51,11 @@ export async function startNotion(pages, { pageSize = 100 } = {}) {
   }
 
   function paged({ body = {} }, isWanted) {
-    const numbers = Object.keys(pages)
+    const since = body.filter?.created_time.on_or_after ?? '';
+    const all = Object.keys(pages)
       .map(Number)
-      .filter((number) => kind(number) === 'page' && isWanted(pages[number]));
+      .filter((number) => kind(number) === 'page' && isWanted(pages[number]) && created(number) >= since);
+    const numbers = all.slice(0, cap);
     const start = Number(body.start_cursor ?? 0);
     const end = start + Math.min(body.page_size ?? 100, pageSize);
     const has_more = end < numbers.length;
@@ -52,6 +64,7 @@ export async function startNotion(pages, { pageSize = 100 } = {}) {
       results: numbers.slice(start, end).map(shown),
       has_more,
       next_cursor: has_more ? String(end) : null,
+      ...(!has_more && all.length > cap && { request_status: { type: 'incomplete' } }),
     };
   }
 

@@ -6,8 +6,8 @@ import { checkTextSize, readBytes } from '../../files/text.ts';
 import type { Page } from '../page.ts';
 
 export interface Job {
-  kind: 'PDF' | 'Word';
-  bytes: Uint8Array;
+  kind: 'PDF' | 'Word' | 'HTML';
+  content: Uint8Array | string;
 }
 
 export type Conversion = { page: Page } | { fault: string };
@@ -17,10 +17,23 @@ const WATCH_EVERY_MS = 50;
 
 /** It is kept between files, since loading a library takes longer than reading most of them. */
 let idle: Worker | undefined;
+/** One job runs at a time, so that the memory which the process gains is that job's. */
+let queue: Promise<unknown> = Promise.resolve();
 
-/** Reads in a thread that can be stopped: both formats are compressed, so a file's size does not bound its cost. */
-export async function readDocument(kind: Job['kind'], file: string, limits = LIMITS): Promise<Page> {
-  const bytes = readBytes(file);
+export async function readDocument(kind: 'PDF' | 'Word', file: string, limits = LIMITS): Promise<Page> {
+  const page = await readInThread(kind, readBytes(file), limits);
+  checkTextSize(page.markdown);
+  return page;
+}
+
+/** Reads in a thread that can be stopped: these formats are compressed or nested, so their size does not bound their cost. */
+export function readInThread(kind: Job['kind'], content: Job['content'], limits = LIMITS): Promise<Page> {
+  const page = queue.then(() => run({ kind, content }, limits));
+  queue = page.catch(() => {});
+  return page;
+}
+
+async function run(job: Job, limits: typeof LIMITS): Promise<Page> {
   const worker = idle ?? new Worker(packagePath('build/cli/import/formats/documents/worker.js'), { execArgv: [] });
   idle = undefined;
   const stop = new AbortController();
@@ -32,7 +45,7 @@ export async function readDocument(kind: Job['kind'], file: string, limits = LIM
     else if (process.memoryUsage.rss() > ceiling) stop.abort(`${limits.megabytes} MB of memory`);
   }, WATCH_EVERY_MS);
 
-  worker.postMessage({ kind, bytes } satisfies Job);
+  worker.postMessage(job);
   const [answer] = (await once(worker, 'message', { signal: stop.signal })
     .catch(async (error: unknown) => {
       await worker.terminate();
@@ -45,6 +58,5 @@ export async function readDocument(kind: Job['kind'], file: string, limits = LIM
   idle = worker;
 
   if ('fault' in answer) throw new Failure('invalid_input', answer.fault);
-  checkTextSize(answer.page.markdown);
   return { ...answer.page, markdown: answer.page.markdown.replaceAll('\0', '') };
 }

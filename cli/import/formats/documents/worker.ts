@@ -1,18 +1,19 @@
 import { parentPort } from 'node:worker_threads';
 import { Failure } from '../../../../lib/core/failure.ts';
+import type { Page } from '../page.ts';
 import type { Conversion, Job } from './document.ts';
 
-const READERS = {
-  PDF: async () => (await import('./pdf.ts')).readPdf,
-  Word: async () => (await import('./word.ts')).readWord,
-};
+async function read({ kind, content }: Job): Promise<Page> {
+  if (typeof content === 'string') return (await import('../html.ts')).readHtml(content);
+  const bytes = Buffer.from(content);
+  return kind === 'PDF' ? (await import('./pdf.ts')).readPdf(bytes) : (await import('./word.ts')).readWord(bytes);
+}
 
-parentPort?.on('message', async ({ kind, bytes }: Job) => {
-  const read = await READERS[kind]();
-  const answer: Conversion = await read(Buffer.from(bytes)).then(
+parentPort?.on('message', async (job: Job) => {
+  const answer: Conversion = await read(job).then(
     (page) => ({ page }),
     (error: Error) => ({
-      fault: error instanceof Failure ? error.sentence : `it is damaged, or is no ${kind} file (${error.message}).`,
+      fault: error instanceof Failure ? error.sentence : `it is damaged, or is no ${job.kind} file (${error.message}).`,
     }),
   );
   parentPort?.postMessage(answer);

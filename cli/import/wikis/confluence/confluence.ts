@@ -1,14 +1,16 @@
 import * as z from 'zod';
 import type { ConfluenceOptions } from '../../../../lib/services/notes/declaration.ts';
 import { confluencePage } from '../../../../lib/services/notes/sources/address.ts';
-import { readHtml } from '../../formats/html.ts';
-import { once } from '../requests.ts';
-import type { Wiki, WikiPage } from '../wiki.ts';
+import { readInThread } from '../../formats/documents/document.ts';
+import { inTurns, once, wikiFault } from '../requests.ts';
+import { NO_TEXT, type Wiki, type WikiPage } from '../wiki.ts';
 import { confluenceApi } from './api.ts';
-import { listSpace } from './listing.ts';
+import { findSpace, listSpace } from './listing.ts';
+import { wasClosed } from './restrictions.ts';
 import { storageToHtml } from './storage.ts';
 
-const storedPage = z.object({ body: z.object({ storage: z.object({ value: z.string() }) }) });
+/** A live doc can come with no body. */
+const storedPage = z.object({ body: z.object({ storage: z.object({ value: z.string().nullish() }).nullish() }) });
 const user = z.object({ displayName: z.string().nullish() }).optional();
 const MENTION = /\bri:account-id="([\w:-]{1,128})"/g;
 
@@ -30,23 +32,35 @@ export function confluenceWiki(options: ConfluenceOptions): Wiki {
   }
 
   return {
-    async list() {
-      const pages: WikiPage[] = [];
-      let restricted = 0;
-      for (const key of new Set(options.spaces)) {
-        const space = await listSpace(api, key);
-        pages.push(...space.pages);
-        restricted += space.restricted;
+    async list(known, restricted) {
+      const pages = new Map<string, WikiPage>();
+      const missing: string[] = [];
+      for (const wanted of new Set(options.spaces)) {
+        const space = await findSpace(api, wanted);
+        if (!space) missing.push(wanted);
+        for (const page of space ? await listSpace(api, space, restricted) : []) {
+          pages.set(page.id, page);
+          for (const key of [space?.key, space?.currentActiveAlias])
+            if (key) byTitle.set(titleKey(key, page.title), page.id);
+        }
       }
-      for (const { id, place, title } of pages) byTitle.set(titleKey(place[0], title), id);
-      return { pages, restricted };
+      const gone = known.filter((id) => /^\d+$/.test(id) && !pages.has(id) && !restricted.has(id));
+      await inTurns(gone, async (id) => {
+        if (await wasClosed(api, id)) restricted.add(id);
+      });
+      if (missing.length > 0) throw wikiFault(`Confluence shows this user no space ${missing.join(' or ')}`, api.hint);
+      return [...pages.values()];
     },
 
     async read({ id, place: [space = ''], title }) {
       // A rendered page would hold the text of each page that it includes, even of a restricted one.
       const { body } = await api.get(`/api/v2/pages/${id}`, { 'body-format': 'storage' }, storedPage);
-      const origin = { base: api.base, space, title, names: await namesIn(body.storage.value) };
-      return { convert: () => readHtml(storageToHtml(body.storage.value, origin)).markdown };
+      const storage = body.storage?.value?.trim() ?? '';
+      const origin = { base: api.base, space, title, names: await namesIn(storage) };
+      return {
+        convert: async () =>
+          storage && ((await readInThread('HTML', storageToHtml(storage, origin))).markdown || NO_TEXT),
+      };
     },
 
     pageAt(address) {

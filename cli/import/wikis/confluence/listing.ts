@@ -3,13 +3,12 @@ import { warn } from '../../../terminal/output.ts';
 import { inTurns, once, wikiFault } from '../requests.ts';
 import type { WikiPage } from '../wiki.ts';
 import type { ConfluenceApi } from './api.ts';
+import { type Ancestor, ancestorsOf, digits, namesSomeone, readAncestor, readers } from './restrictions.ts';
 
 const MOST = '250';
-const digits = z.coerce.string().regex(/^\d+$/);
 const labels = z.object({ name: z.string() });
-const someone = z.object({ results: z.array(z.unknown()), size: z.number().optional() });
-/** Both lists are required, so that an answer which lacks one cannot pass for "open to all". */
-const readers = z.object({ restrictions: z.object({ user: someone, group: someone }) });
+/** A space whose key was changed keeps the first as its `key`, and shows the new one as an alias. */
+const listedSpace = z.object({ id: digits, key: z.string(), currentActiveAlias: z.string().nullish() });
 const listedPage = z.object({
   id: digits,
   status: z.string(),
@@ -30,73 +29,97 @@ const searchedPage = z.object({
 });
 const EXPANDED = 'restrictions.read.restrictions.user,restrictions.read.restrictions.group,metadata.labels';
 
-/** A page, folder or whiteboard, and whether it has a restriction of its own. */
-interface Step {
-  title: string;
-  isRestricted: boolean;
+export interface Space extends z.infer<typeof listedSpace> {
+  /** The key that the config knows it by, which begins its pages' paths. */
+  name: string;
 }
 
-function namesSomeone({ restrictions }: z.infer<typeof readers>): boolean {
-  return Object.values(restrictions).some(({ results, size = 0 }) => results.length + size > 0);
+export async function findSpace(api: ConfluenceApi, wanted: string): Promise<Space | undefined> {
+  for (const query of [{ keys: wanted }, { limit: MOST }] as Record<string, string>[]) {
+    for (const space of await api.list('/api/v2/spaces', query, listedSpace)) {
+      const name = [space.key, space.currentActiveAlias].find((key) => key?.toLowerCase() === wanted.toLowerCase());
+      if (name) return { ...space, name };
+    }
+  }
+  return undefined;
 }
 
-/** A space's current pages, apart from those that are restricted or lie under something that is. */
-export async function listSpace(api: ConfluenceApi, key: string): Promise<{ pages: WikiPage[]; restricted: number }> {
-  const spaces = await api.list('/api/v2/spaces', { keys: key }, z.object({ id: digits, key: z.string() }));
-  const space = spaces.find((found) => found.key.toLowerCase() === key.toLowerCase());
-  if (!space)
-    throw wikiFault(`Confluence shows this user no space ${key}`, "Check the space's key, `user` and the token.");
+/** A space's current pages. Those that are restricted, or lie under something that is, go to `restricted` instead. */
+export async function listSpace(api: ConfluenceApi, space: Space, restricted: Set<string>): Promise<WikiPage[]> {
   const all = await api.list(`/api/v2/spaces/${space.id}/pages`, { status: 'current', limit: MOST }, listedPage);
   const listed = new Map(all.filter(({ status }) => status === 'current').map((page) => [page.id, page]));
-  warn(`Reading the restrictions of ${listed.size} pages in ${key}`);
+  warn(`Reading the restrictions of ${listed.size} pages in ${space.name}`);
 
   // A search gives restrictions and labels in bulk. Its index lags, so a page that it lacks is asked for by itself.
   const query = { cql: `space = "${space.key}" and type = page`, expand: EXPANDED, limit: '100' };
   const searched = new Map((await api.list('/rest/api/content/search', query, searchedPage)).map((it) => [it.id, it]));
-  const steps = new Map<string, Promise<Step>>();
-  const trails = new Map<string, Promise<string[]>>();
+  const steps = new Map<string, Promise<Ancestor>>();
+  const trails = new Map<string, Promise<string[] | undefined>>();
+  const places = new Map<string, string[]>();
+  /** How many pages lie under each ancestor that Confluence does not show. */
+  const unseen = new Map<string, number>();
 
-  async function readStep(id: string): Promise<Step> {
+  async function readStep(id: string): Promise<Ancestor> {
     const [page, read] = [listed.get(id), searched.get(id)?.restrictions?.read];
-    if (page && read) return { title: page.title, isRestricted: namesSomeone(read) };
-    const shape = readers.extend({ content: z.object({ title: z.string().optional() }).nullish() }).optional();
-    const path = `/rest/api/content/${id}/restriction/byOperation/read`;
-    // Confluence answers 404 for an ancestor that this user may not see.
-    const absent = page ? [] : [404];
-    const own = await api.get(path, { expand: 'restrictions.user,restrictions.group,content' }, shape, absent);
-    return { title: page?.title ?? own?.content?.title ?? id, isRestricted: !own || namesSomeone(own) };
-  }
-
-  async function readAncestors(id: string, parentId: string): Promise<string[]> {
-    const shape = z.object({ results: z.array(z.object({ id: digits })).max(249) });
-    const { results } = await api.get(`/api/v2/pages/${id}/ancestors`, { limit: MOST }, shape);
-    return [...new Set([...results.map((ancestor) => ancestor.id), parentId])];
+    if (page && read) return { title: page.title, access: namesSomeone(read) ? 'restricted' : 'open' };
+    const step = await readAncestor(api, id, { mustShow: Boolean(page) });
+    return { ...step, title: page?.title ?? step.title };
   }
 
   /** From the top. The listing has only pages, so what lies above a folder must be asked for. */
   async function trailTo(id: string, below: string[] = []): Promise<string[]> {
-    if (below.includes(id)) throw wikiFault(`pages of ${key} were moved while they were listed`);
+    if (below.includes(id)) throw wikiFault(`pages of ${space.name} were moved while they were listed`);
     const parentId = listed.get(id)?.parentId;
     if (!parentId) return [id, ...below];
     if (listed.has(parentId)) return trailTo(parentId, [id, ...below]);
-    return [...(await once(trails, parentId, () => readAncestors(id, parentId))), id, ...below];
+    const above = await once(trails, parentId, () => ancestorsOf(api, id));
+    if (!above) steps.set(parentId, Promise.resolve({ title: parentId, access: 'unseen' }));
+    return [...new Set([...(above ?? []), parentId]), id, ...below];
+  }
+
+  async function findPlace(id: string): Promise<void> {
+    const place = [space.name];
+    for (const stepId of await trailTo(id)) {
+      const { title, access } = await once(steps, stepId, () => readStep(stepId));
+      if (access === 'unseen') unseen.set(stepId, (unseen.get(stepId) ?? 0) + 1);
+      if (access !== 'open') return void restricted.add(id);
+      if (stepId !== id) place.push(title);
+    }
+    places.set(id, place);
+  }
+
+  // What the search has told comes first, since it needs no request that could fail.
+  for (const id of listed.keys()) {
+    const seen = new Set<string>();
+    for (let at = id; listed.has(at) && !seen.has(at); at = listed.get(at)?.parentId ?? '') {
+      const read = searched.get(at)?.restrictions?.read;
+      if (read && namesSomeone(read)) restricted.add(id);
+      seen.add(at);
+    }
+  }
+  await inTurns(
+    [...listed.keys()].filter((id) => !restricted.has(id)),
+    findPlace,
+  );
+  for (const [id, count] of unseen) {
+    warn(
+      `${space.name}: Confluence does not show the ancestor ${id} (${api.base}/pages/viewpage.action?pageId=${id}), ` +
+        `which may be a draft or in the trash, so what lies under it counts as restricted (${count}). ` +
+        'Publish or restore it, or move its pages.',
+    );
   }
 
   const pages: WikiPage[] = [];
   await inTurns([...listed.values()], async ({ id, title, version, _links }) => {
-    const place = [space.key];
-    for (const stepId of await trailTo(id)) {
-      const step = await once(steps, stepId, () => readStep(stepId));
-      if (step.isRestricted) return;
-      if (stepId !== id) place.push(step.title);
-    }
+    const place = places.get(id);
+    if (!place) return;
     const bulk = searched.get(id)?.metadata?.labels.results;
     const tags = (bulk ?? (await api.list(`/api/v2/pages/${id}/labels`, { limit: MOST }, labels))).map(
       ({ name }) => name,
     );
-    const url = api.base + (_links?.webui ?? `/spaces/${space.key}/pages/${id}`);
+    const url = api.base + (_links?.webui ?? `/spaces/${space.name}/pages/${id}`);
     const details = { url, updated: version.createdAt, ...(tags.length > 0 && { tags: tags.sort() }) };
     pages.push({ id, title, place, version: String(version.number), ...details });
   });
-  return { pages, restricted: listed.size - pages.length };
+  return pages;
 }

@@ -1,5 +1,6 @@
 import { DomUtils, parseDocument } from 'htmlparser2';
 import { checkDepth } from '../../formats/html/parse.ts';
+import { pictureMark } from '../../formats/page.ts';
 
 type Node = ReturnType<typeof parseDocument>['children'][number];
 type Tag = Extract<Node, { attribs: unknown }>;
@@ -16,7 +17,7 @@ interface Origin {
 /** Settings and copies, which a reader does not see. */
 const UNSEEN = /^ac:(?:parameter|placeholder|task-(?:id|uuid|status)|adf-(?:attribute|fallback))$/;
 const NAVIGATION = /^(?:toc|children|pagetree|anchor|livesearch|recently-updated|contributors)$/;
-const PANEL = /^(?:info|note|tip|warning)$/;
+const PANEL = /^(?:info|note|tip|warning|panel)$/;
 const VOID = /^(?:br|hr|img|col|input)$/;
 
 const isTag = (node: Node): node is Tag => 'attribs' in node;
@@ -41,6 +42,7 @@ export function storageToHtml(storage: string, origin: Origin): string {
     if (UNSEEN.test(name)) return '';
     if (/^ac:(?:structured-)?macro$/.test(name)) return macro(node);
     if (name === 'ac:link') return link(node);
+    if (name === 'ri:user') return `@${escaped(origin.names.get(attribs['ri:account-id'] ?? '') ?? 'someone')}`;
     if (name === 'ac:task-list') return `<ul class="inline-task-list">${inside(node)}</ul>`;
     if (name === 'ac:task') {
       const state = words(child(node, 'ac:task-status')).trim() === 'complete' ? 'checked' : '';
@@ -48,7 +50,7 @@ export function storageToHtml(storage: string, origin: Origin): string {
     }
     if (name === 'ac:adf-node')
       return `<div data-panel-type="${words(setting(node, 'panel-type'))}">${inside(node)}</div>`;
-    if (name === 'ac:image') return escaped(attribs['ac:alt'] ?? '') + inside(child(node, 'ac:caption'));
+    if (name === 'ac:image') return `${escaped(pictureMark(attribs['ac:alt']))} ${inside(child(node, 'ac:caption'))}`;
     if (name === 'ac:emoticon') return escaped(attribs['ac:emoji-fallback'] ?? `(${attribs['ac:name']})`);
     if (name === 'time') return inside(node) || escaped(attribs.datetime ?? '');
     if (name.includes(':')) return name === 'ac:layout-cell' ? `<div>${inside(node)}</div>` : inside(node);
@@ -65,12 +67,18 @@ export function storageToHtml(storage: string, origin: Origin): string {
     const heading = title && `<p><strong>${title}</strong></p>`;
     if (listing) return `${heading}<pre class="language-${words(setting(tag, 'language'))}">\n${words(listing)}</pre>`;
     if (PANEL.test(name)) return `<div data-panel-type="${name}">${heading}${inside(body)}</div>`;
+    if (name.endsWith('expand')) return `<details><summary>${title}</summary>${inside(body)}</details>`;
     if (body) return `<div>${heading}${inside(body)}</div>`;
     if (name === 'status') return title;
     if (name === 'jira' && setting(tag, 'key')) return words(setting(tag, 'key'));
     // Another page's text is linked to and never copied in, since it may be restricted.
     if (name.endsWith('include')) return `(Includes ${inside(setting(tag, '')) || 'another page'}.)`;
-    return NAVIGATION.test(name) ? '' : `(The ${escaped(name)} macro shows only in Confluence.)`;
+    if (NAVIGATION.test(name)) return '';
+    const subjects = DomUtils.findAll((it) => /^ri:(?:user|url|attachment)$/.test(it.name), tag.children)
+      .map((it) => convert(it) || escaped(it.attribs['ri:value'] ?? it.attribs['ri:filename'] ?? ''))
+      .join(', ');
+    if (name.startsWith('profile') && subjects) return ` ${subjects} `;
+    return `(The ${escaped(name)} macro shows only in Confluence${subjects && `: ${subjects}`}.)`;
   }
 
   function link(tag: Tag): string {
@@ -81,7 +89,7 @@ export function storageToHtml(storage: string, origin: Origin): string {
       'ri:space-key': space = origin.space,
       ...more
     } = target?.attribs ?? {};
-    if (target?.name === 'ri:user') return `@${escaped(origin.names.get(more['ri:account-id'] ?? '') ?? 'someone')}`;
+    if (target?.name === 'ri:user') return convert(target);
     const id = more['ri:content-id'];
     const isPage = !target || target.name === 'ri:page' || id;
     if (!isPage) return text || escaped(more['ri:filename'] ?? (target.name === 'ri:space' ? space : title));
@@ -93,7 +101,7 @@ export function storageToHtml(storage: string, origin: Origin): string {
   }
 
   // It is XML with HTML's entities, which neither kind of parser reads by default.
-  return `<body>${inside(parseDocument(storage, { recognizeCDATA: true, recognizeSelfClosing: true }))}`;
+  return `<body class="wiki-content">${inside(parseDocument(storage, { recognizeCDATA: true, recognizeSelfClosing: true }))}`;
 }
 
 function setting(tag: Tag, name: string): Tag | undefined {

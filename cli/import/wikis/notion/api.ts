@@ -1,4 +1,4 @@
-import { Client, isHTTPResponseError } from '@notionhq/client';
+import { Client, isFullPage, isHTTPResponseError, type QueryDataSourceResponse } from '@notionhq/client';
 import { Failure } from '../../../../lib/core/failure.ts';
 import type { NotionOptions } from '../../../../lib/services/notes/declaration.ts';
 import { allResults, patientRequester, tokenFromEnvironment, wikiFault } from '../requests.ts';
@@ -7,6 +7,8 @@ import { allResults, patientRequester, tokenFromEnvironment, wikiFault } from '.
 const API_VERSION = '2026-03-11';
 /** The requester has its own limits, and may wait for minutes. */
 const NO_TIME_LIMIT = 2 ** 31 - 1;
+
+type Row = QueryDataSourceResponse['results'][number];
 
 interface Part<Result> {
   results: Result[];
@@ -51,15 +53,33 @@ export function unlessOtherKind(error: unknown): undefined {
   throw error;
 }
 
-/** The client's own pager takes a listing that was cut short for a whole one. */
-export function wholeListing<Result>(
+/** A listing's results, and whether Notion stopped at its cap of 10,000. The client's own pager does not tell. */
+export async function listing<Result>(
   getPart: (paging: { start_cursor?: string; page_size: number }) => Promise<Part<Result>>,
-): Promise<Result[]> {
-  return allResults('Notion', async (cursor) => {
+): Promise<{ results: Result[]; isCapped: boolean }> {
+  let isCapped = false;
+  const results = await allResults('Notion', async (cursor) => {
     const { results, has_more, next_cursor, request_status } = await getPart({ start_cursor: cursor, page_size: 100 });
-    if ((has_more !== false && !next_cursor) || request_status?.type === 'incomplete') {
-      throw wikiFault("Notion's listing broke off", 'If it lasts, connect the integration to fewer pages.');
-    }
+    if (has_more !== false && !next_cursor) throw wikiFault("Notion's listing broke off");
+    isCapped ||= request_status?.type === 'incomplete';
     return { results, next: next_cursor ?? undefined };
   });
+  return { results, isCapped };
+}
+
+/** Every row of a data source. The cap is on each query, so the next begins when the last row of one was created. */
+export async function allRows(client: Client, data_source_id: string): Promise<Row[]> {
+  const sorts = [{ timestamp: 'created_time', direction: 'ascending' } as const];
+  let rows: Row[] = [];
+  for (let since = ''; ; ) {
+    const filter = since ? ({ timestamp: 'created_time', created_time: { on_or_after: since } } as const) : undefined;
+    const query = { data_source_id, sorts, filter };
+    const { results, isCapped } = await listing((paging) => client.dataSources.query({ ...query, ...paging }));
+    rows = rows.concat(results);
+    if (!isCapped) return rows;
+    const last = results.findLast(isFullPage)?.created_time ?? '';
+    if (last <= since)
+      throw wikiFault(`Notion's listing of ${data_source_id} broke off`, 'Put its database in `exclude`.');
+    since = last;
+  }
 }

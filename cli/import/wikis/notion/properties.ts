@@ -12,6 +12,10 @@ export function plainText(text: readonly { plain_text: string }[]): string {
   return text.map(({ plain_text }) => plain_text).join('');
 }
 
+export function period(start?: string | null, end?: string | null, zone?: string | null): string {
+  return `${[start, end].filter(Boolean).join(' to ')} ${zone ?? ''}`.trim();
+}
+
 export function pageTitle({ properties }: PageObjectResponse): string {
   return plainText(Object.values(properties).flatMap((property) => (property.type === 'title' ? property.title : [])));
 }
@@ -53,7 +57,7 @@ function values(property: Property): string[] {
     case 'people':
       return property.people.flatMap((person) => ('name' in person && person.name ? [person.name] : []));
     case 'date':
-      return [[property.date?.start, property.date?.end].filter(Boolean).join(' to ')];
+      return [period(property.date?.start, property.date?.end, property.date?.time_zone)];
     case 'checkbox':
       return [property.checkbox ? 'yes' : 'no'];
     case 'number':

@@ -1,7 +1,8 @@
 import { type Client, isFullPage, type PageObjectResponse } from '@notionhq/client';
+import { matcher } from '../../files/globs.ts';
 import { inTurns, once, wikiFault } from '../requests.ts';
-import type { WikiPage } from '../wiki.ts';
-import { unlessHidden, unlessOtherKind, wholeListing } from './api.ts';
+import { pathTo, type WikiPage } from '../wiki.ts';
+import { allRows, listing, unlessHidden, unlessOtherKind } from './api.ts';
 import { describePage, pageTitle, plainText } from './properties.ts';
 
 type Kind = 'page' | 'database' | 'data_source' | 'block';
@@ -19,10 +20,14 @@ interface Item {
 }
 
 export interface Tree {
-  list(published: readonly string[]): Promise<WikiPage[]>;
+  /** As a wiki's `list`. `isCapped` says that the search stopped short, so that only parents lead to some pages. */
+  list(known: readonly string[], restricted: Set<string>): Promise<{ pages: WikiPage[]; isCapped: boolean }>;
   /** Those of these pages, and of these databases' rows, that lie under the roots. */
   find(wanted: readonly [Kind, string][]): Promise<WikiPage[]>;
 }
+
+/** A title that only a glob for every title matches. */
+const ANY_TITLE = '\ue000\ue001';
 
 const compact = (id: string) => id.replaceAll('-', '');
 export const hyphenated = (id: string) => compact(id).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
@@ -31,7 +36,8 @@ export const hyphenated = (id: string) => compact(id).replace(/^(.{8})(.{4})(.{4
  * The pages under `roots`. A search lists a hundred at a time, but Notion does not promise that it finds them all. So
  * databases are queried too, and a page that was published or is a child of another is asked for by itself.
  */
-export function notionTree(client: Client, roots: readonly string[]): Tree {
+export function notionTree(client: Client, roots: readonly string[], exclude: readonly string[]): Tree {
+  const isExcluded = matcher(exclude);
   const items = new Map<string, Promise<Item | undefined>>();
   const rows = new Map<string, Promise<Item[]>>();
   const retrieve: Record<Kind, (id: string) => Promise<Item>> = {
@@ -50,7 +56,7 @@ export function notionTree(client: Client, roots: readonly string[]): Tree {
   }
 
   /** From the nearest root down to the item. It is empty if the item is under none, or in something that is gone. */
-  async function trailTo(start: Item): Promise<Item[]> {
+  async function trailTo(start: Item, onHidden?: () => void): Promise<Item[]> {
     const trail: Item[] = [];
     let item: Item | undefined = start;
     while (item) {
@@ -62,8 +68,18 @@ export function notionTree(client: Client, roots: readonly string[]): Tree {
       // A row names its database as well as its data source, and a data source has no place of its own in the tree.
       const kind = (['database', 'data_source', 'page', 'block'] as const).find((it) => parent[`${it}_id`]);
       item = kind && (await lookUp(kind, String(parent[`${kind}_id`])));
+      if (kind && !item) onHidden?.();
     }
     return [];
+  }
+
+  async function rowsOf(data_source_id: string, place: string[]): Promise<Item[]> {
+    // One row of an excluded database is enough to show that its glob still matches.
+    const found = isExcluded(pathTo({ place, title: ANY_TITLE }))
+      ? client.dataSources.query({ data_source_id, page_size: 1 }).then(({ results }) => results)
+      : allRows(client, data_source_id);
+    // A linked database shows rows that the integration may not see.
+    return remember((await found.catch(unlessHidden)) ?? []);
   }
 
   async function gather(candidates: Item[]): Promise<WikiPage[]> {
@@ -71,12 +87,11 @@ export function notionTree(client: Client, roots: readonly string[]): Tree {
     const queried = new Set<string>();
     await inTurns(candidates, async (item) => {
       const trail = await trailTo(item);
-      for (const { id } of trail.flatMap(({ data_sources = [] }) => data_sources)) {
-        if (queried.has(id)) continue;
-        queried.add(id);
-        // A linked database shows rows that the integration may not see.
-        const query = () => wholeListing((paging) => client.dataSources.query({ data_source_id: id, ...paging }));
-        candidates.push(...(await once(rows, id, async () => remember((await query().catch(unlessHidden)) ?? []))));
+      for (const [at, { data_sources = [] }] of trail.entries()) {
+        for (const { id } of data_sources.filter(({ id }) => !queried.has(id) && queried.add(id))) {
+          const place = trail.slice(0, at + 1).flatMap(title);
+          for (const row of await once(rows, id, () => rowsOf(id, place))) candidates.push(row);
+        }
       }
       if (trail.length > 0 && isPage(item)) pages.set(item.id, describePage(item, trail.slice(0, -1).flatMap(title)));
     });
@@ -99,12 +114,19 @@ export function notionTree(client: Client, roots: readonly string[]): Tree {
   }
 
   return {
-    async list(published) {
+    async list(known, restricted) {
+      const { results, isCapped } = await listing((paging) => client.search(paging));
+      const found = remember(results);
+      const ids = known.filter((id) => /^[\da-f]{32}$/.test(id));
+      await inTurns(ids, async (id) => {
+        const [page] = await lookUpAll([['page', id]]);
+        if (!page) return void restricted.add(id);
+        found.push(page);
+        await trailTo(page, () => restricted.add(id));
+      });
       const tops: Item[] = [];
       for (const id of roots) tops.push(await root(id));
-      const searched = remember(await wholeListing((paging) => client.search(paging)));
-      const ids = published.filter((id) => /^[\da-f]{32}$/.test(id));
-      return gather([...tops, ...searched, ...(await lookUpAll(ids.map((id) => ['page', id])))]);
+      return { pages: await gather([...tops, ...found]), isCapped };
     },
     find: async (wanted) => gather(await lookUpAll(wanted)),
   };

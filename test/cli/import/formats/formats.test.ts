@@ -108,17 +108,20 @@ it("reads a Notion page's properties", async () => {
   expect(note).toMatchObject({ title: 'Paging', tags: ['a', 'b'], status: 'deprecated', updated: '2024-03-08' });
 });
 
-it.each(['md', 'mdx', 'md.erb', 'rst', 'adoc', 'html', 'txt'])('reads any jumble of marks as .%s', (extension) => {
-  const marks = '\n|\n\n| |`|```|====|::|.. |{{< a >}}|{%|%}|<%|<A|>|[[|](|#|*|$&|word'.split('|');
-  const context = { file: `a.${extension}`, title: undefined, hasFrontMatter: false };
-  fc.assert(
-    fc.property(fc.array(fc.constantFrom(...marks), { maxLength: 40, size: 'max' }), (pieces) => {
-      const { markdown } = findFormat(context.file).read(`First words\n\n${pieces.join('')}`, context);
-      expect(markdown).toMatch(/^First words[^\0]*$/);
-    }),
-    { seed: 12, numRuns: 150 },
-  );
-});
+it.each(['md', 'mdx', 'md.erb', 'rst', 'adoc', 'html', 'txt'])(
+  'reads any jumble of marks as .%s',
+  async (extension) => {
+    const marks = '\n|\n\n| |`|```|====|::|.. |{{< a >}}|{%|%}|<%|<A|>|[[|](|#|*|$&|word'.split('|');
+    const context = { file: `a.${extension}`, title: undefined, hasFrontMatter: false };
+    await fc.assert(
+      fc.asyncProperty(fc.array(fc.constantFrom(...marks), { maxLength: 40, size: 'max' }), async (pieces) => {
+        const { markdown } = await findFormat(context.file).read(`First words\n\n${pieces.join('')}`, context);
+        expect(markdown).toMatch(/^First words[^\0]*$/);
+      }),
+      { seed: 12, numRuns: 150 },
+    );
+  },
+);
 
 const inFence = (code) => `\`\`\`sh\n${code}\n\`\`\``;
 it.each([
@@ -128,18 +131,18 @@ it.each([
   ['rst', (code) => `.. code-block:: sh\n\n${code.replace(/^/gm, '   ')}`],
   ['adoc', (code) => `[source,sh]\n----\n${code}\n----`],
   ['html', (code) => `<pre>${code.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</pre>`],
-])('keeps any command in a code block of .%s to the letter', (extension, asBlock) => {
+])('keeps any command in a code block of .%s to the letter', async (extension, asBlock) => {
   const marks =
     'x\nrun |  |`|*|_|#|\\|$&|"|&lt;|{a}|{{< a >}}|{% a %}|<%= a %>|<A b="c">|{: .a }|[[a]]|<<a>>|::|:a:`b`|--|\'';
   const command = fc
     .string({ unit: fc.constantFrom(...marks.split('|')), maxLength: 12 })
     .map((text) => `run ${text}x`);
   const context = { file: `a.${extension}`, title: undefined, hasFrontMatter: true };
-  const holds = (code) => {
-    const { markdown } = findFormat(context.file).read(`Before\n\n${asBlock(code)}\n\nAfter`, context);
+  const holds = async (code) => {
+    const { markdown } = await findFormat(context.file).read(`Before\n\n${asBlock(code)}\n\nAfter`, context);
     expect(markdown).toContain(`\n${code}\n\`\`\``);
   };
-  fc.assert(fc.property(command, holds), { seed: 12, numRuns: 150 });
+  await fc.assert(fc.asyncProperty(command, holds), { seed: 12, numRuns: 150 });
 });
 
 it.each([

@@ -1,5 +1,7 @@
 import { expect, it } from 'vitest';
 import { readHtml } from '../../../../cli/import/formats/html.ts';
+import { confluenceAddresses } from '../../../../cli/import/wikis/confluence/api.ts';
+import { confluenceWiki } from '../../../../cli/import/wikis/confluence/confluence.ts';
 import { storageToHtml } from '../../../../cli/import/wikis/confluence/storage.ts';
 import { startConfluence } from '../../../support/wikis/confluence.ts';
 import { useWikis } from './importing.ts';
@@ -23,7 +25,18 @@ it.each([
     macro('warning', setting('title', 'Stop') + rich('<p>It&nbsp;deletes &rarr; all.</p>')),
     '> **Warning:** **Stop**\n>\n> It deletes → all.',
   ],
-  [macro('expand', setting('title', 'More') + rich('<h2>Fix</h2>')), '**More**\n\n## Fix'],
+  [macro('expand', setting('title', 'More') + rich('<h2>Fix</h2>')), '**More:**\n\n## Fix\n\n(End of "More".)'],
+  [
+    `${macro('expand', setting('title', 'If it lags') + rich('<p>Stop.</p>'))}<p>Go.</p>`,
+    '> **If it lags:** Stop.\n\nGo.',
+  ],
+  [`<p>Mon:${macro('profile', setting('user', '<ri:user ri:account-id="a1" />'))}</p>`, 'Mon: @Ada'],
+  [
+    macro('widget', setting('url', '<ri:url ri:value="https://v.example/1" />')),
+    '(The widget macro shows only in Confluence: https://v.example/1.)',
+  ],
+  ['<ol start="3"><li>a<ol><li>b<ol><li>c</li></ol></li></ol></li></ol>', '3.  a\n    a.  b\n        i.  c'],
+  ['<p>Run: <ac:image><ri:attachment ri:filename="a.png" /></ac:image></p>', 'Run: (A picture is left out.)'],
   [`<ac:task-list>${task('complete', 'a')}${task('incomplete', 'b')}</ac:task-list>`, '-   [x] a\n-   [ ] b'],
   [
     `<p>${macro('status', setting('colour', 'Red') + setting('title', 'DOWN'))} since <time datetime="2026-01-02" /> <ac:emoticon ac:name="cross" /> ${macro('jira', setting('key', 'OPS-1'))}</p>`,
@@ -46,7 +59,7 @@ it.each([
     '| A | B |\n| --- | --- |\n|  | ~~b~~ |',
   ],
 ])('converts the storage format (%#)', (storage, markdown) => {
-  const origin = { base: 'https://a.example/wiki', space: 'OPS', title: 'Here', names: new Map() };
+  const origin = { base: 'https://a.example/wiki', space: 'OPS', title: 'Here', names: new Map([['a1', 'Ada']]) };
   expect(readHtml(storageToHtml(storage, origin)).markdown).toBe(markdown);
 });
 
@@ -129,4 +142,70 @@ it('names a space that it cannot see, and skips a page that is too large to conv
   expect((await publish()).err).toContain('OPS/Deep: skipped, its tags are nested over 100 deep');
   wiki.source.spaces = ['OPS', 'GONE'];
   await expect(publish()).rejects.toThrow('no space GONE');
+});
+
+it("reads with a service account's token through the gateway, and keeps the site's addresses", async () => {
+  const pages = { 1: { title: 'Home', body: '<a href="/wiki/people/a1">Ada</a>' }, 2: { title: 'Next', parent: 1 } };
+  const { wiki, publish, published } = await asSource(startConfluence(pages, { cloudId: 'c-1', pageSize: 1 }));
+  await publish();
+  expect(await published()).toMatchObject([
+    { url: `${wiki.url}/wiki/spaces/OPS/pages/1/Home`, body: expect.stringContaining(`(${wiki.url}/wiki/people/a1)`) },
+    { title: 'Next' },
+  ]);
+  expect(confluenceAddresses({ site: 'https://acme.atlassian.net/wiki/', cloudId: 'c-1' })).toEqual({
+    base: 'https://acme.atlassian.net/wiki',
+    api: 'https://api.atlassian.com/ex/confluence/c-1/wiki',
+  });
+
+  wiki.fault = () => ({ status: 401 });
+  await expect(publish()).rejects.toMatchObject({ hint: expect.stringContaining('read:page:confluence') });
+  delete wiki.source.cloudId;
+  wiki.fault = undefined;
+  await expect(publish()).rejects.toMatchObject({ hint: expect.stringMatching(/service account.*`cloudId`/) });
+  wiki.source.site = `${wiki.url}/ex/confluence/c-1`;
+  await expect(publish()).rejects.toThrow('`cloudId`');
+});
+
+it.each(['SRE', 'OPS'])('finds a space whose key was changed, as %s', async (key) => {
+  const body = '<ac:link><ri:page ri:space-key="OPS" ri:content-title="Home" /></ac:link>';
+  const { wiki, name, publish, published } = await asSource(
+    startConfluence({ 1: { title: 'Home', body } }, { alias: 'SRE' }),
+  );
+  wiki.source.spaces = [key];
+  await publish();
+  expect(await published()).toMatchObject([{ path: `${key}/Home`, body: expect.stringContaining(`(${name}/1)`) }]);
+});
+
+it.each([403, 404])('leaves out what lies under an ancestor that answers %i, and names it', async (answers) => {
+  const pages = {
+    1: { title: 'Home' },
+    2: { title: 'Draft', parent: 1, status: 'draft', answers },
+    3: { title: 'Under it', parent: 2 },
+  };
+  const { wiki, publish, titles } = await asSource(startConfluence(pages));
+  for (const fault of [undefined, ({ url }) => url.pathname.endsWith('/ancestors') && { status: answers }]) {
+    wiki.fault = fault;
+    expect((await publish()).err).toMatch(/does not show the ancestor 2 .*a draft or in the trash/);
+    expect(await titles()).toEqual(['Home']);
+  }
+});
+
+it('tells a page that was closed from one that was only taken away, and keeps what it learnt before a fault', async () => {
+  const pages = {
+    1: { title: 'Closed', readers: 'group' },
+    2: { title: 'Under it', parent: 1, unindexed: true },
+    3: { title: 'Binned', status: 'trashed' },
+    4: { title: 'Archived', status: 'archived' },
+    5: { title: 'Archived and closed', status: 'archived', parent: 1 },
+    6: { title: 'New', unindexed: true },
+  };
+  const { wiki } = await asSource(startConfluence(pages));
+  const restricted = new Set();
+  await confluenceWiki(wiki.source).list(['3', '4', '5', '99'], restricted);
+  expect([...restricted].sort()).toEqual(['1', '2', '5', '99']);
+
+  restricted.clear();
+  wiki.fault = ({ url }) => url.pathname.includes('/restriction/') && { status: 401 };
+  await expect(confluenceWiki(wiki.source).list(['99'], restricted)).rejects.toThrow('401');
+  expect([...restricted]).toEqual(['1', '2']);
 });
