@@ -1,9 +1,7 @@
 import type { Config } from './config/config.ts';
 import type { Secret } from './core/api.ts';
-import { Failure } from './core/failure.ts';
 import type { CallerField } from './core/fixed.ts';
 import type { RemoteOptions, RemoteService } from './services/declaration.ts';
-import type { HostedOptions, HostedService, HostedTool } from './services/hosted/declaration.ts';
 import type {
   ConfluenceOptions,
   ConfluenceSource,
@@ -18,14 +16,11 @@ import type { OpenApiOptions, OpenApiService } from './services/openapi/declarat
 
 export type { Config } from './config/config.ts';
 export type { Credential, Secret } from './core/api.ts';
-export type { ApprovalOptions, Preview } from './core/approval.ts';
+export type { ApprovalOptions } from './core/approval.ts';
 export type { Principal } from './core/principal.ts';
 export type { Rule } from './core/service.ts';
-export type { Api } from './services/api-client.ts';
-export type { ApiReply } from './services/api-reply.ts';
-export type { ApiRequest } from './services/api-request.ts';
 export type { RemoteOptions, RemoteTool } from './services/declaration.ts';
-export type { HostedOptions, HostedTool, ToolContext } from './services/hosted/declaration.ts';
+export * from './services/hosted/toolkit.ts';
 export { words } from './services/hosted/words.ts';
 export type { ConfluenceOptions, NotesOptions, NotionOptions, SourceOptions } from './services/notes/declaration.ts';
 export type { OpenApiOptions, OpenApiTool } from './services/openapi/declaration.ts';
@@ -54,26 +49,6 @@ export function notion(options: NotionOptions): NotionSource {
   return { ...options, kind: 'notion' };
 }
 
-/** Tools that you write, and that the MCP Lambda runs. */
-export function hosted(options: HostedOptions): HostedService {
-  return { ...options, kind: 'hosted' };
-}
-
-/**
- * One tool of a `hosted` service. `run` gets the arguments as `input` gives them, and returns any JSON.
- *
- * @example
- * tool({
- *   name: 'who_is_on_call',
- *   description: 'Who holds the pager now.',
- *   input: z.object({ tier: z.enum(['primary', 'backup']) }),
- *   run: ({ tier }, { api }) => api.get({ path: ['shifts', tier] }),
- * })
- */
-export function tool<Input = Record<string, never>>(declaration: HostedTool<Input>): HostedTool<Input> {
-  return declaration;
-}
-
 /** Chosen operations of an API, from its OpenAPI document. `notes-mcp operations SPEC` lists what there is to choose. */
 export function openapi(options: OpenApiOptions): OpenApiService {
   return { ...options, kind: 'openapi' };
@@ -96,11 +71,4 @@ export function secret(name: string): Secret {
  */
 export function caller(field: 'id' | 'name'): CallerField {
   return { $caller: field };
-}
-
-/** Throw it from `run` or `preview` to tell the model why. The text of any other error goes to the log alone. */
-export class Refusal extends Failure {
-  constructor(message: string, hint?: string) {
-    super('invalid_input', message, { hint });
-  }
 }

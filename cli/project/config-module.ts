@@ -1,4 +1,4 @@
-import { dirname, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type BuildFailure, type BuildOptions, build, type Plugin } from 'esbuild';
 import { CONFIG_FILE } from '../../lib/config/config.ts';
@@ -15,6 +15,10 @@ export function ownPackages(keepZodOut = false): Plugin {
     name: 'own-packages',
     setup(builder) {
       builder.onResolve({ filter: /^notes-mcp$/ }, () => ({ path: modulePath('lib/index') }));
+      // A system makes its schemas as it loads, which would otherwise keep it in a bundle that never names it.
+      builder.onResolve({ filter: /^\.\/systems\// }, ({ importer, path, resolveDir }) =>
+        importer === modulePath('lib/index') ? { path: join(resolveDir, path), sideEffects: false } : undefined,
+      );
       builder.onResolve({ filter: /^zod(?:\/v4)?$/ }, async ({ importer, kind, pluginData }) => {
         const isOthers = importer.includes(`${sep}node_modules${sep}`) && !importer.startsWith(packagePath());
         if (isOthers || pluginData) return undefined;

@@ -31,6 +31,8 @@ export interface Api {
   find<Value = unknown>(request: ApiRequest, schema?: z.ZodType<Value>): Promise<Value | undefined>;
   /** Any method, and the reply as it came: for its headers, a status other than 2xx, or a body that is not JSON. */
   request(method: Method, request: ApiRequest): Promise<ApiReply>;
+  /** What `get` would make of a reply that `request` gave: its JSON, or the error for its status. */
+  read<Value = unknown>(reply: ApiReply, schema?: z.ZodType<Value>): Value;
 }
 
 export interface ApiTarget {
@@ -121,6 +123,7 @@ export function apiClient(target: ApiTarget, call: ToolCall, reach: Reach = { ch
     patch: sender('PATCH'),
     delete: sender('DELETE'),
     request,
+    read: (reply, schema) => readJson(target, reply, schema),
     async find(asked, schema) {
       if (!isSafePath(asked.path)) {
         const hint = `An id with / \\ % ? # or ; is never sent to ${who}. If a search gave it, use that passage or its url.`;

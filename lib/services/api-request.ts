@@ -15,7 +15,8 @@ export interface ApiRequest {
   path: readonly (string | number | bigint)[];
   /** An array repeats its parameter, and `undefined` or `null` leaves it out. */
   query?: Record<string, Scalar | readonly Scalar[] | null | undefined>;
-  headers?: Record<string, string>;
+  /** An array repeats its header. */
+  headers?: Record<string, string | string[]>;
   /** Sent as JSON. */
   body?: unknown;
 }
@@ -25,7 +26,7 @@ export interface EncodedRequest {
   method: Method;
   /** The path and query below the API's URL, from the first slash on. */
   target: string;
-  headers?: Record<string, string> | undefined;
+  headers?: ApiRequest['headers'];
   body?: { type: string; text: string } | undefined;
 }
 

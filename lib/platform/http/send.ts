@@ -105,14 +105,17 @@ function agentFor(origin: string, transport: typeof http | typeof https): http.A
 
 /** Names and values in turn, which Node writes out as they are: an object of headers costs it a fifth more CPU. */
 function headerList(url: URL, { method = 'GET', headers = {}, body }: Outgoing): string[] {
-  const byName = new Map<string, string>().set('host', url.host).set('user-agent', USER_AGENT);
+  const byName = new Map<string, http.OutgoingHttpHeader>().set('host', url.host).set('user-agent', USER_AGENT);
   for (const [name, value] of Object.entries(headers)) {
-    if (value !== undefined) byName.set(name.toLowerCase(), String(value));
+    if (value !== undefined) byName.set(name.toLowerCase(), value);
   }
   if (body !== undefined || ['POST', 'PUT', 'PATCH'].includes(method))
     byName.set('content-length', String(Buffer.byteLength(body ?? '')));
   const list: string[] = [];
-  for (const [name, value] of byName) list.push(name, value);
+  for (const [name, value] of byName) {
+    if (Array.isArray(value)) for (const one of value) list.push(name, one);
+    else list.push(name, String(value));
+  }
   return list;
 }
 
