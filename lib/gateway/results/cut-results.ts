@@ -1,51 +1,65 @@
-import { clip } from '../../core/clip.ts';
 import { isNested, isObject, type JsonObject, nestsDeeperThan, parseJsonExactly } from '../../core/json.ts';
 import { MAX_DEPTH } from '../../core/rpc/message.ts';
-import { type Cut, cutToFit, LEFT_OUT, MAX_RESULT_LENGTH } from '../../safety/cut.ts';
+import { CUT_NOTICE, cutText, cutToFit, MAX_RESULT_LENGTH } from '../../safety/cut.ts';
+import { cutMark } from '../../safety/marks.ts';
 import type { Pinned } from '../request/call.ts';
 import type { Step } from '../request/steps.ts';
 import { mediaData, withMediaData } from './clean-results.ts';
 
 /** What an image or a sound may say of itself, beside its data, and still not count as text. */
 const MEDIA_LABEL = 500;
+/** Rather than give each block less than this, the blocks in the middle are left out. */
+const LEAST_ROOM = 1000;
+const LEFT_OUT = '[cut: a part that is too large is left out]';
 
-function cutBlock(block: JsonObject, room: number): Cut {
-  const { type, text, resource } = block;
-  // A client refuses the whole result for base64 that has been cut.
-  if ('data' in block || (isObject(resource) && 'blob' in resource)) return LEFT_OUT;
-  if (typeof text !== 'string') return cutToFit(block, room);
-  if (text.length <= room) return { shown: { type, text } };
-  // JSON stays valid JSON.
-  const json = parseJsonExactly(text);
-  const { shown, notice } = isNested(json) && !nestsDeeperThan(json, MAX_DEPTH) ? cutToFit(json, room) : LEFT_OUT;
-  if (shown) return { shown: { type, text: JSON.stringify(shown) }, notice };
-  return {
-    shown: { type, text: clip(text, room) },
-    notice: `Cut to fit: a text shows ${room} of ${text.length} characters. Ask for less to see the rest.`,
-  };
+const textBlock = (text: string): JsonObject => ({ type: 'text', text });
+
+/** Images and sounds are bound only by the size of a reply. */
+function lengthOf(block: JsonObject): number {
+  const isMedia = mediaData(block) && JSON.stringify(withMediaData(block, '')).length < MEDIA_LABEL;
+  return isMedia ? 0 : JSON.stringify(block).length;
 }
 
-/** The blocks share one limit. Images and sounds are bound only by the size of a reply. */
-function cutContent(blocks: JsonObject[]): unknown[] {
-  const kept: unknown[] = [];
-  const notices: string[] = [];
-  let [room, dropped] = [MAX_RESULT_LENGTH, 0];
-  for (const block of blocks) {
-    const length =
-      mediaData(block) && JSON.stringify(withMediaData(block, '')).length < MEDIA_LABEL
-        ? 0
-        : JSON.stringify(block).length;
-    if (length <= room) kept.push(block);
-    else if (room === 0) dropped++;
-    else {
-      const { shown, notice } = cutBlock(block, room);
-      if (shown) kept.push(shown);
-      if (notice) notices.push(notice);
-    }
-    room = Math.max(0, room - length);
+function cutBlock(block: JsonObject, room: number): unknown {
+  const { type, text, resource } = block;
+  // A client refuses the whole result for base64 that has been cut.
+  if ('data' in block || (isObject(resource) && 'blob' in resource)) return textBlock(LEFT_OUT);
+  if (typeof text !== 'string') return cutToFit(block, room) ?? textBlock(LEFT_OUT);
+  if (text.length <= room) return { type, text };
+  // JSON stays valid JSON.
+  const json = parseJsonExactly(text);
+  const shown = isNested(json) && !nestsDeeperThan(json, MAX_DEPTH) ? cutToFit(json, room) : undefined;
+  return { type, text: shown ? JSON.stringify(shown) : cutText(text, room) };
+}
+
+/** The first and last blocks, as many as can each have some room. */
+function blocksAtEnds(blocks: JsonObject[]): JsonObject[] {
+  let [head, tail, room] = [0, blocks.length, MAX_RESULT_LENGTH];
+  for (let isHead = true; head < tail; isHead = !isHead) {
+    room -= Math.min(LEAST_ROOM, lengthOf(blocks[isHead ? head : tail - 1] ?? {}));
+    if (room < LEAST_ROOM) break;
+    if (isHead) head++;
+    else tail--;
   }
-  if (dropped > 0) notices.push(`Cut to fit: ${dropped} more parts are left out. Ask for less to see them.`);
-  return notices.length > 0 ? [...kept, { type: 'text', text: notices.join(' ') }] : kept;
+  if (head === tail) return blocks;
+  return [...blocks.slice(0, head), textBlock(cutMark(tail - head, blocks.length, 'parts')), ...blocks.slice(tail)];
+}
+
+/** The blocks share one limit. The short ones stay whole, and the others get equal shares of what is left. */
+function cutContent(blocks: JsonObject[]): unknown[] {
+  if (blocks.reduce((sum, block) => sum + lengthOf(block), 0) <= MAX_RESULT_LENGTH) return blocks;
+  const kept = blocksAtEnds(blocks);
+  const lengths = kept.map(lengthOf);
+  let [room, share] = [MAX_RESULT_LENGTH, 0];
+  for (const [at, length] of lengths.toSorted((a, b) => a - b).entries()) {
+    share = Math.floor(room / (lengths.length - at));
+    if (length > share) break;
+    room -= length;
+  }
+  return [
+    ...kept.map((block, at) => ((lengths[at] ?? 0) > share ? cutBlock(block, share) : block)),
+    textBlock(CUT_NOTICE),
+  ];
 }
 
 /**
@@ -58,14 +72,15 @@ export function cutResults(): Step<Pinned> {
       if (pin?.service.kind !== 'remote' || !body) return;
       const { result, error } = body;
       if (error) {
-        error.message = clip(String(error.message), MAX_RESULT_LENGTH);
-        error.data &&= cutToFit(error.data).shown;
+        error.message = cutText(String(error.message), MAX_RESULT_LENGTH);
+        error.data &&= cutToFit(error.data);
       }
       if (!result) return;
       result.content = cutContent(result.content as JsonObject[]);
       if (result.structuredContent === undefined) return;
-      const { shown = {}, notice } = cutToFit(result.structuredContent);
-      result.structuredContent = notice && isObject(shown) ? { ...shown, _truncated: notice } : shown;
+      const shown = cutToFit(result.structuredContent) ?? { [LEFT_OUT]: null };
+      if (shown === result.structuredContent) return;
+      result.structuredContent = isObject(shown) ? { ...shown, _truncated: CUT_NOTICE } : shown;
     },
   };
 }

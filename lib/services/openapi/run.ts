@@ -1,4 +1,3 @@
-import { Failure } from '../../core/failure.ts';
 import { isNested, isObject, type JsonObject, nestsDeeperThan, parseJson } from '../../core/json.ts';
 import type { PrepareCall, ToolCall, ToolResult } from '../../core/service.ts';
 import { tooLarge } from '../../safety/cut.ts';
@@ -6,7 +5,7 @@ import { MAX_QUERY_LENGTH, notPlainWords, OPERATOR, searchTerms } from '../../sa
 import { type ApiTarget, apiSender } from '../api-client.ts';
 import { readJson } from '../api-reply.ts';
 import type { EncodedRequest } from '../api-request.ts';
-import { jsonResult, MAX_RESULT_DEPTH } from '../json-result.ts';
+import { cutResult, jsonResult, MAX_RESULT_DEPTH, redacted } from '../json-result.ts';
 import type { Argument, CompiledTool } from './compiled.ts';
 import { keepFields } from './fields.ts';
 import { NO_WAY_ON, nextPage } from './next-page.ts';
@@ -61,22 +60,20 @@ async function run(
   call: ToolCall,
   request: EncodedRequest,
 ): Promise<ToolResult> {
-  const { name, redact } = target;
+  const { redact } = target;
   const answer = await apiSender(target, call)(request);
   const { status, headers, text } = answer;
-  if (status === 404 || status === 410)
-    throw new Failure('not_found', `the ${name} API found nothing there (HTTP ${status})`);
-
   const { readOnlyHint } = tool.definition.annotations as JsonObject;
+  if (status < 300 && text === '') return jsonResult({ status }, redact);
   // A write that succeeded must not be reported as a failure for the sake of its reply.
-  const hasNoJson = text === '' || (!readOnlyHint && parseJson(text) === undefined);
-  if (status >= 200 && status < 300 && hasNoJson) return jsonResult({ status }, redact);
+  if (status < 300 && !readOnlyHint && parseJson(text) === undefined) return jsonResult({ status }, redact);
   const reply = readJson<unknown>(target, answer);
   if (nestsDeeperThan(reply, MAX_RESULT_DEPTH)) throw tooLarge();
+  const clean = redacted(reply, redact);
   const next = readOnlyHint ? nextPage(tool, call.arguments, request.target, pageSigns(headers, reply)) : undefined;
   // A token that looks like a secret would reach the model as a marker, which leads to no page.
   const told = next && redact(next) !== next ? NO_WAY_ON : next;
-  return jsonResult(tool.fields ? keepFields(reply, tool.fields) : reply, redact, told);
+  return cutResult(tool.fields ? keepFields(clean, tool.fields) : clean, told);
 }
 
 /** An operation that a team chose from an API's document. */

@@ -78,7 +78,8 @@ describe('a result', () => {
   test('that is too long is cut to valid JSON, and both copies say what is missing', async () => {
     const rows = Array.from({ length: 5000 }, (_, id) => ({ id, title: 'a ticket' }));
     const { value, content, structuredContent } = await act(() => ({ rows, next: 'token' }));
-    expect(value).toMatchObject({ next: 'token', _truncated: expect.stringMatching(/rows shows \d+ of 5000 items/) });
+    expect(value).toMatchObject({ next: 'token', _truncated: expect.stringMatching(/^Cut to fit/) });
+    expect(value.rows.at(-1).id).toBe(4999);
     expect(structuredContent).toEqual(value);
     expect(content[1].text).toBe(value._truncated);
   });

@@ -200,12 +200,21 @@ describe('the server', () => {
     expect(result.content).toEqual([
       expect.anything(),
       image,
-      { type: 'text', text: expect.stringMatching(/^Cut to fit.* 1 more/) },
+      { type: 'text', text: 'more' },
+      { type: 'text', text: expect.stringMatching(/^Cut to fit/) },
     ]);
     expect(result.content[0].text.length).toBeLessThanOrEqual(16_000);
     read(result.content[0].text);
     expect(JSON.stringify(result.structuredContent).length).toBeLessThanOrEqual(16_000);
-    expect(result.structuredContent._truncated).toMatch(/rows shows \d+ of 9000 items/);
+    expect(result.content[0].text).toContain('[cut: ');
+    expect(result.structuredContent.rows).toContainEqual(expect.stringMatching(/^\[cut: .* of 9,000 items\]$/));
+  });
+
+  test('has the first and last of many blocks kept, and the others counted between them', async () => {
+    const content = Array.from({ length: 900 }, (_, at) => ({ type: 'text', text: `line ${at}` }));
+    onCall(answers({ result: { content } }));
+    const texts = (await echo()).json.result.content.map(({ text }) => text);
+    expect(texts.join('\n')).toMatch(/^line 0\n.*\[cut: \d+ of 900 parts\]\n.*line 899\nCut to fit/s);
   });
 
   test('has a long error cut, and text that rides on an image', async () => {
@@ -223,7 +232,7 @@ describe('the server', () => {
     const wrapped = { ...image, data: data.replace(/.{76}/g, '$&\n') };
     onCall(answers({ result: { content: [file('image/png'), wrapped, file('application/pdf')] } }));
     const notice = { type: 'text', text: expect.stringContaining('left out') };
-    expect((await echo()).json.result.content).toEqual([file('image/png'), image, notice]);
+    expect((await echo()).json.result.content).toEqual([file('image/png'), image, notice, expect.anything()]);
   });
 
   test('has its images passed whole', async () => {
