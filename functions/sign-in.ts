@@ -14,7 +14,7 @@ import { kmsKey } from '../lib/platform/aws/kms-key.ts';
 import { ssmSecret } from '../lib/platform/aws/secrets.ts';
 import { table } from '../lib/platform/aws/table.ts';
 import type { LambdaHandler } from '../lib/platform/lambda.ts';
-import type { AccountOptions } from '../lib/sign-in/accounts/options.ts';
+import type { AccountOptions } from '../lib/sign-in/accounts/services.ts';
 import { thirdParty } from '../lib/sign-in/accounts/third-party.ts';
 import { createSignIn } from '../lib/sign-in/app.ts';
 import { teamProvider } from '../lib/sign-in/oauth/team-provider.ts';

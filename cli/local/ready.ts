@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { personalClient } from '../../lib/core/api.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { ALL_SERVICES, DEFAULT_SERVICE, endpointUrl, mainService } from '../../lib/core/service.ts';
 import { OAUTH_PATHS } from '../../lib/identity/own-issuer.ts';
 import { sendSigned } from '../../lib/platform/aws/signed.ts';
 import { type Received, send } from '../../lib/platform/http/send.ts';
+import { connectedPath } from '../../lib/sign-in/accounts/third-party.ts';
 import { DEFAULT_DATA } from '../project/target.ts';
 import { print, printJson, shellWord } from '../terminal/output.ts';
 import { LOCAL_AWS } from './credentials.ts';
@@ -58,7 +60,12 @@ function signInAdvice({ environment, gateway, signIn }: LocalSettings): {
   return { line, check: ' --login [--client-id ID]', connect: ' [--client-id ID]' };
 }
 
-export function printNextSteps(services: string[], settings: LocalSettings, folder = DEFAULT_DATA): void {
+export function printNextSteps(
+  services: string[],
+  settings: LocalSettings,
+  folder = DEFAULT_DATA,
+  redirects: Record<string, string> = {},
+): void {
   const data = folder === DEFAULT_DATA ? '' : ` --data ${shellWord(folder)}`;
   const { line, check, connect } = signInAdvice(settings);
   const [first = '', ...others] = services.length > 1 ? [ALL_SERVICES, ...services] : services;
@@ -68,6 +75,8 @@ export function printNextSteps(services: string[], settings: LocalSettings, fold
   print(`notes-mcp is ready: ${url(first)}`);
   for (const [at, name] of others.entries()) print(`${at === 0 ? 'Each service alone:' : ' '.repeat(19)} ${url(name)}`);
   print(line);
+  for (const [name, redirect] of Object.entries(redirects))
+    print(`The OAuth app of ${name} must have the redirect ${redirect}`);
   print('Next, in another terminal:');
   print(`  npx notes-mcp check${which}${data}${check}`);
   print(`  npx notes-mcp connect cursor${which}${data}${connect}   # or claude-code, vscode, codex, gemini`);
@@ -85,6 +94,8 @@ export function announceReady(stack: LocalStack): void {
   const { NOTES_PUBLIC_URL: publicUrl, NOTES_OPEN: open } = settings.gateway;
   const services = serviceUrls(stack);
   const [url, all] = [mainService(version.plan.services), ALL_SERVICES].map((name) => endpointUrl(name, publicUrl));
-  if (options.json) printJson({ ready: true, url, all, open, services });
-  else printNextSteps(Object.keys(services), settings, options.data);
+  const apps = version.plan.services.filter(({ api }) => personalClient(api)?.clientId);
+  const redirects = Object.fromEntries(apps.map(({ name }) => [name, new URL(connectedPath(name), publicUrl).href]));
+  if (options.json) printJson({ ready: true, url, all, open, services, ...(apps.length > 0 && { redirects }) });
+  else printNextSteps(Object.keys(services), settings, options.data, redirects);
 }

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { Failure } from '../../lib/core/failure.ts';
-import { type JsonObject, parseJson } from '../../lib/core/json.ts';
+import type { JsonObject } from '../../lib/core/json.ts';
 import { PRINCIPAL_ID } from '../../lib/core/principal.ts';
 import { ACCOUNT_PATHS } from '../../lib/identity/credentials/personal.ts';
-import { send } from '../../lib/platform/http/send.ts';
+import { askParty, jsonPost } from '../../lib/identity/oauth-client/tokens.ts';
 import { storeRecord } from '../../lib/stores/audit.ts';
 import { restoreCaller, revokeCaller } from '../../lib/stores/callers.ts';
-import { hasConnections } from '../../lib/stores/connections.ts';
+import { connectedServices } from '../../lib/stores/connections.ts';
 import { noteOperator } from '../../lib/stores/known-callers.ts';
 import { operatorRecord, type Target } from '../project/target.ts';
 import { warn } from '../terminal/output.ts';
@@ -14,18 +14,13 @@ import { warn } from '../terminal/output.ts';
 const swept = z.object({ notRevoked: z.array(z.string()) });
 
 /** A revoked person's grants are of no use here already. This has the sign-in Lambda delete them, and revoke them upstream. */
-async function sweepAccounts({ url, tables, services }: Target, id: string): Promise<void> {
-  if (!(await hasConnections(tables.callers, id, services).catch(() => true))) return;
-  const headers = { 'content-type': 'application/json' };
-  const request = {
-    method: 'POST',
-    headers,
-    body: JSON.stringify({ principal: id }),
-    timeoutMs: 28_000,
-    maxBytes: 65_536,
-  };
-  const received = await send(new URL(ACCOUNT_PATHS.sweep, url), request).catch(() => undefined);
-  const left = swept.safeParse(received && parseJson(received.body)).data?.notRevoked;
+async function sweepAccounts({ url, tables }: Target, id: string): Promise<void> {
+  const services = await connectedServices(tables.callers, id).catch(() => undefined);
+  if (services?.length === 0) return;
+  const lambda = { who: 'the sign-in Lambda', timeoutMs: 28_000 };
+  const request = jsonPost({ principal: id, services });
+  const reply = await askParty(lambda, new URL(ACCOUNT_PATHS.sweep, url).href, request).catch(() => undefined);
+  const left = swept.safeParse(reply?.json).data?.notRevoked;
   if (!left) warn(`warning: the sign-in Lambda did not answer, so no third party was told. Revoke ${id} again.`);
   for (const service of left ?? [])
     warn(

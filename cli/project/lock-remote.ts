@@ -11,12 +11,13 @@ import { NoResult } from '../../lib/gateway/upstream/remote/exchange.ts';
 import type { Peer } from '../../lib/gateway/upstream/remote/peer.ts';
 import { type Channel, channelTo } from '../../lib/identity/credentials/channel.ts';
 import { bearerProof, NO_PROOF, type Proof } from '../../lib/identity/credentials/proof.ts';
+import type { HeldGrant } from '../../lib/identity/oauth-client/code-flow.ts';
 import type { StoredSecret } from '../../lib/platform/aws/secrets.ts';
 import type { AwsAccess } from '../../lib/platform/aws/signed.ts';
 import { Moved } from '../../lib/platform/http/faults.ts';
 import { SendError } from '../../lib/platform/http/send.ts';
 import type { RemoteService } from '../../lib/services/declaration.ts';
-import { thirdParty } from '../../lib/sign-in/accounts/third-party.ts';
+import { type ThirdParty, thirdParty } from '../../lib/sign-in/accounts/third-party.ts';
 import type { Given } from './lock-file.ts';
 import { type Browse, signInOperator } from './operator-sign-in.ts';
 
@@ -30,8 +31,10 @@ async function operatorsAws(): Promise<AwsAccess> {
   return { region, credentials: await credentials() };
 }
 
-/** The Lambdas' own way to a server, with the secrets of the operator's shell. With `browse`, they may be asked to sign in. */
-function operatorChannel(service: string, api: ApiAccess, browse?: Browse): Promise<Channel> {
+type SignIn = (party: ThirdParty, why: string) => Promise<HeldGrant>;
+
+/** The Lambdas' own way to a server, with the secrets of the operator's shell. With `signIn`, they may be asked to sign in. */
+function operatorChannel(service: string, api: ApiAccess, signIn?: SignIn): Promise<Channel> {
   const hint = `The ${service} server needs it to list its tools.`;
 
   function secretNamed({ secret }: Secret): StoredSecret {
@@ -47,9 +50,9 @@ function operatorChannel(service: string, api: ApiAccess, browse?: Browse): Prom
     const variable = tokenVariable(service);
     const token = process.env[variable]?.trim();
     const party = thirdParty(service, api, true, secretNamed);
-    if (!token && party && browse) {
+    if (!token && party && signIn) {
       const why = `To list the tools of ${service}, sign in at this address. Or stop, and set ${variable} to a token.`;
-      return bearerProof((await signInOperator(party, (url) => browse(url, why))).tokens.access);
+      return bearerProof((await signIn(party, why)).tokens.access);
     }
     if (!token) return NO_PROOF;
     if (/^[ -~]+$/.test(token)) return bearerProof(token);
@@ -59,12 +62,12 @@ function operatorChannel(service: string, api: ApiAccess, browse?: Browse): Prom
   return channelTo<undefined>(api, { secretNamed, aws: operatorsAws, ownProof })(undefined);
 }
 
-async function fetchTools(name: string, { api }: RemoteService, stage: Stage, browse?: Browse): Promise<Definition[]> {
+async function fetchTools(name: string, { api }: RemoteService, stage: Stage, signIn?: SignIn): Promise<Definition[]> {
   const url = urlOn(stage, name, api);
   const peer: Peer = {
     who: `the ${name} server`,
     url,
-    channel: await operatorChannel(name, { ...api, url }, browse),
+    channel: await operatorChannel(name, { ...api, url }, signIn),
     deadline: performance.now() + TIMEOUTS.remoteServer,
   };
   try {
@@ -91,10 +94,24 @@ async function fetchTools(name: string, { api }: RemoteService, stage: Stage, br
 }
 
 /** What the remote servers list now: all of them, or the one named. */
-export async function askServers({ services }: Config, stage: Stage, only?: string, browse?: Browse): Promise<Given> {
+export async function askServers(
+  { services }: Config,
+  stage: Stage,
+  only?: string,
+  browse?: Browse,
+  port = 0,
+): Promise<Given> {
+  // One after the other, since they may share a port.
+  let last: Promise<HeldGrant> | undefined;
+  const signIn: SignIn | undefined =
+    browse &&
+    ((party, why) => {
+      last = Promise.resolve(last).then(() => signInOperator(party, why, browse, port));
+      return last;
+    });
   const asked = Object.entries(services).flatMap(([name, options]) =>
     options.kind === 'remote' && (only ?? name) === name
-      ? [fetchTools(name, options, stage, browse).then((tools) => [name, tools])]
+      ? [fetchTools(name, options, stage, signIn).then((tools) => [name, tools])]
       : [],
   );
   return Object.fromEntries(await Promise.all(asked));

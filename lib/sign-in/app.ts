@@ -35,8 +35,10 @@ import type { Site } from './pages/site.ts';
 import { isRoute } from './routes.ts';
 
 /** All that serves a person's accounts and assistants. `ownKey` is the public key of our access tokens. */
-function accountMiddleware(site: Site, ownKey: KeyObject): Middleware[] {
+async function accountMiddleware(site: Site, ownKey: KeyObject): Promise<Middleware[]> {
   const accounts = storedAccounts(site);
+  // At every start, so that a service is seen to have left. The keys need no table, and an account's next use tries again.
+  await accounts.known().catch(() => undefined);
   return [
     accountRoutes(site, accounts, site.options.accounts.verifier(ownKey)),
     connectPages(site, accounts),
@@ -91,7 +93,7 @@ async function start(options: SignInOptions): Promise<LambdaHandler> {
   provider.use(finishSignIn(site));
   provider.use(returnToAssistant(site));
   provider.use(decideApproval(site));
-  for (const middleware of accountMiddleware(site, publicKey)) provider.use(middleware);
+  for (const middleware of await accountMiddleware(site, publicKey)) provider.use(middleware);
 
   return async (event, context) => {
     const { method, path, headers, body: bytes } = fromEvent(event, context);

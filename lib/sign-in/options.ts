@@ -3,7 +3,7 @@ import type { Telemetry } from '../core/telemetry.ts';
 import type { Issuer } from '../identity/issuer.ts';
 import type { KmsKey } from '../platform/aws/kms-key.ts';
 import type { Table } from '../platform/aws/table.ts';
-import type { AccountOptions } from './accounts/options.ts';
+import type { AccountOptions } from './accounts/services.ts';
 import type { TeamProvider } from './oauth/team-provider.ts';
 import type { RecordAction } from './pages/site.ts';
 

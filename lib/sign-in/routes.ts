@@ -9,6 +9,7 @@ const PAGE_PATHS: string[] = [account, connect, connected, approval, authorizati
 
 const PAGE = new RegExp(`^(?:${PAGE_PATHS.join('|')})(?:/[\\w-]+)?$`);
 const FOR_PROGRAMS = new RegExp(`^(?:/\\.well-known/[a-z-]+|${Object.values(OAUTH_PATHS).join('|')})$`);
+const CLIENT_DOCUMENT = new RegExp(`^${ACCOUNT_PATHS.client}/[\\w-]+$`);
 
 export function isPage(path: string): boolean {
   return PAGE.test(path);
@@ -16,7 +17,12 @@ export function isPage(path: string): boolean {
 
 /** oidc-provider's router also takes other spellings of a path, and those would miss our checks. */
 export function isRoute(path: string): boolean {
-  return isPage(path) || FOR_PROGRAMS.test(path) || Object.values<string>(ACCOUNT_PATHS).includes(path);
+  return (
+    isPage(path) ||
+    FOR_PROGRAMS.test(path) ||
+    CLIENT_DOCUMENT.test(path) ||
+    Object.values<string>(ACCOUNT_PATHS).includes(path)
+  );
 }
 
 /** Whether the path is a step of an assistant's sign-in, which cannot simply be opened again. */

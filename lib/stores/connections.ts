@@ -25,9 +25,14 @@ export async function dropConnection(callers: Table, principal: string, service:
   await callers('DeleteItem', { Key: connectionKey(principal, service) });
 }
 
-export async function hasConnections(callers: Table, principal: string, services: readonly string[]): Promise<boolean> {
-  const read = services.map((one) => callers('GetItem', { Key: connectionKey(principal, one), ConsistentRead: true }));
-  return (await Promise.all(read)).some(({ Item }) => Item);
+/** The services at which a person holds a grant, whether or not the config still has them. */
+export async function connectedServices(callers: Table, principal: string): Promise<string[]> {
+  const services: string[] = [];
+  for await (const { connection } of itemsUnder(callers, PREFIX)) {
+    const stored: Connection = JSON.parse(connection?.S ?? '{}');
+    if (stored.principal === principal) services.push(stored.service);
+  }
+  return services;
 }
 
 /** Who is connected to what, by principal and then service. What a revocation has ended is left out. */

@@ -80,7 +80,12 @@ export async function startThirdParty(mcp) {
     const named = Object.fromEntries(endpoints.map(([name, path]) => [`${name}_endpoint`, `${url}/${path}`]));
     return {
       '/about': { resource: `${url}/mcp`, authorization_servers: [url], ...state.about },
-      '/.well-known/oauth-authorization-server': { issuer: url, ...named, ...state.metadata },
+      '/.well-known/oauth-authorization-server': {
+        issuer: url,
+        ...named,
+        code_challenge_methods_supported: ['S256'],
+        ...state.metadata,
+      },
     };
   }
 

@@ -4,13 +4,12 @@ import { remember } from '../../../lib/core/remember.ts';
 import {
   type Authority,
   authorityIn,
-  challengeParameter,
   mcpPing,
   readServerMetadata,
   resourceMetadata,
   type ServerMetadata,
 } from '../../../lib/identity/oauth-client/discovery.ts';
-import type { OAuthReply } from '../../../lib/identity/oauth-client/tokens.ts';
+import { challengeParameter, type OAuthReply } from '../../../lib/identity/oauth-client/tokens.ts';
 import { METADATA_PATH } from '../../../lib/identity/resource.ts';
 import { isLoopback } from '../../../lib/platform/http/loopback.ts';
 import { describe, probe } from './probe.ts';

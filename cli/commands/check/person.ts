@@ -108,9 +108,7 @@ export function trySignIn(way: Way): Promise<PersonFinding> {
 
 /** Has the person at this terminal sign in, in their own browser. */
 export async function logIn(way: Way): Promise<PersonFinding> {
-  const listener = await listenForSignIn(way.clientId ? CALLBACK_PORT : 0).catch((error: Error) => {
-    throw fault(error.message, 'Stop whatever listens there: the sign-in returns to it.');
-  });
+  const listener = await listenForSignIn(way.clientId ? CALLBACK_PORT : 0);
   const redirect = way.clientId ? CALLBACK_URL : `${listener.url}/callback`;
   return withFlow(way, redirect, async (flow) => {
     const answer = await listener.answerTo(flow, (url) => warn(`Open this in a browser on this computer: ${url}`));

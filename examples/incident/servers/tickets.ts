@@ -27,7 +27,7 @@ export async function fillGitea({ api }: Gitea): Promise<void> {
 
 /** Registers the gateway as an OAuth app, and gives the environment variables that the config reads. */
 export async function registerGateway({ api, url }: Gitea, gateway: string): Promise<Record<string, string>> {
-  const app = { name: 'notes-mcp', confidential_client: true, redirect_uris: [`${gateway}/oauth/connected`] };
+  const app = { name: 'notes-mcp', confidential_client: true, redirect_uris: [`${gateway}/oauth/connected/tickets`] };
   const made = (await api('/user/applications/oauth2', app)) as { client_id: string; client_secret: string };
   return { GITEA_URL: new URL(url).origin, GITEA_CLIENT_ID: made.client_id, GITEA_APP_SECRET: made.client_secret };
 }

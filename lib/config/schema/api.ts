@@ -10,6 +10,7 @@ const CREDENTIALS = "must be 'caller', 'none', { header, value }, { clientCreden
 const SET_BY_US = /^(?:host|content-.*|transfer-encoding|connection)$/i;
 const SET_FOR_EACH_CALL = /^(?:mcp-.*|x-notes-principal)$/i;
 const ALWAYS_SECRET = /^(?:(?:proxy-)?authorization|cookie)$/i;
+const SECRET_IN_QUERY = /[?&](?:[\w.-]*(?:token|secret|password|(?:api|access)[_-]?key)|key|auth|sig)=/i;
 
 const headerName = z
   .string()
@@ -23,11 +24,22 @@ const headers = z.record(
 
 const scopes = z.array(text, 'must be a list of scopes').optional();
 
+const urlWithQuery = z
+  .string()
+  .refine(
+    (url) => webUrl.safeParse(url.replace(/\?[^#\s]*$/, '')).success,
+    'must be an https URL with no login or fragment',
+  );
+
+/** Many servers take options in the query, such as `read_only=true`. */
+const serverUrl = urlWithQuery.refine(
+  (url) => !SECRET_IN_QUERY.test(url),
+  "must have no key in its query, which would be in the bundle: send secret('NAME') in a header",
+);
+
 const personal = z
   .strictObject({
-    authorizeUrl: z
-      .string()
-      .refine((url) => webUrl.safeParse(url.replace(/\?[^#\s]*$/, '')).success, 'must be an https URL'),
+    authorizeUrl: urlWithQuery,
     tokenUrl: webUrl,
     revokeUrl: webUrl,
     clientId: text,
@@ -35,7 +47,11 @@ const personal = z
     scopes,
   })
   .partial()
-  .refine(({ clientId, secret }) => clientId || !secret, { path: ['clientId'], message: 'is required with a secret' });
+  .refine(({ clientId, secret }) => clientId || !secret, { path: ['clientId'], message: 'is required with a secret' })
+  .refine(({ tokenUrl, secret }) => tokenUrl || !secret, {
+    path: ['tokenUrl'],
+    message: "is required with a secret, or the server's metadata would decide where the secret goes",
+  });
 
 const OBJECT_CREDENTIALS = {
   personal: z.strictObject({ personal }),
@@ -87,22 +103,26 @@ function headerFaults(options: Options): Fault[] {
   });
 }
 
-/** A remote MCP server's, whose authorization server can be discovered. */
-export const remoteApi = z
-  .strictObject({
-    url: byShape(z.record(z.string(), webUrl), webUrl),
-    credential,
-    plaintext: z.boolean().optional(),
-    headers: headers.optional(),
-    tls: tls.optional(),
-  })
-  .superRefine((options, context) => {
-    if (context.issues.length > 0) return;
-    for (const [path, message] of [plaintextFaults, headerFaults].flatMap((faults) => faults(options as Options)))
-      context.addIssue({ code: 'custom', path, message });
-  });
+function apiAt(url: z.ZodString) {
+  return z
+    .strictObject({
+      url: byShape(z.record(z.string(), url), url),
+      credential,
+      plaintext: z.boolean().optional(),
+      headers: headers.optional(),
+      tls: tls.optional(),
+    })
+    .superRefine((options, context) => {
+      if (context.issues.length > 0) return;
+      for (const [path, message] of [plaintextFaults, headerFaults].flatMap((faults) => faults(options as Options)))
+        context.addIssue({ code: 'custom', path, message });
+    });
+}
 
-export const api = remoteApi.superRefine((options, context) => {
+/** A remote MCP server's, whose authorization server can be discovered. */
+export const remoteApi = apiAt(serverUrl);
+
+export const api = apiAt(webUrl).superRefine((options, context) => {
   const client = context.issues.length === 0 && personalClient(options as Options);
   if (!client) return;
   for (const key of ['authorizeUrl', 'tokenUrl', 'clientId'] as const) {

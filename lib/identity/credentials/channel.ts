@@ -8,6 +8,7 @@ import type { StoredSecret } from '../../platform/aws/secrets.ts';
 import type { AwsAccess } from '../../platform/aws/signed.ts';
 import { type Outgoing, type Received, SendError, send } from '../../platform/http/send.ts';
 import { marker } from '../../safety/redact/redactor.ts';
+import { challengeParameter } from '../oauth-client/tokens.ts';
 import { clientCredentials } from './client-credentials.ts';
 import { awsProof, keyProof, NO_PROOF, type Proof } from './proof.ts';
 import { type StoredTls, storedTls } from './tls.ts';
@@ -106,6 +107,13 @@ function checkedHeaders(headers: Outgoing['headers'] = {}): Record<string, strin
   return Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), String(value)]));
 }
 
+/** They reach a model and a page, so only what looks like a scope is kept. */
+function missingScopes(received: Received): string[] | undefined {
+  if (received.status !== 403 || challengeParameter(received, 'error') !== 'insufficient_scope') return undefined;
+  const named = challengeParameter(received, 'scope')?.split(' ') ?? [];
+  return named.filter((scope) => /^[\w:./@*+-]{1,200}$/.test(scope)).slice(0, 20);
+}
+
 export function channelTo<Who extends Caller | undefined>(
   api: ApiAccess,
   sources: CredentialSources<Who>,
@@ -132,12 +140,15 @@ export function channelTo<Who extends Caller | undefined>(
       for (const one of [proof, ...others]) one.forget?.();
     }
 
-    function sendOnce(url: URL, outgoing: Outgoing): Promise<Received> {
+    async function sendOnce(url: URL, outgoing: Outgoing): Promise<Received> {
       const headers = { ...checkedHeaders(outgoing.headers), ...fixed, ...proof.headers };
-      return (proof.send ?? send)(url, { ...outgoing, headers, tls }).catch((error: unknown) => {
+      const received = await (proof.send ?? send)(url, { ...outgoing, headers, tls }).catch((error: unknown) => {
         if (error instanceof SendError && error.tls) storedOptions.forget();
         throw error;
       });
+      const missing = missingScopes(received);
+      if (missing && proof.lacks) throw await proof.lacks(missing).catch(beforeSending);
+      return received;
     }
 
     return {

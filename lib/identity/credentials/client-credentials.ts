@@ -2,7 +2,7 @@ import type { MachineClient } from '../../core/api.ts';
 import { remember } from '../../core/remember.ts';
 import type { StoredSecret } from '../../platform/aws/secrets.ts';
 import { machineTokens, type Tokens } from '../oauth-client/tokens.ts';
-import { bearerProof, type Proof } from './proof.ts';
+import { bearerProof, type Proof, scopesNeeded } from './proof.ts';
 import type { StoredTls } from './tls.ts';
 
 /** For a token that does not say how long it lasts. */
@@ -30,6 +30,6 @@ export function clientCredentials(
       kept.forget(granted);
       return prove();
     }
-    return { ...bearerProof(granted.access), renew };
+    return { ...bearerProof(granted.access), renew, lacks: async (scopes) => scopesNeeded(scopes) };
   };
 }

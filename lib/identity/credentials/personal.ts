@@ -6,7 +6,7 @@ import { TIMEOUTS } from '../../core/timeouts.ts';
 import { DO_NOT_RETRY, statusFault } from '../../platform/http/faults.ts';
 import { askParty, jsonPost } from '../oauth-client/tokens.ts';
 import type { Credentials } from './cache.ts';
-import { bearerProof, type Proof } from './proof.ts';
+import { bearerProof, type Proof, scopesNeeded } from './proof.ts';
 
 /** The sign-in Lambda's routes for people's accounts at third parties. */
 export const ACCOUNT_PATHS = {
@@ -15,7 +15,8 @@ export const ACCOUNT_PATHS = {
   connected: '/oauth/connected',
   token: '/oauth/account-token',
   sweep: '/oauth/sweep',
-  client: '/oauth/client.json',
+  client: '/oauth/client',
+  firstClient: '/oauth/client.json',
 } as const;
 
 const WHO = 'the sign-in Lambda';
@@ -29,10 +30,15 @@ export const tokenRequest = z.object({
   token: z.string(),
   /** The fingerprint of a token that the third party has just refused. */
   refused: z.string().optional(),
+  /** Scopes that it has just asked for. The answer is then a remedy, and no token. */
+  lacks: z.array(z.string()).optional(),
 });
 
+const scopeRemedy = z.enum(['connect', 'config', 'none']);
+export type ScopeRemedy = z.infer<typeof scopeRemedy>;
+
 const tokenAnswer = z
-  .object({ token: z.string().nullable(), since: z.number(), error_description: z.string() })
+  .object({ token: z.string().nullable(), since: z.number(), remedy: scopeRemedy, error_description: z.string() })
   .partial();
 
 /** It begins with a letter, so that redaction never takes one in a link for a card's number. */
@@ -41,10 +47,13 @@ export function fingerprint(text: string): string {
 }
 
 /** The link lets nobody in. It says whom it is for only so that another person, or another account, is stopped. */
-function notConnected(origin: string, service: string, { principal }: Caller): Failure {
+function askToConnect(origin: string, service: string, { principal }: Caller, lacks?: string[]): Failure {
   const url = `${origin}${ACCOUNT_PATHS.connect}/${service}?for=${fingerprint(principal.id)}`;
-  const hint = `Ask the user to open the url and connect their own account for ${service}. Then repeat this call.`;
-  return new Failure('forbidden', 'account not connected', { hint, fields: { url }, forModel: true });
+  const [message, step] = lacks
+    ? [scopesNeeded(lacks).message, 'allow it']
+    : ['account not connected', `connect their own account for ${service}`];
+  const hint = `Ask the user to open the url and ${step}. Then repeat this call.`;
+  return new Failure('forbidden', message, { hint, fields: { url }, forModel: true, notDone: true });
 }
 
 function refuseOthers(service: string, { principal: { kind } }: Caller): never {
@@ -67,26 +76,44 @@ export function personalProofs(
   // A caller is made for one request, in which a hosted tool may send many.
   const ofCall = new WeakMap<Caller, Promise<Proof>>();
 
-  async function ask(caller: Caller, refused?: string): Promise<Proof> {
+  async function ask(
+    caller: Caller,
+    more: { refused?: string; lacks?: string[] },
+  ): Promise<z.infer<typeof tokenAnswer>> {
     if (caller.principal.kind !== 'person') refuseOthers(service, caller);
     if (!origin) {
       throw new Failure('unavailable', 'personal accounts need NOTES_SIGN_IN=gateway', { hint: DO_NOT_RETRY });
     }
     const url = origin + ACCOUNT_PATHS.token;
     const assertion = await assertions.get(caller, url);
-    const request = jsonPost({ service, assertion, token: caller.token, refused });
+    const request = jsonPost({ service, assertion, token: caller.token, ...more });
     const received = await askParty({ who: WHO, timeoutMs: TIMEOUTS.accountToken }, url, request);
-    const { token, since, error_description: why } = tokenAnswer.safeParse(received.json).data ?? {};
-    if (token) return { ...bearerProof(token), account: String(since), renew: () => prove(caller, fingerprint(token)) };
-    if (token === null) throw notConnected(origin, service, caller);
+    const answer = tokenAnswer.safeParse(received.json).data ?? {};
+    const { token, remedy, error_description: why } = answer;
+    if (token === null || remedy === 'connect') throw askToConnect(origin, service, caller, more.lacks);
+    if (token || remedy) return answer;
     if (!why) throw statusFault(WHO, received.status);
     if (received.status < 500) throw new Failure('forbidden', why, { hint: 'Sign in again.', forModel: true });
     const hint = `Your account stays connected. ${RETRY} If this lasts, the user can disconnect it and connect again at ${origin}${ACCOUNT_PATHS.account}`;
     throw new Failure('unavailable', why, { hint, forModel: true });
   }
 
+  async function whyLacking(caller: Caller, lacks: string[]): Promise<Failure> {
+    const wasAsked = (await ask(caller, { lacks })).remedy === 'none';
+    const hint =
+      "Your account was asked for it when you connected. Connect it again and allow all, or ask that server's owners for access.";
+    return scopesNeeded(lacks, wasAsked ? hint : undefined);
+  }
+
   function prove(caller: Caller, refused?: string): Promise<Proof> {
-    const proof = ask(caller, refused);
+    const proof = ask(caller, { refused }).then(
+      ({ token, since }): Proof => ({
+        ...bearerProof(String(token)),
+        account: String(since),
+        renew: () => prove(caller, fingerprint(String(token))),
+        lacks: (scopes) => whyLacking(caller, scopes),
+      }),
+    );
     ofCall.set(caller, proof);
     return proof;
   }

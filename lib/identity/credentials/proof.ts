@@ -23,6 +23,18 @@ export interface Proof {
   forget?(): void;
   /** The same for a token that the API may end at any time, which gets its successor at once. */
   renew?(): Promise<Proof>;
+  /** What the model is told when the API wants more scopes than the token has (RFC 6750 §3.1). */
+  lacks?(scopes: string[]): Promise<Failure>;
+}
+
+export function scopesNeeded(scopes: string[], hint?: string): Failure {
+  const named = scopes.join(', ');
+  const message = named
+    ? `the token lacks a scope: this call needs ${named}`
+    : 'the token lacks a scope that this call needs';
+  const advice =
+    hint ?? 'Retrying will not help: the operator must add it to "scopes" in the credential of this service.';
+  return new Failure('forbidden', message, { hint: advice, notDone: true, forModel: true });
 }
 
 export const NO_PROOF: Proof = { headers: {}, secrets: [] };

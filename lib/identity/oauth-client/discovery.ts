@@ -5,7 +5,7 @@ import type { JsonObject } from '../../core/json.ts';
 import { TIMEOUTS } from '../../core/timeouts.ts';
 import { DO_NOT_RETRY, statusFault } from '../../platform/http/faults.ts';
 import { isLoopback } from '../../platform/http/loopback.ts';
-import type { Outgoing, Received } from '../../platform/http/send.ts';
+import type { Outgoing } from '../../platform/http/send.ts';
 import { askParty, jsonPost, type OAuthReply, type Party, type Registration } from './tokens.ts';
 
 const AUTH_METHODS = ['none', 'client_secret_post', 'client_secret_basic'];
@@ -170,12 +170,6 @@ export async function registerClient(
     },
     remove: async () => isRemovable && askParty(party, String(uri), removal).catch(() => undefined),
   };
-}
-
-/** A parameter of a reply's `WWW-Authenticate`. */
-export function challengeParameter({ headers }: Received, name: string): string | undefined {
-  const found = new RegExp(`[ ,]${name}=(?:"([^"]*)"|([^\\s,]+))`, 'i').exec(headers['www-authenticate'] ?? '');
-  return found?.slice(1).find(Boolean);
 }
 
 /** What a client first sends to an MCP server. With no token, the reply is a challenge. */

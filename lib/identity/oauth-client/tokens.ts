@@ -21,7 +21,7 @@ export interface Party {
   url: string;
   plaintext?: boolean;
   secret?: StoredSecret | undefined;
-  tls?: StoredTls;
+  tls?: StoredTls | undefined;
   timeoutMs?: number;
 }
 
@@ -64,6 +64,7 @@ export class NoTokens extends Failure {
 const tokenReply = z.object({
   access_token: z.string().regex(/^[!-~]+$/),
   refresh_token: z.string().min(1).optional().catch(undefined),
+  token_type: z.string().toLowerCase().optional().catch(undefined),
   id_token: z.string().optional().catch(undefined),
   expires_in: z.coerce.number().positive().optional().catch(undefined),
 });
@@ -95,6 +96,12 @@ export function formPost(form: Record<string, string> | URLSearchParams, authori
 
 export function jsonPost(value: unknown, more?: Record<string, string>): Partial<Outgoing> {
   return { method: 'POST', headers: { 'content-type': 'application/json', ...more }, body: JSON.stringify(value) };
+}
+
+/** A parameter of a reply's `WWW-Authenticate`. */
+export function challengeParameter({ headers }: Received, name: string): string | undefined {
+  const found = new RegExp(`[ ,]${name}=(?:"([^"]*)"|([^\\s,]+))`, 'i').exec(headers['www-authenticate'] ?? '');
+  return found?.slice(1).find(Boolean);
 }
 
 export function refusesClient({ status, error }: NoTokens['reply']): boolean {
@@ -131,13 +138,18 @@ export async function requestTokens(
   const asked = Date.now();
   const [reply, authMethod] = await postAsClient(party, tokenUrl, client, form);
   const { status, error, json } = reply;
-  const { data } = tokenReply.safeParse(json);
+  // Slack's own fields hold its bot's token, and a person's is under `authed_user`.
+  const data = tokenReply.safeParse(json.authed_user).data ?? tokenReply.safeParse(json).data;
   if (status >= 300 || !data) {
     // The secret may have been rotated: read it again next time.
     party.secret?.forget();
     const message = `${party.who} refused the client ${client.id} (${error})`;
     const refusal = error && status < 429 && new Failure('bad_upstream', message, { hint: DO_NOT_RETRY });
     throw new NoTokens(refusal || statusFault(party.who, status), reply);
+  }
+  if (data.token_type === 'bot' && form.grant_type !== 'client_credentials') {
+    const message = `${party.who} gave a bot's token and none for you, so the config's authorizeUrl needs user_scope`;
+    throw new Failure('forbidden', message, { hint: DO_NOT_RETRY });
   }
   const life = data.expires_in && data.expires_in * 1000;
   const times = life && { expiresAt: asked + life, renewAt: asked + life - Math.min(life / 10, MARGIN_MS) };

@@ -6,10 +6,10 @@ import { link } from '../pages/notice.ts';
 import { type Html, html } from '../pages/page.ts';
 import type { Middleware } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
-import type { Accounts } from './accounts.ts';
+import { type Account, type Accounts, connectedUrl } from './accounts.ts';
 import { listAssistants } from './assistants.ts';
 import { connectPath } from './connect-page.ts';
-import type { PersonalService } from './options.ts';
+import type { KnownService, PersonalService } from './services.ts';
 
 const BACK = html`<nav>${link(ACCOUNT_PATHS.account, 'Back to your accounts and assistants')}</nav>`;
 
@@ -26,21 +26,30 @@ export function accountPage(site: Site, accounts: Accounts): Middleware {
   const { options, signIns, visit } = site;
   const { services } = options.accounts;
 
+  /** With its time, so that Back and a second post cannot end a later connection. */
+  const disconnectButton = (service: string, { since }: Account): Html =>
+    html`<button name="disconnect" value="${service} ${String(since)}" aria-label="Disconnect ${service}">Disconnect</button>`;
+
+  async function formerRow({ person, form }: Visit, { service, hasLeft }: KnownService): Promise<Html[]> {
+    const account = hasLeft && (await accounts.read(service, person.id));
+    if (!account) return [];
+    const about = `${new URL(connectedUrl(account)).host}, no longer offered here. No assistant can use it.`;
+    return [row(service, about, form(disconnectButton(service, account)))];
+  }
+
   async function accountRow({ person, form }: Visit, party: PersonalService): Promise<Html[]> {
     const { service, url, allow } = party;
     const account = await accounts.find(party, person.id);
     const { host } = new URL(url);
-    if (account) {
-      // With its time, so that Back and a second post cannot end a later connection.
-      const button = html`<button name="disconnect" value="${service} ${String(account.since)}" aria-label="Disconnect ${service}">Disconnect</button>`;
-      return [row(service, `${host}, connected ${when(account.since)}`, form(button))];
-    }
+    if (account)
+      return [row(service, `${host}, connected ${when(account.since)}`, form(disconnectButton(service, account)))];
     const connect = html`<a class="button" href="${connectPath(service)}" aria-label="Connect ${service}">Connect</a>`;
     return allow.some((holder) => isNamedBy(person, holder)) ? [row(service, `${host}, not connected`, connect)] : [];
   }
 
   async function showAll(here: Visit): Promise<void> {
-    const accountRows = (await Promise.all(services.map((party) => accountRow(here, party)))).flat();
+    const former = (await accounts.known()).map((known) => formerRow(here, known));
+    const accountRows = (await Promise.all([...services.map((party) => accountRow(here, party)), ...former])).flat();
     const assistantRows = (await listAssistants(site, here.person.id)).map(({ grantId, name, resource, began }) => {
       const button = html`<button name="sign-out" value="${fingerprint(grantId)}" aria-label="Sign out ${name}">Sign out</button>`;
       return row(name, `${new URL(resource).pathname}, signed in ${when(began)}`, here.form(button));
@@ -56,18 +65,18 @@ export function accountPage(site: Site, accounts: Accounts): Middleware {
   }
 
   async function disconnect(here: Visit, chosen: string): Promise<void> {
-    const [name, since] = chosen.split(' ');
-    const party = services.find(({ service }) => service === name);
-    const account = party && (await accounts.find(party, here.person.id));
-    if (!party || (account && String(account.since) !== since)) return showAll(here);
-    const revokedThere = await accounts.disconnect(party, here.person.id);
-    const { host } = new URL(party.url);
+    const [service = '', since] = chosen.split(' ');
+    const account = await accounts.read(service, here.person.id);
+    const isKnown = (await accounts.known()).some((known) => known.service === service);
+    if (!isKnown || (account && String(account.since) !== since)) return showAll(here);
+    const revokedThere = await accounts.disconnect(service, here.person.id);
+    const place = account ? new URL(connectedUrl(account)).host : 'The third party';
     const there = revokedThere
-      ? `${host} has taken its tokens back.`
-      : `${host} may still list notes-mcp among your authorized apps. You can remove it there.`;
+      ? `${place} has taken its tokens back.`
+      : `${place} may still list notes-mcp among your authorized apps. You can remove it there.`;
     here.show(
       200,
-      `${party.service} is disconnected`,
+      `${service} is disconnected`,
       html`<p>Your assistants can no longer act as you there. ${there}</p>${BACK}`,
     );
   }

@@ -9,7 +9,8 @@ import type { Site } from '../pages/site.ts';
 import { idAfter } from '../routes.ts';
 import type { Accounts } from './accounts.ts';
 import { connecting, type Outcome } from './connecting.ts';
-import type { PersonalService } from './options.ts';
+import type { PersonalService } from './services.ts';
+import { connectedPath } from './third-party.ts';
 
 const TO_ACCOUNT = link(ACCOUNT_PATHS.account, 'Your accounts and assistants');
 
@@ -17,15 +18,24 @@ export function connectPath(service: string): string {
   return `${ACCOUNT_PATHS.connect}/${service}`;
 }
 
-function showOffer({ person, form, show }: Visit, { service, url, config }: PersonalService): void {
+function showOffer({ person, form, show }: Visit, party: PersonalService, origin: string, wanted?: string[]): void {
+  const { service, url, config } = party;
+  const scopes = wanted ?? config.scopes ?? [];
+  const words = wanted
+    ? `Your account is connected, but ${service} wants more of it for a tool that your assistant called.`
+    : `Your assistants will then use the tools of ${service} under your own name.`;
+  const register =
+    config.clientId &&
+    html`<small>The app at the third party must have this address registered as its redirect.</small>`;
   show(
     200,
-    `Connect your account for ${service}?`,
-    html`<p>Your assistants will then use the tools of ${service} under your own name. They never see your password or token.</p>
+    wanted ? `Allow ${service} more?` : `Connect your account for ${service}?`,
+    html`<p>${words} Assistants never see your password or token.</p>
 <dl>
 <dt>For</dt><dd><bdi>${person.name}</bdi></dd>
 <dt>Account at</dt><dd>${new URL(url).host}</dd>
-${config.scopes?.length ? html`<dt>Asks for</dt><dd>${config.scopes.join(', ')}</dd>` : undefined}
+${scopes.length > 0 && html`<dt>Asks for</dt><dd>${scopes.join(', ')}</dd>`}
+<dt>Returns to</dt><dd><span>${origin}${connectedPath(service)}</span>${register}</dd>
 </dl>
 ${form(html`<button class="primary" name="decision" value="allow">Connect</button>`)}`,
   );
@@ -65,10 +75,11 @@ export function connectPages(site: Site, accounts: Accounts): Middleware {
       const words = html`<p>It is for other groups. ${groupsRead(person)}</p><p><b>Ask ${options.contact} to allow you.</b></p>`;
       return show(403, `You may not use ${name}`, words);
     }
-    if (await accounts.find(party, person.id)) return showConnected(here, name);
+    const account = await accounts.find(party, person.id);
+    if (account && !account.wanted) return showConnected(here, name);
     // Never on a GET: a third party may let the person through unasked, and any page can make a browser open a link.
-    if (here.posted?.get('decision') !== 'allow') return showOffer(here, party);
-    await begin(party, person).then(
+    if (here.posted?.get('decision') !== 'allow') return showOffer(here, party, options.origin, account?.wanted);
+    await begin(party, person, account?.wanted ? [...account.authority.scopes, ...account.wanted] : []).then(
       (url) => seeOther(context, url),
       (error: unknown) => showFault(here, { service: name, fault: noticeForFault(error, options) }, options.contact),
     );
@@ -76,11 +87,12 @@ export function connectPages(site: Site, accounts: Accounts): Middleware {
 
   return async (context, next) => {
     const name = idAfter(ACCOUNT_PATHS.connect, context.path);
-    if (name === undefined && context.path !== ACCOUNT_PATHS.connected) return next();
+    const arrivedFor = idAfter(ACCOUNT_PATHS.connected, context.path);
+    if ((name ?? arrivedFor) === undefined && context.path !== ACCOUNT_PATHS.connected) return next();
     const here = await visit(context);
     if (!here) return;
     if (name !== undefined) return offer(context, here, name);
-    const outcome = await finish(here.person, new URLSearchParams(context.querystring));
+    const outcome = await finish(here.person, arrivedFor, new URLSearchParams(context.querystring));
     if (outcome.fault) showFault(here, outcome, options.contact);
     else seeOther(context, connectPath(String(outcome.service)));
   };

@@ -10,7 +10,7 @@ import { noticeForFault } from '../pages/faults.ts';
 import type { Site } from '../pages/site.ts';
 import type { Accounts } from './accounts.ts';
 import { findAuthority } from './discover.ts';
-import { knownClient, register, type ThirdParty } from './third-party.ts';
+import { connectedPath, knownClient, register, type ThirdParty } from './third-party.ts';
 
 /** How a visit to a third party ended. It is stored, so that a reload or a second click gets the same. */
 export interface Outcome {
@@ -20,8 +20,9 @@ export interface Outcome {
 
 export interface Connecting {
   /** Gives the third party's page to send this person to. */
-  begin(party: ThirdParty, person: Person): Promise<string>;
-  finish(person: Person, answer: URLSearchParams): Promise<Outcome>;
+  begin(party: ThirdParty, person: Person, moreScopes: string[]): Promise<string>;
+  /** `arrivedFor` is the service whose redirect the answer came to. */
+  finish(person: Person, arrivedFor: string | undefined, answer: URLSearchParams): Promise<Outcome>;
 }
 
 const EXPIRED = { status: 400, cause: 'It took too long, or did not begin here.' };
@@ -30,42 +31,51 @@ const BY_ANOTHER = {
   cause: 'Another person, or another account of yours, began this. Nothing was connected.',
 };
 
+const ASTRAY = {
+  status: 403,
+  cause:
+    "The answer came to another address than this service's own, so it may be from another third party. It was not used.",
+};
+
 export function connecting({ store, options }: Site, accounts: Accounts): Connecting {
-  const redirectUri = options.origin + ACCOUNT_PATHS.connected;
+  const redirectFor = ({ service }: ThirdParty): string => options.origin + connectedPath(service);
   const flows = store<Flow & { service: string; personId: string }>('AccountFlow');
   const outcomes = store<Outcome>('AccountOutcome');
   /** Those that have worked, and who has set out with one and not come back. */
   const [registrations, unfinished] = [store<Registration>('Registration'), store<true>('UnfinishedFlow')];
-  const registrationId = ({ tokenUrl, scopes }: Authority): string => JSON.stringify([tokenUrl, scopes, redirectUri]);
+  const registrationId = (party: ThirdParty, { tokenUrl, scopes }: Authority): string =>
+    JSON.stringify([tokenUrl, scopes, redirectFor(party)]);
   const soon = (): number => epochSeconds() + LIFE.trip;
 
   /** A server that has forgotten us says so only to the person, so whoever tries again gets a new registration. */
   async function findClient(party: ThirdParty, authority: Authority, person: Person): Promise<Registration> {
-    const known = knownClient(party, authority, options.origin + ACCOUNT_PATHS.client);
+    const known = knownClient(party, authority, `${options.origin}${ACCOUNT_PATHS.client}/${party.service}`);
     if (known) return known;
     const isFirstTry = await unfinished.add(`${party.service} ${person.id}`, true, soon());
-    const kept = isFirstTry ? await registrations.get(registrationId(authority)) : undefined;
-    return kept?.value ?? register(party, authority, redirectUri);
+    const kept = isFirstTry ? await registrations.get(registrationId(party, authority)) : undefined;
+    return kept?.value ?? register(party, authority, redirectFor(party));
   }
 
   async function connect(party: ThirdParty, person: Person, flow: Flow, answer: URLSearchParams): Promise<void> {
     const grant = await redeemCode(party, flow, answer);
     if (grant.client.isDynamic) {
-      await registrations.put(registrationId(grant.authority), grant.client, epochSeconds() + LIFE.usedClient);
+      await registrations.put(registrationId(party, grant.authority), grant.client, epochSeconds() + LIFE.usedClient);
       await unfinished.remove(`${party.service} ${person.id}`);
     }
     await accounts.connect(party, person, grant);
   }
 
   return {
-    async begin(party, person) {
-      const authority = await findAuthority(party);
-      const flow = { authority, client: await findClient(party, authority, person), redirectUri, ...flowSecrets() };
+    async begin(party, person, moreScopes) {
+      const found = await findAuthority(party);
+      const authority = { ...found, scopes: [...new Set([...found.scopes, ...moreScopes])] };
+      const client = await findClient(party, authority, person);
+      const flow = { authority, client, redirectUri: redirectFor(party), ...flowSecrets() };
       await flows.put(flow.state, { ...flow, service: party.service, personId: person.id }, soon());
       return authorizationUrl(flow);
     },
 
-    async finish(person, answer) {
+    async finish(person, arrivedFor, answer) {
       const flow = (await flows.get(answer.get('state') ?? ''))?.value;
       const party = options.accounts.services.find(({ service }) => service === flow?.service);
       if (!flow || !party) return { fault: EXPIRED };
@@ -73,6 +83,7 @@ export function connecting({ store, options }: Site, accounts: Accounts): Connec
       const isFirst = await flows.use(state);
       // The state is spent even so: the code in this answer is for the wrong person's account at the third party.
       let fault = flow.personId === person.id ? undefined : BY_ANOTHER;
+      if (arrivedFor !== service) fault ??= ASTRAY;
       if (!isFirst && fault) return { service, fault };
       if (!isFirst) return waitFor('this connection', async () => (await outcomes.get(state))?.value);
       fault ??= await connect(party, person, flow, answer).then(

@@ -1,6 +1,7 @@
 import { type ApiAccess, type PersonalClient, personalClient, type Secret } from '../../core/api.ts';
 import { Failure } from '../../core/failure.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { ACCOUNT_PATHS } from '../../identity/credentials/personal.ts';
 import { storedTls } from '../../identity/credentials/tls.ts';
 import { type Authority, clientMetadata, registerClient } from '../../identity/oauth-client/discovery.ts';
 import { type NoTokens, type Party, type Registration, refusesClient } from '../../identity/oauth-client/tokens.ts';
@@ -35,8 +36,14 @@ export function thirdParty(
   return { who, service, url, isRemote, plaintext, config, secret, tls: storedTls(api.tls, secretNamed) };
 }
 
-export function ownMetadata(redirectUri: string): JsonObject {
-  return clientMetadata(`notes-mcp at ${new URL(redirectUri).host}`, redirectUri);
+/** RFC 9700 §4.4.2.2: with one redirect for all, a server that sends the person on to another would get that one's code. */
+export function connectedPath(service: string): string {
+  return `${ACCOUNT_PATHS.connected}/${service}`;
+}
+
+/** The name has the service, so that a consent page shows if it was reached on another service's behalf. */
+export function ownMetadata(service: string, redirectUri: string): JsonObject {
+  return clientMetadata(`notes-mcp at ${new URL(redirectUri).host}, for ${service}`, redirectUri);
 }
 
 /** The client that needs no registering: the config's, or else our document at `documentUrl` if the server reads such. */
@@ -52,8 +59,10 @@ export function knownClient(
 
 export async function register(party: ThirdParty, authority: Authority, redirectUri: string): Promise<Registration> {
   const refusal = (what: string): Failure =>
-    new Failure('bad_upstream', `${what}, so the config needs a clientId`, { hint: DO_NOT_RETRY });
-  return (await registerClient(party, authority, ownMetadata(redirectUri), refusal)).client;
+    new Failure('bad_upstream', `${what}, so the config needs a clientId whose redirect is ${redirectUri}`, {
+      hint: DO_NOT_RETRY,
+    });
+  return (await registerClient(party, authority, ownMetadata(party.service, redirectUri), refusal)).client;
 }
 
 /** Only what names the grant ends it. A fault of the server, or of the config's client, disconnects nobody. */

@@ -6,9 +6,9 @@ import { printed } from '../../support/printed.ts';
 const urls = Object.fromEntries(PARTS.map((part, at) => [part, `http://127.0.0.1:${8090 + at}`]));
 const NOTES_ISSUER = 'https://sso.example';
 
-async function banner(shell, services = ['notes']) {
+async function banner(shell, services = ['notes'], redirects = {}) {
   const settings = localSettings({ urls, open: false, sampleApi: false, services: [], shell });
-  return (await printed(() => printNextSteps(services, settings))).out;
+  return (await printed(() => printNextSteps(services, settings, undefined, redirects))).out;
 }
 
 test.each([
@@ -28,4 +28,11 @@ test('with several services it leads with the one URL', async () => {
     /ready: \S+8090\/mcp\n.*\/notes\/mcp\n.*\/rota\/mcp\n[\s\S]*connect cursor --all/,
   );
   expect(await banner({})).not.toContain('--all');
+});
+
+test("it says which redirect a third party's app must have", async () => {
+  const redirect = 'http://127.0.0.1:8090/oauth/connected/tickets';
+  expect(await banner({}, ['tickets'], { tickets: redirect })).toContain(
+    `app of tickets must have the redirect ${redirect}\n`,
+  );
 });

@@ -78,14 +78,22 @@ describe('connecting', () => {
   });
 
   test('redeems its code once, however often the way back is opened', async () => {
-    const { url } = await stack.connect('tickets', undefined, ({ pathname }) => pathname === '/oauth/connected');
+    const { url } = await stack.connect(
+      'tickets',
+      undefined,
+      ({ pathname }) => pathname === '/oauth/connected/tickets',
+    );
     const pages = await Promise.all([1, 2, 3].map(() => stack.browser().open(url)));
     expect(pages.map(({ title }) => title)).toEqual(Array(3).fill('Your account for tickets is connected'));
     expect(stack.party.received('/token')).toHaveLength(1);
   });
 
   test('that is denied there shows their words as text, and can be tried again', async () => {
-    const { url } = await stack.connect('tickets', undefined, ({ pathname }) => pathname === '/oauth/connected');
+    const { url } = await stack.connect(
+      'tickets',
+      undefined,
+      ({ pathname }) => pathname === '/oauth/connected/tickets',
+    );
     url.search = `state=${url.searchParams.get('state')}&error=access_denied&error_description=<b>no`;
     expect((await stack.browser().open(url)).text).toMatch(/access_denied: &#60;b&#62;no.*Try again/s);
   });

@@ -4,6 +4,7 @@ import { LOCAL_STAGE } from '../../../lib/config/plan.ts';
 import { checkedUrl } from '../../../lib/identity/oauth-client/discovery.ts';
 import { knownClient } from '../../../lib/sign-in/accounts/third-party.ts';
 import { rpc, toolCall } from '../../support/events.ts';
+import { freePorts } from '../../support/processes.ts';
 import { personalStack } from './stack.ts';
 
 const stack = personalStack();
@@ -49,7 +50,14 @@ test('a server that has forgotten our registration is registered with again at t
 
 test.each([
   [{ about: { resource: 'http://127.0.0.1/other' } }, 'is for another resource'],
-  [{ metadata: { issuer: 'http://127.0.0.1/other' } }, 'names two different issuers'],
+  [
+    { metadata: { issuer: 'http://127.0.0.1/other' } },
+    'two different issuers, so its config needs authorizeUrl, tokenUrl and clientId',
+  ],
+  [
+    { metadata: { code_challenge_methods_supported: undefined } },
+    'no PKCE with S256, so its config needs authorizeUrl',
+  ],
   [{ metadata: { authorization_endpoint: 'javascript:alert(1)' } }, 'not an https URL'],
   [{ metadata: { code_challenge_methods_supported: ['plain'] } }, 'offers no PKCE'],
   [{ metadata: { registration_endpoint: undefined } }, 'the config needs a clientId'],
@@ -64,7 +72,7 @@ test.each([
 });
 
 test('an answer that names another issuer is not redeemed', async () => {
-  const { url } = await stack.connect('pager', undefined, ({ pathname }) => pathname === '/oauth/connected');
+  const { url } = await stack.connect('pager', undefined, ({ pathname }) => pathname === '/oauth/connected/pager');
   url.searchParams.set('iss', 'https://other.example');
   expect((await stack.browser().open(url)).status).toBe(403);
   expect(stack.party.received('/token')).toEqual([]);
@@ -81,11 +89,14 @@ test('a server elsewhere may name only https addresses, and none on this machine
 });
 
 test('our metadata document stands in for a registration where the server reads such, and can reach it', async () => {
-  const document = new URL('/oauth/client.json', stack.url).href;
-  const redirect_uris = [new URL('/oauth/connected', stack.url).href];
+  const document = new URL('/oauth/client/pager', stack.url).href;
+  const redirect_uris = [new URL('/oauth/connected/pager', stack.url).href];
+  // Accounts that release 0.2 connected still refresh as this client.
+  const first = new URL('/oauth/client.json', stack.url).href;
+  expect((await (await fetch(first)).json()).client_id).toBe(first);
   expect(await (await fetch(document)).json()).toMatchObject({ client_id: document, redirect_uris });
   const client = (url, takesDocuments) => knownClient({ config: {} }, { takesDocuments }, url)?.id;
-  const published = 'https://notes.example/oauth/client.json';
+  const published = 'https://notes.example/oauth/client/pager';
   expect([client(published, true), client(published, false), client(document, true)]).toEqual([
     published,
     undefined,
@@ -99,4 +110,24 @@ test('lock signs the operator in through a browser, or names the variable for a 
   await expect(askServers(config, LOCAL_STAGE)).rejects.toMatchObject({
     sentence: expect.stringContaining('LOCK_TOKEN_PAGER'),
   });
+});
+
+test("the URL's query is sent, and is no part of the resource", async () => {
+  await stack.connect('pager');
+  expect(await say('echo')).toBe('hi');
+  expect(new Set(stack.party.received('/mcp').map(({ target }) => target))).toEqual(new Set(['/mcp?read_only=true']));
+  expect(stack.party.received('/token')[0].form.resource).toBe(`${stack.party.url}/mcp`);
+});
+
+test('lock signs in at each server in turn on a fixed port, and takes an answer at its own redirect alone', async () => {
+  const { pager } = stack.build.config.services;
+  const [port, seen] = [await freePorts(), []];
+  async function browse(url) {
+    const back = (await fetch(url, { redirect: 'manual' })).headers.get('location');
+    seen.push([back.split('?')[0], (await fetch(back.replace(/connected\/\w+/, 'connected/other'))).status]);
+    await fetch(back, { headers: { connection: 'close' } });
+  }
+  const listed = await askServers({ services: { one: pager, two: pager } }, LOCAL_STAGE, undefined, browse, port);
+  expect(Object.keys(listed)).toEqual(['one', 'two']);
+  expect(seen).toEqual(['one', 'two'].map((name) => [`http://127.0.0.1:${port}/oauth/connected/${name}`, 404]));
 });

@@ -1,4 +1,4 @@
-import { beforeEach, vi } from 'vitest';
+import { beforeEach, onTestFinished, vi } from 'vitest';
 import { localSignInTable } from '../../../cli/local/tables.ts';
 import { hosted, notes, openapi, remote, secret, tool } from '../../../lib/index.ts';
 import { allItems } from '../../../lib/platform/aws/table.ts';
@@ -32,7 +32,7 @@ function servicesAt({ url }, mcp, folder) {
     notes: notes(),
     tickets: hosted({ ...service, tools }),
     described: openapi({ ...service, allow: ['platform'], spec, tools: described }),
-    pager: remote({ ...remoteOptions(mcp), api: { url: `${url}/mcp`, credential: { personal: {} } } }),
+    pager: remote({ ...remoteOptions(mcp), api: { url: `${url}/mcp?read_only=true`, credential: { personal: {} } } }),
   };
 }
 
@@ -52,9 +52,21 @@ async function start() {
     (await stack.call(name, {}, { service: 'tickets', ...options })).value;
   const connect = (service = 'tickets', account = undefined, stopAt = undefined) =>
     browser(account).connect(new URL(`/oauth/connect/${service}`, stack.url), stopAt);
+
+  /** Deploys the sign-in Lambda with one service changed, or with `change` left out, removed. It is undone after the test. */
+  function deploy(name, change) {
+    const { plan } = stack.build;
+    const [usual, { signIn }] = [plan.services, stack.handlers];
+    plan.services = usual.flatMap((service) => (service.name === name ? (change?.(service) ?? []) : service));
+    stack.handlers.signIn = stack.newSignIn();
+    plan.services = usual;
+    onTestFinished(() => void Object.assign(stack.handlers, { signIn }));
+    return fetch(new URL('/oauth/jwks', stack.url));
+  }
+
   const signInTable = localSignInTable(stack.parts.dynamodb.url);
   const stop = () => Promise.all([stack, party, mcp, folder].map((part) => part.stop()));
-  return { ...stack, party, mcp, signInTable, browser, ask, connect, stop };
+  return { ...stack, party, mcp, signInTable, browser, ask, connect, deploy, stop };
 }
 
 /** A stack whose services act with people's own accounts. Each test finds nobody connected, and nobody revoked. */
@@ -64,7 +76,7 @@ export function personalStack() {
     stack.party.reset();
     for (const table of [stack.signInTable, stack.tables.callers]) {
       for await (const { pk } of allItems(table, 'Scan', {})) {
-        const isLeftOver = /^(?:Account|Registration|UnfinishedFlow|connected|revoked|ended)#/.test(pk.S);
+        const isLeftOver = /^(?:Account|Services|Registration|UnfinishedFlow|connected|revoked|ended)#/.test(pk.S);
         if (isLeftOver) await table('DeleteItem', { Key: { pk } });
       }
     }
