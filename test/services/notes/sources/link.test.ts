@@ -34,6 +34,13 @@ const stack = sharedStack({
     note('export/DNS_1002', { path: 'DNS_1002.html' }),
     note(`book/${HEX}`, { url: `https://www.notion.so/Paging-${HEX}` }),
     note(`export/Rota ${'b'.repeat(32)}`),
+    note('books/kubernetes/KubePodCrashLooping', { title: 'A pod crash-loops', aliases: ['PodRestarts'] }),
+    note('books/disk-full', {
+      title: 'No space left',
+      path: 'disk-full.md',
+      url: 'https://git.example/acme/ops/blob/main/disk-full.md',
+    }),
+    note('platform/disk-filling', { owner: 'platform' }),
   ],
 });
 const get = (note_id, more) => stack.call('get_note_tool', { note_id, ...more }, { as: 'oncall-dev' });
@@ -68,13 +75,24 @@ it.each([
   [`https://app.notion.com/p/${HEX}`, `book/${HEX}`],
   [`https://www.notion.so/acme/${'d'.repeat(32)}?v=${'e'.repeat(32)}&p=${HEX}`, `book/${HEX}`],
   [`https://www.notion.so/Rota-${'b'.repeat(32)}`, `export/Rota ${'b'.repeat(32)}`],
+  ['restore', 'oncall/db/restore'],
+  ['KubePodCrashLooping', 'books/kubernetes/KubePodCrashLooping'],
+  ['a pod crash-loops', 'books/kubernetes/KubePodCrashLooping'],
+  ['PodRestarts', 'books/kubernetes/KubePodCrashLooping'],
+  ['DiskFull', 'books/disk-full'],
+  ['https://runbooks.example/runbooks/kubernetes/kubepodcrashlooping/', 'books/kubernetes/KubePodCrashLooping'],
+  ['https://git.example/mixin/runbook.md#alert-name-kubepodcrashlooping', 'books/kubernetes/KubePodCrashLooping'],
+  ['https://runbooks.example/web/setup.html?from=pager', 'oncall/web/setup'],
+  ['https://git.example/acme/ops/blob/master/disk-full.md', 'books/disk-full'],
 ])('the link %s leads to its note', async (link, id) => {
   expect((await get(link)).value.id).toBe(id);
 });
 
 it.each([
-  'restore',
   'store.md',
+  'other/restore',
+  'https://wiki.example/archive/restore',
+  'https://git.example/acme/other/blob/main/disk-full.md',
   'platform/keys.md',
   '../',
   '[[Plan]]',
@@ -83,7 +101,21 @@ it.each([
   `${WIKI}/display/DEV/Pager+table`,
   'https://other.atlassian.net/wiki/spaces/OPS/pages/98765',
 ])('%s is not found', async (link) => {
-  expect((await get(link)).value).toEqual((await get('nothing')).value);
+  const { error, hint } = (await get(link)).value;
+  expect(error).toBe('not found');
+  expect(hint).not.toMatch(/platform|wiki\/12/);
+});
+
+it('a name that fits no note brings the nearest that the caller may read', async () => {
+  expect((await get('HostDiskFull')).value.hint).toBe(
+    'The nearest by name: books/disk-full (No space left). If none is it, search.',
+  );
+  expect((await get('disk-filling')).value).toEqual((await get('disk-fillings')).value);
+  expect((await get('nothing')).value.hint).toBe('Take an id from a search or a list.');
+});
+
+it('a name that several notes have opens none', async () => {
+  expect((await get('Setup')).value.hint).toBe('Choose an id: oncall/db/setup, oncall/web/setup.');
 });
 
 it('a link that fits several notes names those that the caller may read', async () => {
