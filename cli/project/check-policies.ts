@@ -4,7 +4,8 @@ import { Failure } from '../../lib/core/failure.ts';
 import type { JsonObject } from '../../lib/core/json.ts';
 import type { Definition } from '../../lib/core/lock.ts';
 import { CEL, causeInRule, compileRule, nodesIn } from '../../lib/safety/rules/language.ts';
-import type { PolicyOptions } from '../../lib/services/declaration.ts';
+import { isJudged, type PolicyOptions } from '../../lib/services/declaration.ts';
+import { alterations } from '../../lib/services/hosted/leniency.ts';
 import { shownSchema } from '../../lib/services/hosted/listing.ts';
 import { objectIn } from '../../lib/services/portable/keywords.ts';
 import { servedInput } from '../../lib/services/remote/input-schema.ts';
@@ -93,12 +94,21 @@ function mistakesIn([path, { rules = [], fixed = {} }, readSchema]: Subject): st
   return [...inFixed, ...inRules].flatMap(([key, mistake]) => (mistake ? `${path}.${key}: ${mistake}` : []));
 }
 
-/** Refuses `rules` and `fixed` that do not fit their tools. A remote tool's arguments are known once it is `pinned`. */
+function inputMistakes(service: ServiceConfig): string[] {
+  return (service.kind === 'hosted' ? service.tools : []).flatMap((tool, at) => {
+    const found = tool.input && isJudged(tool) ? alterations(tool.input) : [];
+    if (found.length === 0) return [];
+    const remedy = tool.rules?.length ? '' : ", or give the tool the line approval: 'none'";
+    return `[${at}].input: ${found.join(', ')}, so "run" would get other values than a rule or a person has judged. Do that in "run" instead${remedy}`;
+  });
+}
+
+/** Refuses `rules`, `fixed` and `approval` that do not fit their tools. A remote tool's arguments are known once it is `pinned`. */
 export function checkPolicies({ services }: Config, pinned: Record<string, Definition[]> = {}): void {
   const mistakes = Object.entries(services).flatMap(([name, service]) =>
-    subjects(service, pinned[name] ?? [])
-      .flatMap(mistakesIn)
-      .map((mistake) => `services.${name}.tools${mistake}`),
+    [...inputMistakes(service), ...subjects(service, pinned[name] ?? []).flatMap(mistakesIn)].map(
+      (mistake) => `services.${name}.tools${mistake}`,
+    ),
   );
   if (mistakes.length > 0) throw new Failure('invalid_input', `${CONFIG_FILE}: ${mistakes.join('; ')}`);
 }

@@ -1,9 +1,10 @@
 import { Failure } from '../core/failure.ts';
 import type { Listing } from '../core/lock.ts';
 import type { Service, Tool } from '../core/service.ts';
-import type { ApiOptions, PolicyOptions } from '../services/declaration.ts';
+import { type ApiOptions, approvalOf, isJudged, type PolicyOptions } from '../services/declaration.ts';
+import type { HostedTool } from '../services/hosted/declaration.ts';
 import { isLenient } from '../services/hosted/leniency.ts';
-import { hostedListing } from '../services/hosted/listing.ts';
+import { fullSchema, hostedListing } from '../services/hosted/listing.ts';
 import { NOTES_LISTING } from '../services/notes/tools.ts';
 import type { CompiledTool } from '../services/openapi/compiled.ts';
 import { CONFIG_FILE, type Config, type ServiceConfig } from './config.ts';
@@ -39,33 +40,31 @@ export function urlOn({ name, isLocal }: Stage, service: string, { url }: ApiOpt
 
 function plannedTool(tool: PolicyOptions & { name: string; preview?: unknown }): Tool {
   const { name, allow, writes = false, rate, rules, fixed } = tool;
-  const approval = tool.approval === 'none' ? undefined : tool.approval;
   return {
     name,
-    policy: { allow, writes, rate, rules, approval },
+    policy: { allow, writes, rate, rules, approval: approvalOf(tool) },
     fixed,
     ...(tool.preview !== undefined && { hasPreview: true }),
   };
 }
 
-/** A rule or a person judges the arguments as they are listed, so no other spelling of them may get through. */
-function isJudged({ rules = [], approval = 'none' }: PolicyOptions): boolean {
-  return rules.length > 0 || approval !== 'none';
+function plannedHostedTool(tool: HostedTool): Tool {
+  const checking = isJudged(tool) ? { fullSchema: fullSchema(tool.input) } : { isLenient: isLenient(tool.input) };
+  return { ...plannedTool(tool), ...checking };
 }
 
 function plannedTools(options: ServiceConfig): Tool[] {
   // The notes' guards word their own errors, which are part of the contract.
   if (options.kind === 'notes')
     return NOTES_LISTING.tools.map(({ name }) => ({ ...plannedTool({ name }), isLenient: true, literal: ['query'] }));
-  if (options.kind === 'hosted')
-    return options.tools.map((tool) => ({ ...plannedTool(tool), isLenient: !isJudged(tool) && isLenient(tool.input) }));
+  if (options.kind === 'hosted') return options.tools.map(plannedHostedTool);
   const compiled = options.kind === 'openapi' ? options.compiled : undefined;
   return Object.entries(options.tools).map(([name, tool]) => {
     const operation = compiled?.find(({ definition }) => definition.name === name);
     if (!operation) return plannedTool({ ...tool, name });
     const searches = operation.arguments.filter(({ guard }) => guard === 'terms').map((input) => input.name);
     const fixed = Object.fromEntries(operation.fixed.map(({ argument, value }) => [argument, value]));
-    return { ...plannedTool({ ...tool, name }), searches, fixed };
+    return { ...plannedTool({ ...tool, name }), searches, fixed, fullSchema: operation.fullSchema };
   });
 }
 

@@ -37,6 +37,8 @@ export interface Tool {
   fixed?: JsonObject | undefined;
   /** Its own code takes arguments that its schema does not, so a misfit is left for that code to judge. */
   isLenient?: boolean;
+  /** For a tool of ours that has rules or an approval: a JSON Schema that states its arguments' defaults. */
+  fullSchema?: JsonObject | undefined;
   /** The optional arguments in which the text "null" is a word like any other. */
   literal?: readonly string[] | undefined;
   /** The arguments that are reduced to plain words. */

@@ -12,6 +12,7 @@ import { settleArguments } from '../safety/arguments.ts';
 import { failedTool } from '../safety/failed-tool.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
 import { schemaFaults } from '../safety/schema-faults.ts';
+import { withDefaults } from '../safety/stated-defaults.ts';
 
 /** One service of the MCP Lambda. */
 export interface Served {
@@ -90,7 +91,9 @@ export function toolRunner({
         { ...tool, literal: tool.literal ?? tool.searches },
         schemaFaults,
       );
-      const args = withFixed(chosen, tool.fixed, principal);
+      const given = withFixed(chosen, tool.fixed, principal);
+      const args =
+        tool.fullSchema && service.kind === 'hosted' ? withDefaults(given, tool.fullSchema, schemaFaults, true) : given;
       const result = await within(timeoutMs, tooSlow ?? `${call.tool} did not finish in time`, async (signal) => {
         const { input, run, preview } = await prepare({ ...call, arguments: args, signal });
         await requireAccount?.(call.caller);
@@ -98,17 +101,22 @@ export function toolRunner({
           report.preview = await preview?.();
           return { texts: [] };
         }
+        // The caller has been told by now that the tool never began.
+        signal.throwIfAborted();
         Object.assign(report, { notBegun: false, input });
         return run();
       });
       report.details = result.details;
       return { ...succeeded(result), _meta };
     } catch (error) {
-      const failure = tool?.policy.writes && !isPreview ? failureOfWrite(Failure.from(error)) : Failure.from(error);
+      const failure =
+        tool?.policy.writes && !report.notBegun ? failureOfWrite(Failure.from(error)) : Failure.from(error);
       Object.assign(report, {
         outcome: failure.kind.outcome,
         reason: redact(failure.message),
         url: failure.fields?.url,
+        // A hosted tool's own code may have acted before it refused.
+        notDone: failure.notDone || (failure.kind.outcome === 'refused' && service.kind !== 'hosted'),
       });
       return { ...failedTool(failure, { redact, telemetry, logFields: { ...logFields, tool: call.tool } }), _meta };
     }

@@ -1,7 +1,7 @@
 import type { ApiAccess } from '../core/api.ts';
 import type { ApprovalOptions } from '../core/approval.ts';
 import type { JsonObject } from '../core/json.ts';
-import type { Rule } from '../core/service.ts';
+import type { Policy, Rule } from '../core/service.ts';
 
 // What the config may say of any kind of service.
 
@@ -22,7 +22,10 @@ export interface ServiceOptions {
 export interface PolicyOptions {
   /** Narrows the service's `allow` for this tool. */
   allow?: readonly string[];
-  /** The tool changes something. It is then never open to an anonymous caller. */
+  /**
+   * The tool changes something, and so needs an approval unless `approval` says otherwise. Left out, a hosted tool's
+   * `api` can only GET and HEAD. `false` also allows it a POST that reads.
+   */
   writes?: boolean;
   /** How often one principal may call it in a minute. These calls count towards NOTES_RATE_LIMIT too. */
   rate?: number;
@@ -30,8 +33,18 @@ export interface PolicyOptions {
   rules?: readonly Rule[];
   /** The arguments that you set, each to JSON or to `caller(…)`. The model neither sees nor sets them. */
   fixed?: Record<string, unknown>;
-  /** Who must approve each call in a browser: the person who makes it, or another in these groups or with these ids. */
+  /** Who must approve each call in a browser. For a tool that writes it is `'caller'`, who makes the call, if left out. */
   approval?: 'caller' | 'none' | ApprovalOptions;
+}
+
+/** Who must approve a call. For a write, that is its caller unless the config says otherwise. */
+export function approvalOf({ writes, approval = writes ? 'caller' : 'none' }: PolicyOptions): Policy['approval'] {
+  return approval === 'none' ? undefined : approval;
+}
+
+/** Whether a rule or a person judges a tool's arguments. Nothing may then change them. */
+export function isJudged(options: PolicyOptions): boolean {
+  return Boolean(options.rules?.length || approvalOf(options));
 }
 
 /** MCP's hints, by which a client decides whether to ask before a call. */
@@ -40,6 +53,8 @@ export function annotationsFor(writes: boolean): JsonObject {
 }
 
 export interface RemoteTool extends PolicyOptions {
+  /** Whether the tool changes something. What its server claims does not count. */
+  writes: boolean;
   /** Your own words for the tool. None of the server's prose about it or its arguments is then served. */
   description?: string;
 }

@@ -112,5 +112,5 @@ test("a write's record keeps the fields beside a long text, and stays small what
   const many = (count) =>
     Object.fromEntries(Array.from({ length: count }, (_, at) => [`${at}`.padEnd(99, '語'), '\0'.repeat(99)]));
   for (const one of [args, many(500), many(2000)])
-    expect(Buffer.byteLength(JSON.stringify(recorded(one)))).toBeLessThan(200_000);
+    expect(Buffer.byteLength(JSON.stringify(recorded(one)))).toBeLessThan(350_000);
 });

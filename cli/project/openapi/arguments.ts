@@ -19,17 +19,20 @@ const schemaForms = (schema: JsonObject): JsonObject[] =>
   schema.anyOf ? listIn(schema.anyOf).map(objectIn) : [schema];
 
 /** The schema of an input's value. Only a body has a way to say `null`. */
-export function valueSchema({ place, schema }: Input, withProse: boolean): JsonObject {
+export function valueSchema({ place, schema }: Input, withProse: boolean, keepsDefaults = false): JsonObject {
   const reading = { isEnforced: false, prose: withProse ? summary : undefined, maxLength: MAX_SCHEMA_LENGTH };
-  const { anyOf, ...rest } = portableSchema(schema, reading);
+  const { anyOf, ...rest } = portableSchema(schema, { ...reading, keepsDefaults });
   if (place.in === 'body' || !anyOf) return anyOf ? { anyOf, ...rest } : rest;
   const forms = schemaForms({ anyOf }).filter(({ type }) => type !== 'null');
   return { ...(forms.length > 1 ? { anyOf: forms } : forms[0]), ...rest };
 }
 
-function chooseGuard({ name, place }: Input, schema: JsonObject): Guard | undefined {
+function chooseGuard({ name, place }: Input, schema: JsonObject, writes: boolean): Guard | undefined {
+  const isText = schema.type === 'string' && !schema.enum;
+  // What a write's body holds may be stored, so it is sent as it is or not at all.
+  if (place.in === 'body') return !writes && isText && SEARCH.test(place.keys.at(-1) ?? '') ? 'terms' : 'queries';
   if (place.in !== 'query') return undefined;
-  if (SEARCH.test(name) && schema.type === 'string' && !schema.enum) return 'terms';
+  if (SEARCH.test(name) && isText) return 'terms';
   return place.paging && place.paging.role !== 'size' ? undefined : 'names';
 }
 
@@ -50,12 +53,12 @@ function refuseStrayParameters(input: Input, schema: JsonObject, inputs: Input[]
   }
 }
 
-/** An input as the model's argument, and the schema that the model is shown. */
+/** An input as the model's argument, the schema that the model is shown, and the same with the document's defaults. */
 export function toArgument(
   input: Input,
   inputs: Input[],
-  { isRaw, withProse }: { isRaw: boolean; withProse: boolean },
-): { argument: Argument; schema: JsonObject } {
+  { isRaw, withProse, writes = false }: { isRaw: boolean; withProse: boolean; writes?: boolean },
+): { argument: Argument; schema: JsonObject; withDefaults: JsonObject } {
   const { name, place } = input;
   if (name.length > 64) throw new Unusable(`${name} is longer than the 64 characters that clients accept`);
   const declared = valueSchema(input, withProse);
@@ -63,10 +66,14 @@ export function toArgument(
   const isLoose = place.in !== 'body' && schemaForms(declared).some(({ type }) => !type);
   const schema = isLoose ? { type: 'string', description: declared.description } : declared;
   refuseStrayParameters(input, schema, inputs);
-  const guard = isRaw ? undefined : chooseGuard(input, schema);
+  const guard = isRaw ? undefined : chooseGuard(input, schema, writes);
   // The document's own words would teach the query syntax that the guard refuses.
   const shown = guard === 'terms' ? { ...schema, description: WORDS_ALONE } : schema;
   const own = place.keys.join('.');
   const isRenamed = own !== '' && name !== own && name !== `${place.in}.${own}`;
-  return { argument: { ...place, name, guard }, schema: isRenamed ? withOwnName(shown, own) : shown };
+  return {
+    argument: { ...place, name, guard },
+    schema: isRenamed ? withOwnName(shown, own) : shown,
+    withDefaults: { ...valueSchema(input, false, true), ...(isLoose && { type: 'string' }) },
+  };
 }

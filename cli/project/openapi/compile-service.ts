@@ -3,7 +3,7 @@ import { configuredHeaders } from '../../../lib/core/api.ts';
 import { clip } from '../../../lib/core/clip.ts';
 import { Failure } from '../../../lib/core/failure.ts';
 import { judgeTool } from '../../../lib/safety/scrub/judge.ts';
-import { annotationsFor } from '../../../lib/services/declaration.ts';
+import { annotationsFor, isJudged } from '../../../lib/services/declaration.ts';
 import type { CompiledTool } from '../../../lib/services/openapi/compiled.ts';
 import type { OpenApiService, OpenApiTool } from '../../../lib/services/openapi/declaration.ts';
 import { BrokenRef } from '../../../lib/services/portable/keywords.ts';
@@ -45,14 +45,21 @@ export function compileTool(
     return { path: sentPath(operation), body, reply: successMedia(operation), inputs };
   });
   if (method !== 'GET' && options.writes === undefined) {
-    throw new Mistake('writes', `must be true or false, because ${id} is a ${method}`);
+    throw new Mistake(
+      'writes',
+      `must be true or false, because ${id} is a ${method}. Add "writes: true", or "writes: false" if it only reads`,
+    );
   }
 
   const { fixed, open, raw, sendsBody } = chooseInputs(id, options, inputs, body);
+  const { writes = false } = options;
   const withProse = options.description === undefined;
   const shown = open.map((input, at) =>
-    under(`arguments[${at}]`, () => toArgument(input, inputs, { isRaw: raw.includes(input), withProse })),
+    under(`arguments[${at}]`, () => toArgument(input, inputs, { isRaw: raw.includes(input), withProse, writes })),
   );
+  // In a PATCH, a field that is left out stays as it is, and its default would overwrite that.
+  const defaulted = shown.filter(({ argument }) => method !== 'PATCH' || argument.in !== 'body');
+  const properties = Object.fromEntries(defaulted.map(({ argument, withDefaults }) => [argument.name, withDefaults]));
   const definition = {
     name,
     description: options.description ?? clip(summary || route, context.maxDescription || Number.POSITIVE_INFINITY),
@@ -62,7 +69,7 @@ export function compileTool(
       required: open.filter((input) => input.required).map((input) => input.name),
       additionalProperties: false,
     },
-    annotations: annotationsFor(options.writes ?? false),
+    annotations: annotationsFor(writes),
   };
   const [reason] = judgeTool(definition, context.maxDescription);
   const remedy = withProse ? "Write your own, and none of the document's prose is served" : 'Reword it';
@@ -71,6 +78,7 @@ export function compileTool(
   const { fields } = options;
   return {
     definition,
+    fullSchema: isJudged(options) ? { properties } : undefined,
     method,
     path,
     otherPaths: pathsThatShadow(operation, context.operations),

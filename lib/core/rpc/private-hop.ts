@@ -28,6 +28,8 @@ export const reportSchema = z.object({
   details: z.record(z.string(), z.unknown()).optional(),
   /** The tool's own code refused the arguments, and did nothing. */
   notBegun: z.boolean().optional(),
+  /** The call failed, and is known to have changed nothing at the API. */
+  notDone: z.boolean().optional(),
   /** What the tool ran on, where its own code made something else of the arguments. */
   input: z.unknown().optional(),
   /** Where the person can mend what stopped the call. */

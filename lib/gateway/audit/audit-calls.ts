@@ -16,10 +16,10 @@ import type { Reply } from '../results/reply.ts';
 // What of a call goes into its audit record. Everything is redacted first and cut second, so that no cut can leave part
 // of a secret.
 
-const MAX_READ_LENGTH = 1024;
-/** Well within a table's item of 400 KB, in any script. */
-const MAX_WRITE_LENGTH = 32_000;
-const MAX_WRITE_ARGUMENTS = 500;
+const MAX_UNSENT_LENGTH = 1024;
+/** More than a request can hold, and within a table's item of 400 KB in any script. */
+const MAX_SENT_LENGTH = 100_000;
+const MAX_SENT_ARGUMENTS = 500;
 const MAX_DETAIL_ITEMS = 100;
 const MAX_DETAIL_LENGTH = 1024;
 
@@ -35,13 +35,13 @@ function shortened(value: unknown, room: number): unknown {
   return fits(value, room) ? value : truncated(value, room);
 }
 
-/** Of a write, every argument is kept: each has an equal share of the room. */
-export function recordableArguments(args: unknown, isWrite: boolean, redact: Redactor): unknown {
+/** Of a call that `mayLeave`, all is kept. If redaction or a tool has made it too long, each argument gets an equal share. */
+export function recordableArguments(args: unknown, mayLeave: boolean, redact: Redactor): unknown {
   const clean = redactJson(args ?? {}, redact);
-  const room = isWrite ? MAX_WRITE_LENGTH : MAX_READ_LENGTH;
+  const room = mayLeave ? MAX_SENT_LENGTH : MAX_UNSENT_LENGTH;
   if (fits(clean, room)) return clean;
-  const all = isWrite && isObject(clean) ? Object.entries(clean) : [];
-  if (all.length === 0 || all.length > MAX_WRITE_ARGUMENTS) return truncated(clean, room);
+  const all = mayLeave && isObject(clean) ? Object.entries(clean) : [];
+  if (all.length === 0 || all.length > MAX_SENT_ARGUMENTS) return truncated(clean, room);
   return Object.fromEntries(all.map(([name, value]) => [clip(name, 64), shortened(value, room / all.length)]));
 }
 
@@ -70,6 +70,10 @@ interface Options {
 }
 
 const isWrite = ({ pin }: Audited): boolean => pin?.policy.writes === true;
+
+/** A read's arguments reach someone else's system too. Those of the notes' tools are only ever sent as plain words. */
+const mayLeave = (call: Audited): boolean =>
+  isWrite(call) || (call.args !== undefined && call.pin !== undefined && call.pin.service.kind !== 'notes');
 
 /** How a call ended. Only the MCP Lambda gives a report of its own. */
 export function reportOf({ status, body, report }: Reply): Report {
@@ -104,7 +108,7 @@ export function auditSteps({ newRecord, redact, telemetry, now }: Options): Audi
       service: pin?.service.name ?? (call.endpoint.name === ALL_SERVICES ? '(unknown)' : call.endpoint.name),
       tool: pin?.name ?? (clip(redact(typeof params.name === 'string' ? params.name : ''), 128) || '(unnamed)'),
       // Only a call that was refused before its arguments were settled is on record as it was sent.
-      arguments: recordableArguments(input ?? call.args ?? params.arguments, isWrite(call), redact),
+      arguments: recordableArguments(input ?? call.args ?? params.arguments, mayLeave(call), redact),
       outcome,
       reason: reason && clip(redact(reason), 256),
       durationMs: now() - call.startedAt,

@@ -1,40 +1,27 @@
-import { Session } from 'node:inspector';
+import { isDeepStrictEqual } from 'node:util';
 
-const HANDLE = 'notesMcpDefaultGetter';
-
-interface Property {
-  name: string;
-  value?: { type: string; objectId?: string };
-}
+/** What a function gets a changing value from. */
+const SURROUNDINGS: [holder: object, key: string][] = [
+  [globalThis, 'Date'],
+  [Math, 'random'],
+  [process, 'env'],
+];
 
 /**
- * Whether zod calls a function for this default. zod keeps that in the closure of a getter, which only the inspector can
- * read. Calling the getter twice would not tell, since a function of today's date answers the same all day.
+ * Whether a default may be another on the next call. zod does not say which defaults are functions, and one of today's
+ * date answers the same all day. So it is read a second time, with no clock, chance or environment to draw on.
  */
-export function isComputed(definition: object): boolean {
-  const getter = Object.getOwnPropertyDescriptor(definition, 'defaultValue')?.get;
-  if (!getter) return false;
-  const session = new Session();
-  session.connect();
-  // A session in this thread answers before `post` returns.
-  function ask<Answer>(method: string, params: object): Answer {
-    let answer: unknown;
-    session.post(method, params, (error, result) => (answer = error ?? result));
-    if (answer instanceof Error) throw answer;
-    return answer as Answer;
-  }
-  function inside(holder: Property['value']): Property[] {
-    type Found = { result: Property[]; internalProperties?: Property[] };
-    const found = ask<Found>('Runtime.getProperties', { objectId: holder?.objectId, ownProperties: true });
-    return [...found.result, ...(found.internalProperties ?? [])];
-  }
+export function isChanging(definition: { defaultValue: unknown }): boolean {
+  const usual = definition.defaultValue;
+  // `.default(Date.now)` has the clock with it.
+  if (typeof usual === 'number' && Math.abs(usual - Date.now()) < 60_000) return true;
+  const kept = SURROUNDINGS.map(([holder, key]) => Reflect.get(holder, key));
   try {
-    Reflect.set(globalThis, HANDLE, getter);
-    const { result } = ask<{ result: Property['value'] }>('Runtime.evaluate', { expression: HANDLE });
-    const [closure] = inside(inside(result).find(({ name }) => name === '[[Scopes]]')?.value);
-    return inside(closure?.value).some(({ value }) => value?.type === 'function');
+    for (const [holder, key] of SURROUNDINGS) Reflect.set(holder, key, undefined);
+    return !isDeepStrictEqual(usual, definition.defaultValue);
+  } catch {
+    return true;
   } finally {
-    Reflect.deleteProperty(globalThis, HANDLE);
-    session.disconnect();
+    for (const [at, [holder, key]] of SURROUNDINGS.entries()) Reflect.set(holder, key, kept[at]);
   }
 }

@@ -1,7 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import type * as z from 'zod';
-import { ExactNumber, isLongInteger, isNested, type JsonObject, mapLeaves } from '../../core/json.ts';
-import { REQUIRED, wrongArguments } from '../../safety/faults.ts';
+import {
+  ExactNumber,
+  isLongInteger,
+  isNested,
+  type JsonObject,
+  mapLeaves,
+  parseJsonExactly,
+  stringifyJson,
+} from '../../core/json.ts';
+import { type Fault, REQUIRED, wrongArguments } from '../../safety/faults.ts';
 
 /** zod says only "Invalid input" of a union. The branch that comes nearest names the argument. */
 function nearest(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
@@ -37,31 +45,23 @@ export async function parseInput<Input>(schema: z.ZodType<Input>, args: JsonObje
   throw wrongArguments(parsed.error.issues.flatMap(nearest));
 }
 
-const valueAt = (value: unknown, path: string[]): unknown =>
-  path.reduce((holder, key) => (isNested(holder) ? (holder as JsonObject)[key] : undefined), value);
+function differences(sent: unknown, parsed: unknown, path: string[]): Fault[] {
+  if (isDeepStrictEqual(sent, parsed)) return [];
+  if (isNested(sent) && isNested(parsed) && Array.isArray(sent) === Array.isArray(parsed)) {
+    const [before, after] = [new Map(Object.entries(sent)), new Map(Object.entries(parsed))];
+    const keys = new Set([...before.keys(), ...after.keys()]);
+    return [...keys].flatMap((key) => differences(before.get(key), after.get(key), [...path, key]));
+  }
+  if (sent === undefined) return [{ path, message: REQUIRED }];
+  return [{ path, message: parsed === undefined ? 'is not allowed' : `send it as ${JSON.stringify(parsed)}` }];
+}
 
 /**
- * For a tool with rules, which judged the arguments as they were sent: refuses a text that the schema tidies into
- * another that it would take as it is. Otherwise " Prod" would pass a rule against "prod", and run as "prod".
+ * For a tool whose arguments a rule or a person has judged: refuses them if its schema has made anything else of them.
+ * Most such schemas are refused with the config. This catches the rest, such as a refinement that edits its value.
  */
-export async function refuseRespelt(
-  schema: z.ZodType,
-  args: JsonObject,
-  input: unknown,
-  fixed: JsonObject = {},
-): Promise<void> {
-  const respelt: { path: string[]; text: string }[] = [];
-  const tidy = mapLeaves(args, (leaf, path) => {
-    const text = valueAt(input, path);
-    if (typeof leaf !== 'string' || typeof text !== 'string' || text === leaf) return leaf;
-    respelt.push({ path, text });
-    return text;
-  });
-  if (respelt.length === 0) return;
-  const again = await parseInput(schema, tidy as JsonObject).catch(() => undefined);
-  const faults = respelt.filter(
-    ({ path, text }) => valueAt(again, path) === text && !Object.hasOwn(fixed, String(path[0])),
-  );
-  if (faults.length === 0) return;
-  throw wrongArguments(faults.map(({ path, text }) => ({ path, message: `send it as ${JSON.stringify(text)}` })));
+export function refuseAltered(args: JsonObject, input: unknown): void {
+  const asJson = (value: unknown): unknown => parseJsonExactly(stringifyJson(value));
+  const faults = differences(asJson(args), asJson(input), []);
+  if (faults.length > 0) throw wrongArguments(faults);
 }

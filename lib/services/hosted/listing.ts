@@ -1,12 +1,15 @@
 import * as z from 'zod';
+import type { JsonObject } from '../../core/json.ts';
 import type { Listing } from '../../core/lock.ts';
 import { isReadable } from '../../safety/pattern.ts';
 import { annotationsFor } from '../declaration.ts';
 import { asObjectSchema, type ObjectSchema, withoutArguments } from '../object-schema.ts';
 import type { HostedTool } from './declaration.ts';
-import { isComputed } from './defaults.ts';
+import { isChanging } from './defaults.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
+
+const AS_INPUT = { io: 'input', unrepresentable: 'any' } as const;
 
 /** JSON Schema has no flags, so `/^inc-\d+$/i` would be listed as refusing what it takes. */
 function isMisread({ _zod: { def } }: z.core.$ZodCheck): boolean {
@@ -16,8 +19,8 @@ function isMisread({ _zod: { def } }: z.core.$ZodCheck): boolean {
 
 function override({ zodSchema, jsonSchema }: { zodSchema: z.core.$ZodTypes; jsonSchema: Schema }): void {
   const { def } = zodSchema._zod;
-  // Shown, a default that a function gives would never equal its pin again.
-  if (def.type === 'catch' || isComputed(def)) delete jsonSchema.default;
+  // Shown, a default that changes would never equal its pin again.
+  if (def.type === 'catch' || ('defaultValue' in def && isChanging(def))) delete jsonSchema.default;
   if (def.checks?.some(isMisread)) for (const key of ['pattern', 'allOf']) delete jsonSchema[key];
 }
 
@@ -31,9 +34,19 @@ function inlined({ $ref, ...own }: Schema, defs: Record<string, Schema>): Schema
 
 /** What a model is shown of a zod input, or `undefined` if that is not an object of arguments. */
 export function shownSchema(input: z.ZodType = z.object({})): ObjectSchema | undefined {
-  const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any', override });
+  const { $schema: _, ...schema } = z.toJSONSchema(input, { ...AS_INPUT, override });
   const shown = asObjectSchema(inlined(schema, schema.$defs ?? {}));
   return shown && { ...shown, additionalProperties: shown.additionalProperties ?? false };
+}
+
+/** All the arguments that `run` gets unchanged. zod drops an object's unknown keys, so this has no room for any. */
+export function fullSchema(input: z.ZodType = z.object({})): JsonObject {
+  const open = z.toJSONSchema(input, { ...AS_INPUT, override });
+  // Each side of an intersection must let the other's keys pass.
+  if (JSON.stringify(open).includes('"allOf":')) return open;
+  return JSON.parse(JSON.stringify(open), (_key, part) =>
+    part?.type === 'object' && part.properties ? { additionalProperties: false, ...part } : part,
+  );
 }
 
 interface Described {

@@ -5,9 +5,10 @@ import { type JsonObject, parseJsonExactly, stringifyJson } from '../../core/jso
 import type { PrepareCall, ToolCall, ToolResult } from '../../core/service.ts';
 import type { Redactor } from '../../safety/redact/redactor.ts';
 import { type ApiTarget, apiClient, type Reach } from '../api-client.ts';
+import { isJudged } from '../declaration.ts';
 import { jsonResult } from '../json-result.ts';
 import type { HostedTool, ToolContext } from './declaration.ts';
-import { parseInput, refuseRespelt } from './input.ts';
+import { parseInput, refuseAltered } from './input.ts';
 import { showPreview } from './preview.ts';
 
 interface Options {
@@ -60,7 +61,7 @@ export function hostedTool(tool: HostedTool, options: Options): PrepareCall {
   return async (call) => {
     const schema = tool.input ?? NO_INPUT;
     const input = await parseInput(schema, call.arguments);
-    if (tool.rules?.length) await refuseRespelt(schema, call.arguments, input, tool.fixed);
+    if (isJudged(tool)) refuseAltered(call.arguments, input);
     return {
       input: ifChanged(input, call.arguments),
       run: () => run(tool, input, call, options),

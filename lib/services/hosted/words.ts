@@ -12,12 +12,13 @@ export function words(description = 'Plain words. No operators or wildcards.'): 
   return z
     .string()
     .meta({ description, maxLength: MAX_QUERY_LENGTH })
-    .transform((text, context) => {
+    .check((parsing) => {
+      // Not a transform, which a tool with rules or an approval may not have. There, the words must come plain already.
       try {
-        return guardQuery(text, 'words').join(' ');
+        parsing.value = guardQuery(parsing.value, 'words').join(' ');
       } catch (error) {
-        context.addIssue({ code: 'custom', message: Failure.from(error).sentence.replace(/^query /, '') });
-        return z.NEVER;
+        const message = Failure.from(error).sentence.replace(/^query /, '');
+        parsing.issues.push({ code: 'custom', input: parsing.value, message });
       }
     });
 }

@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../core/json.ts';
 import type { Definition } from '../../core/lock.ts';
 import type { Method } from '../api-request.ts';
 import type { Fields } from './fields.ts';
@@ -21,8 +22,11 @@ export interface Place extends Encoding {
   paging?: { role: PagingRole; usual?: number | undefined } | undefined;
 }
 
-/** A search is reduced to plain `terms`. Any other text must be `names`, and is then sent as it is. */
-export type Guard = 'terms' | 'names';
+/**
+ * A search is reduced to plain `terms`. Any other text in a query must be `names`, and is then sent as it is.
+ * In a body, that is asked only of the fields that are named as `queries` are, such as `jql`.
+ */
+export type Guard = 'terms' | 'names' | 'queries';
 
 export interface FixedValue extends Place {
   /** Its name among a call's settled arguments, where `caller(…)` has been filled in. */
@@ -38,6 +42,8 @@ export interface Argument extends Place {
 
 export interface CompiledTool {
   definition: Definition;
+  /** If it has rules or an approval: the arguments' schema, with the defaults that the document states. */
+  fullSchema?: JsonObject | undefined;
   method: Method;
   /** As in the document, such as `/pets/{id}`. */
   path: string;

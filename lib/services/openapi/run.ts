@@ -6,6 +6,7 @@ import { type ApiTarget, apiSender } from '../api-client.ts';
 import { readJson } from '../api-reply.ts';
 import type { EncodedRequest } from '../api-request.ts';
 import { cutResult, jsonResult, MAX_RESULT_DEPTH, redacted } from '../json-result.ts';
+import { objectIn } from '../portable/keywords.ts';
 import type { Argument, CompiledTool } from './compiled.ts';
 import { keepFields } from './fields.ts';
 import { NO_WAY_ON, nextPage } from './next-page.ts';
@@ -19,6 +20,9 @@ const OFFSET_SIGN = /^[-+](?=\d)/;
 const DIRECTION = /(?<=^|,)[-+]|:(?:asc|desc)(?=,|$)/gi;
 const ORDERING = /sort|order(?:ing|_?by)?$/i;
 
+const QUERY_FIELD =
+  /^(?:q|filter|where|(?:[a-z]|prom|log|trace|graph|so|nr)ql)$|(?:query|search)_?(?:terms?|text|string)?$/i;
+
 /** Such as `oncall-dev`, `kind/bug`, `v1.2` or `good first issue`. Reduced to terms, each would name another thing. */
 function areNames(text: string): boolean {
   if (text.length > MAX_QUERY_LENGTH) return false;
@@ -26,9 +30,10 @@ function areNames(text: string): boolean {
   return words.every((word) => (NAME.test(word) || TIME.test(word)) && (words.length === 1 || !OPERATOR.test(word)));
 }
 
-/** Whether an `enum` anywhere in a schema offers `text`. Those are the document's words, not the model's. */
+/** Whether an `enum` or a `default` anywhere in a schema offers `text`. Those are the document's words, not the model's. */
 function offers(schema: unknown, text: string): boolean {
   if (typeof schema !== 'object' || schema === null) return false;
+  if (isObject(schema) && [schema.default].flat().includes(text)) return true;
   if (isObject(schema) && Array.isArray(schema.enum)) return schema.enum.includes(text);
   return Object.values(schema).some((child) => offers(child, text));
 }
@@ -39,6 +44,12 @@ function holdsOnlyNames(value: unknown, schema: unknown, signs: RegExp): boolean
   return Object.entries(value).every(([key, child]) => areNames(key) && holdsOnlyNames(child, schema, signs));
 }
 
+/** The values at or below the field `key` of a body that an API may read as a query. */
+function queriesIn(key: string, value: unknown): unknown[] {
+  if (QUERY_FIELD.test(key)) return value === '' ? [] : [value];
+  return isNested(value) ? Object.entries(value).flatMap(([field, child]) => queriesIn(field, child)) : [];
+}
+
 /** As the gateway leaves a search. To reduce it again would drop the `C` that is left of `C++`. */
 function areTerms(value: unknown): boolean {
   const isTerm = (word: string): boolean => /^[\p{L}\p{M}\p{N}]+$/u.test(word) && !OPERATOR.test(word);
@@ -46,12 +57,13 @@ function areTerms(value: unknown): boolean {
 }
 
 /** An argument's value as the word guard leaves it. */
-export function guarded({ name, guard }: Argument, value: unknown, schema: unknown): unknown {
-  if (guard === 'names' && !holdsOnlyNames(value, schema, ORDERING.test(name) ? DIRECTION : OFFSET_SIGN)) {
+export function guarded({ name, keys, guard }: Argument, value: unknown, schema: unknown): unknown {
+  const checked = guard === 'queries' ? queriesIn(keys.at(-1) ?? '', value) : guard === 'names' ? [value] : [];
+  if (!checked.every((one) => holdsOnlyNames(one, schema, ORDERING.test(name) ? DIRECTION : OFFSET_SIGN))) {
     const rule = `Send at most ${MAX_QUERY_LENGTH} characters: letters and digits, joined by a space or one of - _ + . / @ , and with no AND, OR or NOT.`;
     throw notPlainWords(name, rule);
   }
-  return guard === 'terms' && !areTerms(value) ? searchTerms(name, value) : value;
+  return guard === 'terms' && !areTerms(value) && !offers(schema, String(value)) ? searchTerms(name, value) : value;
 }
 
 async function run(
@@ -78,7 +90,7 @@ async function run(
 
 /** An operation that a team chose from an API's document. */
 export function openApiTool(tool: CompiledTool, target: Required<ApiTarget>): PrepareCall {
-  const schemas = tool.definition.inputSchema.properties as JsonObject;
+  const schemas = { ...objectIn(tool.definition.inputSchema.properties), ...objectIn(tool.fullSchema?.properties) };
   return async (call) => {
     const given = tool.arguments.filter(({ name }) => Object.hasOwn(call.arguments, name));
     const args = given.map((one) => [one.name, guarded(one, call.arguments[one.name], schemas[one.name])]);

@@ -13,6 +13,8 @@ export interface SchemaOrigin {
   isEnforced: boolean;
   /** What is shown of a description. Without it, none of the author's prose is. */
   prose?: ((description: unknown) => string) | undefined;
+  /** For a schema that no client sees. */
+  keepsDefaults?: boolean;
   /** The schema is cut to the depth at which it fits in so many characters. The upstream checks what lies below. */
   maxLength: number;
 }
@@ -118,7 +120,7 @@ function ofType(type: string, schema: unknown, choices: unknown[], walk: Walk): 
 }
 
 function convert(schema: unknown, walk: Walk): JsonObject {
-  const { oneOf, anyOf, description: _, default: __, ...keywords } = allKeywords(schema);
+  const { oneOf, anyOf, description: _, default: usual, ...keywords } = allKeywords(schema);
   const depth = walk.ancestors.includes(schema) || ++walk.read.count > MAX_SCHEMAS_READ ? -1 : walk.depth - 1;
   const inner = { ...walk, depth, ancestors: [...walk.ancestors, schema] };
   const choices = 'const' in keywords ? [keywords.const] : listIn(keywords.enum);
@@ -133,7 +135,8 @@ function convert(schema: unknown, walk: Walk): JsonObject {
   const flat = forms.flatMap((form) => (form.anyOf ? listIn(form.anyOf) : [form]));
   const distinct = [...new Set(flat.map((form) => JSON.stringify(form)))].map((text): JsonObject => JSON.parse(text));
   const description = describe(allKeywords(schema), walk);
-  return { ...(distinct.length > 1 ? { anyOf: distinct } : distinct[0]), ...(description && { description }) };
+  const notes = { ...(description && { description }), ...(walk.keepsDefaults && { default: usual }) };
+  return { ...(distinct.length > 1 ? { anyOf: distinct } : distinct[0]), ...notes };
 }
 
 /**

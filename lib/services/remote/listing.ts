@@ -33,7 +33,7 @@ function serve(
     name: upstream.name,
     description: description ?? upstream.description ?? undefined,
     inputSchema: withoutArguments(input.inputSchema, fixed),
-    annotations: { ...annotationsFor(writes ?? false), openWorldHint: hints.openWorldHint !== false },
+    annotations: { ...annotationsFor(writes), openWorldHint: hints.openWorldHint !== false },
   };
   // Poison in any field speaks against the rest, unless the operator's words replace them all.
   const judged = description === undefined ? { ...upstream, description: tool.description } : tool;

@@ -45,7 +45,7 @@ test("lock reads release 1's file, shows what differs, and writes only when aske
   const stale = await cli('lock', '--check');
   expect(stale).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/tools.lock.json is stale: rota\/who is new\. /),
+    stderr: expect.stringMatching(/tools.lock.json is stale: .*rota\/who is new\. /),
   });
   expect(stale.stdout).toContain('rota/who is new');
   expect(stale.stdout).not.toContain('get_note_tool');

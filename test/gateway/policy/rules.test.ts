@@ -108,7 +108,7 @@ describe.each(['hosted', 'openapi', 'remote'])('a write of the kind %s', (servic
     const endsAt = inHours(1);
     const { record } = await call(service, { comment: 'word '.repeat(8000), endsAt });
     expect(got[0].comment).toHaveLength(40_000);
-    expect(record.arguments).toMatchObject({ comment: expect.stringMatching(/^word .{3000,8000}…$/), endsAt });
+    expect(record.arguments).toMatchObject({ comment: got[0].comment, endsAt });
     expect(record.arguments.createdBy).toBe('platform-dev');
     expect(record.result).toMatch(/^\{"id":42,"key":"\[redacted.{900,1010}…$/);
   });

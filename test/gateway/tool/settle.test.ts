@@ -72,11 +72,6 @@ const stack = shared(() => {
         hostedTool('loose', { n: z.coerce.number(), code: z.string().regex(/^[a-z]+$/i), q: words() }),
         hostedTool('dated', { day: z.string().meta({ format: 'date-time' }) }),
         hostedTool('close', { id: z.bigint() }, { run: ({ id }, { api }) => api.post({ path: ['things', id] }) }),
-        hostedTool(
-          'wipe',
-          { env: z.string().trim().toLowerCase(), id: z.string().transform((id) => `INC-${id}`) },
-          { rules: [{ require: "args.env != 'prod'", message: 'Not in prod.' }] },
-        ),
       ],
     }),
     openapi: openapi({
@@ -226,10 +221,4 @@ test('a hosted tool takes a long number that loses no digit, and sends a long id
 
 test('a keyword that a hosted tool only lists binds no call', async () => {
   expect((await call('hosted', 'dated', '{"day":"2027-01-31"}')).received).toEqual({ day: '2027-01-31' });
-});
-
-test("a text that a hosted tool's schema would tidy does not get past its rules", async () => {
-  expect((await call('hosted', 'wipe', '{"env":" Prod","id":"1"}')).error).toBe('env: send it as "prod"');
-  expect(got).toEqual([]);
-  expect((await call('hosted', 'wipe', '{"env":"test","id":"1"}')).received).toEqual({ env: 'test', id: 'INC-1' });
 });

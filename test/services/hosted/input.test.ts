@@ -18,14 +18,17 @@ it.each([1000, 8080, '2024-01-01', 'deadbeef', false, ['a'], { at: 1999 }])('sho
   expect([a.default, b.default]).toEqual([value, value]);
 });
 
-it.each([Date.now, () => new Date().getDay(), () => Math.random() < 0.5, () => ({ key: crypto.randomUUID() })])(
-  'shows no default that a function gives (%#)',
-  (compute) => {
-    const any = z.any();
-    const input = z.object({ a: any.default(compute).describe('A'), b: any.prefault(compute), c: any.catch(compute) });
-    expect(JSON.stringify(shownSchema(input))).not.toContain('default');
-  },
-);
+it.each([
+  Date.now,
+  () => new Date().getDay(),
+  () => Math.random() < 0.5,
+  () => ({ key: crypto.randomUUID() }),
+  () => process.env.HOME,
+])('shows no default that may change (%#)', (compute) => {
+  const any = z.any();
+  const input = z.object({ a: any.default(compute).describe('A'), b: any.prefault(compute), c: any.catch(compute) });
+  expect(JSON.stringify(shownSchema(input))).not.toContain('default');
+});
 
 it('lists a pattern only if JSON Schema would read it as zod does', () => {
   const listed = (pattern) => shownSchema(z.object({ a: z.string().regex(pattern) })).properties.a.pattern;
