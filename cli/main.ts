@@ -112,6 +112,9 @@ localOrDeployed(subcommand('import [dir]', "publish a folder as one source of no
 
 localOrDeployed(subcommand('history', "show each source's last five imports"))
   .option('--source <name>', 'only this source')
+  .option('--forget <number>', 'delete that import for good; "all" deletes the whole source', (value) =>
+    value === 'all' ? value : wholeNumberFlag(value),
+  )
   .action(async (options) =>
     (await import('./commands/history.ts')).history(importTarget(await findTarget(options)), options),
   );

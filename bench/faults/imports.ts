@@ -1,10 +1,13 @@
-// The real `import` and `rollback` commands change one of two sources, with a fault at each of their steps.
+// The real `import` and `rollback` commands change one of two sources, with a fault at each of their steps. So
+// do an import that withdraws a note and then fails, and `history --forget`.
 import assert from 'node:assert/strict';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
+import { notesStore, publishNotes } from '../../lib/services/notes/sources/publish.ts';
+import { sourceIn } from '../../lib/stores/notes/format.ts';
 import { importHistory } from '../../lib/stores/notes/history.ts';
 import { IMPORTS_KEPT } from '../../lib/stores/notes/publish.ts';
+import { readHead } from '../../lib/stores/notes/read.ts';
 import { rollBackSource } from '../../lib/stores/notes/rollback.ts';
 import { launch, NOTES_MCP } from '../../test/support/processes.ts';
 import { startWithCommand } from '../../test/support/with-command.ts';
@@ -18,11 +21,17 @@ function publish({ tables }, source, body) {
   return publishNotes(tables.notes, notes, { source });
 }
 
-/** The one body that all of a source's notes have, for each source, as a cold instance's search finds them. */
-async function served(stack, where) {
+/** Every note, as a cold instance's search finds them. */
+async function found(stack, where) {
   stack.handlers.mcp = stack.newMcp();
   const { value } = await stack.call('search_notes_tool', { query: 'notes' });
   assert.ok(Array.isArray(value), `${where}: the notes cannot be read (${value.error})`);
+  return value;
+}
+
+/** The one body that all of a source's notes have, for each source. */
+async function served(stack, where) {
+  const value = await found(stack, where);
   return ['ours', 'other'].map((source) => {
     const bodies = value.filter(({ id }) => id.startsWith(`${source}/`)).map(({ body }) => body);
     assert.deepEqual(bodies, [bodies[0], bodies[0]], `${where}: the source ${source} is not whole`);
@@ -34,7 +43,7 @@ async function checkHistory({ tables }, where) {
   const history = await importHistory(tables.notes, 'ours');
   assert.equal(history.length, IMPORTS_KEPT, `${where}: the history lost an import`);
   for (const { number } of history) {
-    const going = rollBackSource(tables.notes, { source: 'ours', to: number, dryRun: true });
+    const going = rollBackSource(notesStore(tables.notes), { source: 'ours', to: number, dryRun: true });
     await assert.doesNotReject(going, `${where}: import ${number} cannot be gone back to`);
   }
 }
@@ -63,10 +72,7 @@ export async function breakImports() {
     for (const body of [earlier, former]) await publish(stack, 'ours', body);
     const { args, wanted } = ACTIONS[action](earlier);
     const audited = (await stack.audit({ tool: action })).length;
-    const { result, step } = await withFault(fault, at, () => {
-      command = launch([...NOTES_MCP, action, ...args, '--source', 'ours', '--data', stack.data]);
-      return command.ended;
-    });
+    const { result, step } = await withFault(fault, at, () => run(action, ...args));
 
     const where = `${action}, ${fault.fault}, step ${at} (${step})`;
     const [ours, other] = await served(stack, where);
@@ -78,6 +84,68 @@ export async function breakImports() {
     const truthful = ours === wanted ? ['ok', 'unknown'] : ['', 'unknown'];
     assert.ok(truthful.includes(outcomes.join()), `${where}: readers get "${ours}", and the audit says [${outcomes}]`);
     return step && (ours === wanted ? 'changed whole' : 'unchanged');
+  }
+
+  const run = (...args) => {
+    command = launch([...NOTES_MCP, ...args, '--source', 'ours', '--data', stack.data]);
+    return command.ended;
+  };
+
+  /** One file gains another owner and a typo, so the import withdraws its note and publishes nothing. */
+  async function withdrawal(fault, at) {
+    const body = `Notes of import ${++count}`;
+    await publish(stack, 'ours', `Notes of import ${++count}`);
+    await publish(stack, 'ours', body);
+    rmSync(folder, { recursive: true, force: true });
+    ACTIONS.import();
+    writeFileSync(join(folder, 'oncall', 'second.md'), '---\nowner: security\ntitle: [\n---\nNotes');
+    const audited = (await stack.audit({ tool: 'withdraw' })).length;
+    const { result, step } = await withFault(fault, at, () => run('import', folder));
+
+    const where = `withdrawal, ${fault.fault}, step ${at} (${step})`;
+    const ours = async () => (await found(stack, where)).filter(({ id }) => id.startsWith('ours/'));
+    const left = await ours();
+    const isWithdrawn = left.length === 1;
+    assert.notEqual(result.code, 0, `${where}: the faulty import succeeded`);
+    assert.deepEqual(
+      left.map((note) => `${note.title}: ${note.body}`).sort(),
+      FILES.slice(0, isWithdrawn ? 1 : 2).map((name) => `${name}: ${body}`),
+      `${where}: the source is not whole`,
+    );
+    assert.ok(
+      isWithdrawn || !result.stderr.includes('Withdrew'),
+      `${where}: it is said to be withdrawn, and is served`,
+    );
+    assert.ok(isWithdrawn || step, `${where}: nothing was withdrawn`);
+    const isAudited = (await stack.audit({ tool: 'withdraw' })).length > audited;
+    assert.ok(!isWithdrawn || isAudited, `${where}: it was not audited`);
+    await checkHistory(stack, where);
+
+    if (!isWithdrawn) await run('import', folder);
+    await rollBackSource(notesStore(stack.tables.notes), { source: 'ours' });
+    assert.deepEqual(
+      (await ours()).map(({ title }) => title),
+      ['first'],
+      `${where}: a rollback brought it back`,
+    );
+    return step && (isWithdrawn ? 'withdrawn for good' : 'unchanged, and withdrawn by the next import');
+  }
+
+  async function forgetting(fault, at) {
+    const former = `Notes of import ${++count}`;
+    const { to: number } = await publish(stack, 'ours', `Notes of import ${++count}`);
+    const { set } = sourceIn(await readHead(stack.tables.notes), 'ours').live;
+    await publish(stack, 'ours', former);
+    const isStored = async () => JSON.stringify(await stack.tables.notes('Scan', {})).includes(set);
+    const { result, step } = await withFault(fault, at, () => run('history', '--forget', String(number)));
+
+    const where = `forget, ${fault.fault}, step ${at} (${step})`;
+    assert.deepEqual(await served(stack, where), [former, OTHER], `${where}: what is served changed`);
+    const isLeft = await isStored();
+    assert.ok(!isLeft || result.code !== 0, `${where}: it is said to be deleted, and is stored`);
+    if (isLeft) await run('history', '--forget', String(number));
+    assert.ok(!(await isStored()), `${where}: the same command did not finish it`);
+    return step && (isLeft ? 'deleted by a second run' : 'deleted');
   }
 
   async function kill() {
@@ -94,6 +162,10 @@ export async function breakImports() {
         const outcomes = await atEveryStep((at) => attempt(action, fault, at));
         rows.push({ command: action, fault: fault.fault, ...tally(outcomes) });
       }
+    }
+    for (const [name, attemptAt] of Object.entries({ withdrawal, 'history --forget': forgetting })) {
+      const fault = { fault: 'the command is killed', after: kill };
+      rows.push({ command: name, fault: fault.fault, ...tally(await atEveryStep((at) => attemptAt(fault, at))) });
     }
     return rows;
   } finally {

@@ -23,7 +23,7 @@ import { callersView } from './views/callers.ts';
 import { differencesView } from './views/differences.ts';
 import { gapsView } from './views/gaps.ts';
 import { overview } from './views/overview.ts';
-import { rollBack } from './views/rollback.ts';
+import { rollBackAsShown } from './views/rollback.ts';
 import { servicesView } from './views/services.ts';
 
 const MAX_BODY_BYTES = 4096;
@@ -107,7 +107,7 @@ export function consoleApi(findStack: FindStack, folder: string): Hono<Env> {
     sources: view(({ tables, readsApi }) => (readsApi ? null : checkedHistory(tables.notes))),
     callers: view(callersView),
     approvals: view(approvalsView),
-    differences: view(({ tables }, query) => differencesView(tables.notes, parsed(importPair, query))),
+    differences: view((target, query) => differencesView(target, parsed(importPair, query))),
     services: view((target) => servicesView(target, folder)),
   };
   const changes = {
@@ -115,7 +115,7 @@ export function consoleApi(findStack: FindStack, folder: string): Hono<Env> {
     restore: change(caller, (target, { id }) => restoreAccess(target, id)),
     disable: change(order, (target, { name, reason }) => disableTools(target, name, reason)),
     enable: change(order, (target, { name }) => enableTools(target, name)),
-    rollback: change(importPair, rollBack),
+    rollback: change(importPair, rollBackAsShown),
   };
   const app = new Hono<Env>().use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge })).use(async (c, next) => {
     c.set('target', forRequest(await findStack(), c.req.raw.signal));

@@ -2,12 +2,13 @@ import { contentSettings } from '../../lib/config/settings/shared.ts';
 import { parseSettings } from '../../lib/config/settings/values.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Model } from '../../lib/services/notes/meaning/model.ts';
-import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
 import { SAMPLE_NOTES } from '../../lib/services/notes/sources/sample.ts';
+import type { NotesStore } from '../../lib/stores/notes/engine.ts';
 import type { Size } from '../../lib/stores/notes/format.ts';
 import { knownSource } from '../../lib/stores/notes/history.ts';
 import { checkSize, measureNotes } from '../../lib/stores/notes/limits.ts';
 import { groupByOwner } from '../../lib/stores/notes/owner-notes.ts';
+import { publishSet } from '../../lib/stores/notes/publish.ts';
 import { readHead } from '../../lib/stores/notes/read.ts';
 import { loadProject } from '../project/project.ts';
 import type { ImportTarget } from '../project/target.ts';
@@ -17,10 +18,11 @@ import { projectModel } from './model/project-model.ts';
 import { auditedAs } from './publishing/audited.ts';
 import { type ReportOptions, reportChange, tableFault } from './publishing/changes.ts';
 import { type ChosenSource, chooseSources, type SourceFlags, whereabouts } from './publishing/choose.ts';
-import { formerImport, NEVER_IMPORTED, noteChecked } from './publishing/last-check.ts';
-import { warnOfMemory } from './publishing/memory.ts';
+import { formerImport, noteChecked } from './publishing/last-check.ts';
 import { type ReadSource, readSource } from './publishing/read-source.ts';
 import { approveRemovals, type RemovalOptions } from './publishing/removals.ts';
+import { storeOf } from './publishing/undo.ts';
+import { type Withdrawals, withdrawals } from './publishing/withdrawal.ts';
 
 export interface ImportOptions extends SourceFlags, RemovalOptions, ReportOptions {
   skipBad?: boolean;
@@ -35,7 +37,7 @@ const NO_NOTES: ReadSource = {
   leftOut: {},
   commit: undefined,
   skipped: [],
-  carryOver: () => [],
+  carriesOver: () => false,
 };
 
 /** Makes a folder the notes of its source, whole or not at all. With no `dir`, reads each of the config's sources. */
@@ -47,23 +49,23 @@ export async function importNotes(
   if (options.empty) return emptySource(dir, options, target);
   const project = options.project ?? (await loadProject());
   const { model = await projectModel(project) } = options;
-  const former = (source: string) => formerImport(target.tables.notes, source).catch(tableFault);
-  const rules = { allowlist: target.allowlist, redactKinds: target.redactKinds, skipBad: options.skipBad, former };
-  await forEachSource(await chooseSources(dir, { ...options, project }), async (source) =>
-    publish(source, await readSource(source, rules), { ...options, model }, target),
-  );
+  const embedding = (passages: number) => progressBar(`Embedding ${count(passages, 'passage')}`, passages);
+  const store = storeOf(target, { model: model ?? undefined, embedding });
+  const rules = { allowlist: target.allowlist, redactKinds: target.redactKinds, skipBad: options.skipBad };
+
+  await forEachSource(await chooseSources(dir, { ...options, project }), async (source) => {
+    const former = await formerImport(store, source.name).catch(tableFault);
+    const taken = withdrawals(target, store, source.name, options.dryRun);
+    const read = await readSource(source, { ...rules, former, learn: taken.learn });
+    await publish(source, read, options, target, store, { ...taken, narrowings: former.narrowings + taken.narrowings });
+  });
 }
 
 /** Reads and reports as an import would. With no stack to ask, it takes the stack's settings from this shell. */
 export async function checkNotes(dir: string | undefined, options: ImportOptions): Promise<void> {
   const settings = parseSettings(contentSettings, process.env);
   const allowlist = process.env.NOTES_OWNER_ALLOWLIST ? settings.NOTES_OWNER_ALLOWLIST : undefined;
-  const rules = {
-    allowlist,
-    redactKinds: settings.NOTES_REDACT,
-    skipBad: options.skipBad,
-    former: async () => NEVER_IMPORTED,
-  };
+  const rules = { allowlist, redactKinds: settings.NOTES_REDACT, skipBad: options.skipBad };
   const sizes: Size[] = [];
 
   await forEachSource(await chooseSources(dir, options), async (source) => {
@@ -98,7 +100,7 @@ async function emptySource(dir: string | undefined, options: ImportOptions, targ
     throw new Failure('invalid_input', '--empty takes --source NAME, and no folder');
   }
   knownSource(await readHead(target.tables.notes).catch(tableFault), options.source);
-  await publish({ name: options.source }, NO_NOTES, options, target);
+  await publish({ name: options.source }, NO_NOTES, options, target, storeOf(target));
 }
 
 async function publish(
@@ -106,26 +108,28 @@ async function publish(
   read: ReadSource,
   options: ImportOptions,
   target: ImportTarget,
+  store: NotesStore,
+  { withdrawn = [], narrowings }: Partial<Withdrawals> = {},
 ): Promise<void> {
   const source = from.name;
-  const { notes, commit, carryOver, warnings, leftOut, skipped } = read;
+  const { notes, commit, carriesOver, warnings, leftOut, skipped } = read;
   const by = await target.operator();
-  await warnOfMemory(target, { source, notes, hasModel: Boolean(options.model) }).catch(tableFault);
   const samples = await samplesServed(target).catch(tableFault);
-  const change = await publishNotes(target.tables.notes, notes, {
+  const change = await publishSet(store, notes, {
     source,
     by,
     commit,
-    carryOver,
+    carriesOver,
+    withdrawn,
+    ...(narrowings !== undefined && { narrowings }),
     redactKinds: target.redactKinds,
     dryRun: options.dryRun,
     approve: (differences) => approveRemovals(source, differences, options),
     audited: auditedAs('import', by, target),
     progress: warn,
-    model: options.model ?? undefined,
-    embedding: (passages) => progressBar(`Embedding ${count(passages, 'passage')}`, passages),
   }).catch(tableFault);
-  reportChange(change, options, { warnings, leftOut, skipped });
+  const details = { warnings, leftOut, skipped, withdrawn: withdrawn.map(({ id }) => id) };
+  reportChange(change, options, details);
   if (samples > 0)
     warn(
       `The ${samples} sample notes ${options.dryRun ? 'would be' : 'are'} removed: a stack serves them until its first import.`,

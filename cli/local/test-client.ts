@@ -7,7 +7,6 @@ import type { Service } from '../../lib/core/service.ts';
 import type { Telemetry } from '../../lib/core/telemetry.ts';
 import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
 import { chooseSources, configuredSources } from '../import/publishing/choose.ts';
-import { NEVER_IMPORTED } from '../import/publishing/last-check.ts';
 import { readSource } from '../import/publishing/read-source.ts';
 import { compileConfig } from '../project/compile-config.ts';
 import { buildLock } from '../project/lock-file.ts';
@@ -55,7 +54,7 @@ function withoutPeople(service: Service): Service {
 
 /** A wiki is not read and no model is used, since a test should need no network. */
 async function importFolders(project: Project, { tables, allowlist, redactKinds }: Target): Promise<void> {
-  const rules = { allowlist, redactKinds, former: async () => NEVER_IMPORTED, hidesProgress: true };
+  const rules = { allowlist, redactKinds, hidesProgress: true };
   const sources = configuredSources(project).length > 0 ? await chooseSources(undefined, { project }) : [];
   for (const source of sources.filter((one) => 'path' in one)) {
     const { notes } = await readSource(source, rules);

@@ -1,9 +1,10 @@
 import { structuredPatch } from 'diff';
 import { clip } from '../../../lib/core/clip.ts';
-import type { Table } from '../../../lib/platform/aws/table.ts';
-import { countDifferences } from '../../../lib/stores/notes/differences.ts';
+import { countDifferences } from '../../../lib/stores/notes/entries.ts';
 import { compareImports } from '../../../lib/stores/notes/history.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
+import { rollBack, storeOf } from '../../import/publishing/undo.ts';
+import type { Target } from '../../project/target.ts';
 import { type ImportPair, liveImport } from './rollback.ts';
 
 const MAX_NOTES_OF_A_KIND = 100;
@@ -17,6 +18,8 @@ export interface DifferencesView {
   counts: Record<Kind, number>;
   /** The first of each kind. A changed note has the lines of a unified diff. */
   notes: { kind: Kind; id: string; title: string; lines?: string[] }[];
+  /** The ids of the notes that a rollback leaves as they are, since they are restricted or have another owner. */
+  withheld: string[];
 }
 
 function comparableText({ id: _id, path: _path, body, ...fields }: Note): string {
@@ -33,9 +36,12 @@ function linesBetween(before: Note, after: Note): string[] {
   return lines?.map((line) => clip(line, MAX_LINE_LENGTH)) ?? [` More than ${MAX_LINES} lines differ.`];
 }
 
-export async function differencesView(table: Table, imports: ImportPair): Promise<DifferencesView> {
-  const from = imports.from ?? (await liveImport(table, imports.source));
-  const compared = await compareImports(table, { ...imports, from });
+/** With no `from`, it is the preview of a rollback. */
+export async function differencesView(target: Target, imports: ImportPair): Promise<DifferencesView> {
+  const { source, to } = imports;
+  const from = imports.from ?? (await liveImport(target.tables.notes, source));
+  const only = imports.from === undefined ? await rollBack(target, { source, to, dryRun: true }) : undefined;
+  const compared = await compareImports(storeOf(target), { source, from, to, only });
   const [before, after] = [compared.before, compared.after].map((all) => new Map(all.map((note) => [note.id, note])));
   const notes = (['removed', 'changed', 'added'] as const).flatMap((kind) =>
     compared[kind].slice(0, MAX_NOTES_OF_A_KIND).map((id) => {
@@ -43,5 +49,5 @@ export async function differencesView(table: Table, imports: ImportPair): Promis
       return { kind, id, title: (fresh ?? old)?.title ?? id, lines: old && fresh && linesBetween(old, fresh) };
     }),
   );
-  return { from, counts: countDifferences(compared), notes };
+  return { from, counts: countDifferences(compared), notes, withheld: only?.withheld ?? [] };
 }

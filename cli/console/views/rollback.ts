@@ -2,8 +2,7 @@ import { Failure } from '../../../lib/core/failure.ts';
 import type { Table } from '../../../lib/platform/aws/table.ts';
 import { knownSource } from '../../../lib/stores/notes/history.ts';
 import { readHead } from '../../../lib/stores/notes/read.ts';
-import { rollBackSource } from '../../../lib/stores/notes/rollback.ts';
-import { auditedAs } from '../../import/publishing/audited.ts';
+import { rollBack } from '../../import/publishing/undo.ts';
 import { importTarget, type Target } from '../../project/target.ts';
 
 export interface ImportPair {
@@ -18,7 +17,7 @@ export async function liveImport(notes: Table, source: string): Promise<number> 
 }
 
 /** Rolls back only from the import that the preview was made against, so that it does what the preview showed. */
-export async function rollBack(target: Target, { source, from, to }: ImportPair): Promise<void> {
+export async function rollBackAsShown(target: Target, { source, from, to }: ImportPair): Promise<void> {
   const { notes } = target.tables;
   async function approve(): Promise<void> {
     const live = await liveImport(notes, source);
@@ -27,6 +26,5 @@ export async function rollBack(target: Target, { source, from, to }: ImportPair)
       hint: 'Choose Cancel, and then Roll back again for a fresh preview.',
     });
   }
-  const audited = auditedAs('rollback', await target.operator(), importTarget(target));
-  await rollBackSource(notes, { source, to, approve, audited });
+  await rollBack(importTarget(target), { source, to, approve });
 }

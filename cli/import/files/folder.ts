@@ -1,15 +1,17 @@
 import { basename, resolve } from 'node:path';
 import { Failure } from '../../../lib/core/failure.ts';
-import { checkSize, measureNotes } from '../../../lib/stores/notes/limits.ts';
+import { entryOf } from '../../../lib/stores/notes/entries.ts';
+import { checkSize, fits, measureNotes } from '../../../lib/stores/notes/limits.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
+import { type Finding, findingOf } from '../../../lib/stores/notes/withheld.ts';
 import { findFormat } from '../formats/formats.ts';
 import { readGitHistory } from './git.ts';
 import { matcher } from './globs.ts';
 import { idFromPath, separateIds } from './ids.ts';
 import { linker, urlTemplate } from './links.ts';
 import { type NoteFile, readNoteFile } from './note-file.ts';
-import { folderOwner } from './owner.ts';
-import type { FileError, Reading, ReadingOptions } from './reading.ts';
+import { apparentOwners, folderOwner } from './owner.ts';
+import { type FileError, NEVER_IMPORTED, type Reading, type ReadingOptions } from './reading.ts';
 import { importRedactor } from './redact.ts';
 import { distinctTitles } from './title.ts';
 import { type FoundFiles, isFolder, walk } from './walk.ts';
@@ -23,7 +25,7 @@ export interface FolderOptions extends ReadingOptions {
 
 /** Reads every note in a folder, going on past a faulty file so that one run names them all. */
 export async function readFolder(root: string, options: FolderOptions, readHistory = readGitHistory): Promise<Reading> {
-  const { owners = {}, include = [], exclude = [], idPrefix = '' } = options;
+  const { owners = {}, include = [], exclude = [], idPrefix = '', former = NEVER_IMPORTED, learn } = options;
   const noteUrl = options.url === undefined ? undefined : urlTemplate(options.url);
   const { files, links, leftOut, excluded } = list(root, options);
   const { commit, dates, fault } = await readHistory(root);
@@ -37,12 +39,16 @@ export async function readFolder(root: string, options: FolderOptions, readHisto
   ];
   const errors: FileError[] = [];
   const refused: FileError[] = [];
+  const doubted: string[] = [];
+  const publishedAs = new Map(former.served.map(({ id, path }) => [path, id.slice(idPrefix.length)]));
+  const published = new Set(former.served.map(({ id, path }) => path ?? id));
 
-  /** Only Markdown stops an import: a release that reads one more format must not break a folder that holds it. */
+  /** Markdown stops an import. Another format does only once published, since a new release may be the first to read it. */
   function refuse(file: string, message: string): void {
     const error = { file, id: redact.text(idFromPath(file)), message };
     refused.push(error);
-    if (findFormat(file).name === 'Markdown') errors.push(error);
+    const isPublished = published.has(redact.text(file)) || published.has(idPrefix + error.id);
+    if (findFormat(file).name === 'Markdown' || isPublished) errors.push(error);
     else warnings.push(`${file}: skipped, ${message}`);
   }
 
@@ -50,6 +56,7 @@ export async function readFolder(root: string, options: FolderOptions, readHisto
   let bytes = 0;
   async function add(file: string): Promise<void> {
     const result = await readNoteFile(root, file, findOwner);
+    if ('skipped' in result && result.isDoubted) doubted.push(file);
     if ('skipped' in result) return void warnings.push(`${file}: skipped, ${result.skipped}`);
     const { read, text } = result;
     const [url, updated] = [noteUrl?.(file), dates.get(file.normalize('NFC'))];
@@ -62,13 +69,14 @@ export async function readFolder(root: string, options: FolderOptions, readHisto
     bytes += measureNotes([note]).bytes;
   }
 
-  for (const [done, file] of files.entries()) {
-    options.progress?.(done, files.length);
+  let done = 0;
+  for (const file of files) {
+    if (!fits({ notes: found.length, bytes })) break;
+    options.progress?.(done++, files.length);
     await add(file).catch((error: unknown) => refuse(file, whyUnreadable(error)));
-    checkSize({ notes: found.length, bytes });
   }
 
-  const nameless = new Set(separateIds(found, redact.text));
+  const nameless = new Set(separateIds(found, redact.text, (file) => publishedAs.get(redact.text(file))));
   for (const { file } of nameless) refuse(file, 'another file has its id. Give it an `id` in its front matter.');
   const named = found.filter((read) => !nameless.has(read));
   for (const { file, remarks } of named) for (const remark of remarks) warnings.push(`${file}: ${remark}`);
@@ -76,6 +84,23 @@ export async function readFolder(root: string, options: FolderOptions, readHisto
 
   const notes = asOneSet(named, root, idPrefix, redact.text);
   const fileOfId = new Map(named.map(({ file, note }) => [note.id, file]));
+
+  const about = (file: string, readers: string[] | undefined): Finding[] =>
+    readers ? [{ id: idPrefix + redact.text(idFromPath(file)), path: redact.text(file), readers }] : [];
+  const unread = [...refused.map(({ file }) => file), ...files.slice(done)];
+  // Nothing can be taken from the readers of a source that has none yet.
+  if (former.known.length > 0) {
+    await learn?.([
+      ...notes.map((note) => ({
+        ...findingOf(entryOf(note)),
+        id: idPrefix + note.id,
+        path: redact.text(fileOfId.get(note.id) ?? ''),
+      })),
+      ...doubted.flatMap((file) => about(file, [])),
+      ...unread.flatMap((file) => about(file, apparentOwners(root, file, findOwner))),
+    ]);
+  }
+  checkSize({ notes: found.length, bytes });
   return { notes, files: fileOfId, warnings, errors, refused, leftOut, commit };
 }
 
@@ -88,7 +113,7 @@ function asOneSet(
 ): Note[] {
   const targets = files.map((read) => ({ ...read, id: idPrefix + read.note.id, owner: read.note.owner }));
   const link = linker(targets, basename(resolve(root)));
-  const titles = distinctTitles(files.map(({ file, note }) => ({ title: note.title, path: redact(file) })));
+  const titles = distinctTitles(files.map(({ file, note }) => ({ ...note, path: redact(file) })));
   return targets.map((target, at) => ({
     ...target.note,
     title: titles[at] ?? '',

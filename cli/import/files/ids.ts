@@ -9,7 +9,7 @@ const NAME_LENGTH = 200;
 
 interface Claimant {
   file: string;
-  note: { id: string };
+  note: { id: string; owner: string };
   remarks: string[];
 }
 
@@ -26,12 +26,24 @@ function precedence(file: string): number {
   return findFormat(file).name === 'Markdown' ? 0 : 1 + Number(isDocument(findFormat(file)));
 }
 
-/** Gives each note an id of its own, and returns the files for which there is none. Rivals go by their paths. */
-export function separateIds<File extends Claimant>(files: readonly File[], redact: (text: string) => string): File[] {
-  const taken = new Set<string>();
+/**
+ * Gives each note an id of its own, and returns the files for which there is none. Rivals go by their paths, but a
+ * published note never loses its id to another owner's file: the change would tell its readers of that file.
+ */
+export function separateIds<File extends Claimant>(
+  files: readonly File[],
+  redact: (text: string) => string,
+  publishedId: (file: string) => string | undefined,
+): File[] {
+  const ownClaims = new Map<string, number>();
+  const claim = ({ note }: File) => `${note.owner}\0${note.id}`;
+  for (const read of files) ownClaims.set(claim(read), (ownClaims.get(claim(read)) ?? 0) + 1);
+  const keeps = (read: File) => publishedId(read.file) === read.note.id && ownClaims.get(claim(read)) === 1;
+  const settled = new Set(files.filter(keeps));
+  const taken = new Set([...settled].map(({ note }) => note.id));
   const nameless: File[] = [];
   for (const turn of [0, 1, 2]) {
-    const group = files.filter(({ file }) => precedence(file) === turn);
+    const group = files.filter((read) => precedence(read.file) === turn && !settled.has(read));
     const wants = new Map<string, number>();
     for (const { note } of group) wants.set(note.id, (wants.get(note.id) ?? 0) + 1);
     const clashing = group.filter(({ note }) => taken.has(note.id) || wants.get(note.id) !== 1);

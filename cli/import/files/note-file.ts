@@ -23,14 +23,14 @@ export async function readNoteFile(
   root: string,
   file: string,
   folderOwner: (file: string) => string,
-): Promise<{ read: NoteFile; text: string } | { skipped: string }> {
+): Promise<{ read: NoteFile; text: string } | { skipped: string; isDoubted?: boolean }> {
   const { text, front, page } = await convert(root, file);
   if (text.trim() === '') return { skipped: 'it is empty' };
   const entries = [...(page.entries ?? []), ...front.entries];
   const fields = new FileFields(entries);
 
   const { owner, doubt, remark } = readOwnership(text, { ...front, entries }, () => folderOwner(file));
-  if (doubt) return { skipped: doubt };
+  if (doubt) return { skipped: doubt, isDoubted: true };
   if (!owner) return { skipped: "it has no owner. Move it into an owner's folder, or pass --owner NAME." };
 
   const statedId = new FileFields(front.entries.filter(({ key }) => key.toLowerCase() === 'id')).text('id');

@@ -1,5 +1,20 @@
 import type { OptionalKind } from '../../../lib/safety/redact/redactor.ts';
+import type { Entry } from '../../../lib/stores/notes/entries.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
+import type { Finding } from '../../../lib/stores/notes/withheld.ts';
+
+/** What the source's earlier imports left. */
+export interface Former {
+  served: readonly Entry[];
+  /** The ids of those, and of all that a rollback could bring back. */
+  known: readonly string[];
+  narrowings: number;
+  /** The served notes with their text. */
+  notes(): Promise<readonly Note[]>;
+  fingerprints: readonly string[];
+}
+
+export const NEVER_IMPORTED: Former = { served: [], known: [], narrowings: 0, notes: async () => [], fingerprints: [] };
 
 /** How to read a source of any kind. */
 export interface ReadingOptions {
@@ -13,6 +28,9 @@ export interface ReadingOptions {
   redactKinds: readonly OptionalKind[];
   /** The config's `redact.keep`. */
   keep?: readonly string[] | undefined;
+  former?: Former | undefined;
+  /** Told who may read what as soon as that is known, even if the reading then fails. The ids have their prefix. */
+  learn?: ((findings: Finding[]) => Promise<void>) | undefined;
   progress?: ((done: number, total: number) => void) | undefined;
 }
 
@@ -31,9 +49,9 @@ export interface Reading {
   files: Map<string, string>;
   /** Each names a file, and what was left out of it. */
   warnings: string[];
-  /** The files that stop the import. */
+  /** The files that stop the import, unless it is told to skip them. */
   errors: FileError[];
-  /** Those, and the faulty files that get only a warning. */
+  /** Those, and the faulty files that get only a warning. Any published copy of each stays. */
   refused: FileError[];
   /** How many files were not read, by extension; or how many pages, by cause. */
   leftOut: Record<string, number>;

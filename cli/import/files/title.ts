@@ -37,18 +37,22 @@ export function chooseTitle(markdown: string, file: string, label?: string): str
   return [level === 1, opens, !rival, echoesName].filter(Boolean).length >= 2 ? title : name;
 }
 
-/** Adds to each title that several notes share what tells it from the others: its folder, its name, or more of its path. */
-export function distinctTitles(notes: readonly { title: string; path: string }[]): string[] {
+/**
+ * Adds to each title that several of one owner's notes share what tells it from the others: its folder, its name, or
+ * more of its path. Another owner's notes have no say, since the addition would tell of them.
+ */
+export function distinctTitles(notes: readonly { title: string; path: string; owner: string }[]): string[] {
   const uses = new Map<string, number>();
-  const choices = notes.map(({ title, path }) => {
+  const choices = notes.map(({ title, path, owner }) => {
     const names = pagePath(path).split('/');
     const parts = [names.at(-2), ...names.map((_, index) => names.slice(-1 - index).join('/')), path];
     const telling = [...new Set(parts)].filter((part) => part && titleWords(part).join() !== titleWords(title).join());
-    const titles = [title, ...telling.map((part) => `${title} (${part})`)];
-    for (const choice of titles) uses.set(choice.toLowerCase(), (uses.get(choice.toLowerCase()) ?? 0) + 1);
+    const texts = [title, ...telling.map((part) => `${title} (${part})`)];
+    const titles = texts.map((text) => ({ text, key: `${owner}\0${text.toLowerCase()}` }));
+    for (const { key } of titles) uses.set(key, (uses.get(key) ?? 0) + 1);
     return titles;
   });
-  return choices.map((titles) => titles.find((title) => uses.get(title.toLowerCase()) === 1) ?? titles.at(-1) ?? '');
+  return choices.map((titles) => (titles.find(({ key }) => uses.get(key) === 1) ?? titles.at(-1))?.text ?? '');
 }
 
 function titleWords(text: string): string[] {

@@ -3,6 +3,7 @@ import { Failure } from '../../../lib/core/failure.ts';
 import { revisableRecord } from '../../../lib/stores/audit.ts';
 import type { Audited } from '../../../lib/stores/notes/change.ts';
 import { type ImportTarget, operatorRecord } from '../../project/target.ts';
+import { warn } from '../../terminal/output.ts';
 
 const UNCONFIRMED = { outcome: 'unknown', reason: '"history" shows whether it was published' } as const;
 const OVERTAKEN = { outcome: 'refused', reason: 'another import finished first' } as const;
@@ -26,23 +27,32 @@ async function uninterrupted<Value>(work: () => Promise<Value>): Promise<Value> 
 }
 
 /**
- * Audits one import or rollback. Its record is stored before the notes are published, and then given its outcome, so
+ * Audits one change to a source. Its record is stored before the notes are published, and then given its outcome, so
  * even a process that is killed publishes nothing unrecorded.
  */
-export function auditedAs(action: 'import' | 'rollback', operator: string, target: ImportTarget): Audited {
+export function auditedAs(
+  action: 'import' | 'rollback' | 'withdraw' | 'forget',
+  operator: string,
+  target: ImportTarget,
+): Audited {
   const store = revisableRecord(target.tables.audit, target.auditDays);
   const failing = (message: string) => (cause: Error) => {
     throw new Failure('unavailable', `${message} (${cause.message})`, { cause });
   };
+  // Access that was taken away does not wait for the audit table.
+  const unrecorded = (message: string) =>
+    action === 'withdraw'
+      ? (cause: Error) => warn(`warning: the audit record of a withdrawal could not be written (${cause.message})`)
+      : failing(message);
   return (details, write) =>
     uninterrupted(async () => {
       const record = operatorRecord(operator, action, details);
       await store({ ...record, ...UNCONFIRMED }).catch(
-        failing('nothing was published, because the audit record could not be written'),
+        unrecorded('nothing was published, because the audit record could not be written'),
       );
       const isPublished = await write();
       await store(isPublished ? record : { ...record, ...OVERTAKEN }).catch(
-        failing(`the notes were ${isPublished ? '' : 'not '}published, but the audit record still says "unknown"`),
+        unrecorded(`the notes were ${isPublished ? '' : 'not '}published, but the audit record still says "unknown"`),
       );
       return isPublished;
     });

@@ -13,17 +13,26 @@ export interface ReportOptions extends TargetOptions {
 }
 
 /** Prints what an import or a rollback changed. `extra` is for the JSON alone. */
-export function reportChange(change: Change, options: ReportOptions, extra: object = {}): void {
-  const { source, due, notes, added, changed, removed, unchanged, to } = change;
+export function reportChange(change: Change, options: ReportOptions, extra: { withdrawn?: string[] } = {}): void {
+  const { source, due, notes, added, changed, removed, unchanged, withheld, to } = change;
   const published = due && !options.dryRun;
-  if (options.json) printJson({ published, source, import: to, notes, added, changed, removed, unchanged, ...extra });
+  const ids = { added, changed, removed, unchanged, withheld };
+  if (options.json) printJson({ published, source, import: to, notes, ...ids, ...extra });
   else printChange(change, options.dryRun ?? false);
-  if (!published || removed.length === 0) return;
+  if (withheld?.length) {
+    const cause = 'restricted or given to another owner since that import';
+    warn(`Withheld ${count(withheld.length, 'note')}, ${cause}. Only an import can give a note back to its readers.`);
+  }
+  // No rollback brings a withdrawn note back.
+  const withdrawn = new Set(extra.withdrawn);
+  const gone = removed.filter((id) => !withdrawn.has(id));
+  if (!published || gone.length === 0) return;
   const undo = undoCommand(change, options);
-  warn(`Removed ${count(removed.length, 'note')} from the source ${source}. To undo this, run: ${undo}`);
+  warn(`Removed ${count(gone.length, 'note')} from the source ${source}. To undo this, run: ${undo}`);
 }
 
 function printChange(change: Change, dryRun: boolean): void {
+  for (const id of change.withheld ?? []) print(`withheld ${id}`);
   for (const kind of KINDS) {
     const ids = change[kind];
     // A dry run is for looking, so it names every note; a large first import would only scroll past.

@@ -1,29 +1,31 @@
 import { Failure } from '../../../lib/core/failure.ts';
+import { groupName } from '../../../lib/core/principal.ts';
 import { createRedactor } from '../../../lib/safety/redact/redactor.ts';
+import type { Entry } from '../../../lib/stores/notes/entries.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
 import { groupByOwner } from '../../../lib/stores/notes/owner-notes.ts';
 import { idPrefix } from '../../../lib/stores/notes/source-name.ts';
+import type { Finding } from '../../../lib/stores/notes/withheld.ts';
 import { count, warn } from '../../terminal/output.ts';
 import { readFolder } from '../files/folder.ts';
 import type { FileError, Reading, ReadingOptions } from '../files/reading.ts';
-import { type Former, readWiki } from '../wikis/read-wiki.ts';
+import { readWiki } from '../wikis/read-wiki.ts';
 import { type ChosenSource, whereabouts } from './choose.ts';
 
 const PROGRESS_EVERY_MS = 2000;
 
-export interface ReadRules extends Pick<ReadingOptions, 'redactKinds'> {
+export interface ReadRules extends Pick<ReadingOptions, 'redactKinds' | 'former' | 'learn'> {
   /** Unknown without a stack. */
   allowlist: readonly string[] | undefined;
   skipBad?: boolean | undefined;
-  former(source: string): Promise<Former>;
   hidesProgress?: boolean;
 }
 
 export interface ReadSource extends Pick<Reading, 'notes' | 'warnings' | 'leftOut' | 'commit' | 'fingerprints'> {
-  /** The faulty files that `--skip-bad` passed over. */
+  /** The faulty files that were passed over. */
   skipped: string[];
-  /** Picks the published copies of those files. */
-  carryOver(published: readonly Note[]): Note[];
+  /** Whether a note is the published copy of one of those. */
+  carriesOver(published: Entry): boolean;
 }
 
 /** Reads a source into notes that are ready to publish, and prints its progress and warnings. */
@@ -31,13 +33,17 @@ export async function readSource(source: ChosenSource, rules: ReadRules): Promis
   const { redactKinds, allowlist, skipBad } = rules;
   const prefix = idPrefix(source.name);
   const reading = await readAnyKind(source, rules);
-  const { errors, leftOut, commit, fingerprints } = reading;
+  const { errors, refused, leftOut, commit, fingerprints } = reading;
   const redact = createRedactor(redactKinds, source.keep);
   const notes = reading.notes.map((note) => ({
     ...note,
     id: prefix + note.id,
     path: redact(reading.files.get(note.id) ?? note.id),
   }));
+  const paths = new Set(refused.map(({ file }) => redact(file)));
+  const ids = new Set(refused.map(({ id }) => prefix + id));
+  // A faulty file's id is only a guess, but a note in stored format 1 has no path, and pages can share one.
+  const carriesOver = ({ id, path }: Entry) => (path && !source.kind ? paths.has(path) : ids.has(id));
 
   const warnings = [
     ...reading.warnings,
@@ -48,30 +54,41 @@ export async function readSource(source: ChosenSource, rules: ReadRules): Promis
   reportLeftOut(leftOut);
   if (!skipBad) refuseFaultyFiles(errors);
   // Pages that have all become restricted must go, even if none is left.
-  if (notes.length > 0 || !leftOut.restricted) refuseUnreadable(source, notes, allowlist);
+  if (notes.length > 0 || !(leftOut.restricted || rules.former?.served.some(carriesOver)))
+    refuseUnreadable(source, notes, allowlist);
 
-  const skipped = skipBad ? reading.refused : [];
-  function carryOver(published: readonly Note[]): Note[] {
-    const taken = new Set(notes.map(({ id }) => id));
-    const paths = new Set(skipped.map(({ file }) => redact(file)));
-    const ids = new Set(skipped.map(({ id }) => prefix + id));
-    // A faulty file's id is only a guess, but a note in stored format 1 has no path, and pages can share one.
-    const isSkipped = ({ id, path }: Note) => (path && !source.kind ? paths.has(path) : ids.has(id));
-    return published.filter((note) => !taken.has(note.id) && isSkipped(note));
-  }
-  return { notes, warnings, leftOut, commit, fingerprints, skipped: skipped.map(({ file }) => file), carryOver };
+  return { notes, warnings, leftOut, commit, fingerprints, skipped: refused.map(({ file }) => file), carriesOver };
 }
 
-async function readAnyKind(source: ChosenSource, { redactKinds, former, hidesProgress }: ReadRules): Promise<Reading> {
+async function readAnyKind(source: ChosenSource, rules: ReadRules): Promise<Reading> {
+  const { redactKinds, former, learn, hidesProgress } = rules;
   const progress = hidesProgress ? undefined : progressIn(source);
-  const options = { ...source, idPrefix: idPrefix(source.name), redactKinds, progress };
-  if (!source.kind) return readFolder(source.path, options);
+  const options = { ...source, idPrefix: idPrefix(source.name), redactKinds, former, learn, progress };
+  if (!source.kind) {
+    const learnOfFiles = learn && ((findings: Finding[]) => learn(unlessMisread(findings, source, rules)));
+    return readFolder(source.path, { ...options, learn: learnOfFiles });
+  }
   const wiki =
     source.kind === 'confluence'
       ? (await import('../wikis/confluence/confluence.ts')).confluenceWiki(source)
       : (await import('../wikis/notion/notion.ts')).notionWiki(source);
   warn(`Listing the pages in ${whereabouts(source)}`);
-  return readWiki(wiki, await former(source.name), options);
+  return readWiki(wiki, options);
+}
+
+/**
+ * Seen from a level too high or too low, or without their `--owner`, the published files seem to belong to whatever
+ * their top folder is called. If nobody could then read any of them, that is a slip and no change of owner.
+ */
+function unlessMisread(findings: Finding[], source: ChosenSource, { allowlist, former }: ReadRules): Finding[] {
+  const isReadable = ({ readers }: Finding) => readers.some((owner) => allowlist?.includes(owner) ?? true);
+  const isGuessed = ({ path = '', readers }: Finding) => readers[0] === groupName(path.replace(/(?:\/.*|[^/]*)$/, ''));
+  if (source.owner !== undefined || findings.filter(isGuessed).some(isReadable)) return findings;
+  const endings = (path = '') => path.split('/').map((_, at, names) => names.slice(at).join('/'));
+  const paths = new Set(former?.served.map(({ id, path = id }) => path));
+  const ends = new Set([...paths].flatMap((path) => endings(path)));
+  const isPublished = ({ path = '' }: Finding) => ends.has(path) || endings(path).some((end) => paths.has(end));
+  return findings.filter((finding) => !(isGuessed(finding) && isPublished(finding)));
 }
 
 function progressIn(source: ChosenSource): ReadingOptions['progress'] {

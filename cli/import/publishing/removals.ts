@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { Failure } from '../../../lib/core/failure.ts';
-import type { Differences } from '../../../lib/stores/notes/differences.ts';
+import type { Differences } from '../../../lib/stores/notes/entries.ts';
 import { count } from '../../terminal/output.ts';
 
 export interface RemovalOptions {

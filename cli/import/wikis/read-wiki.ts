@@ -2,10 +2,11 @@ import { Failure } from '../../../lib/core/failure.ts';
 import { checkSize } from '../../../lib/stores/notes/limits.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
 import { notesDigest } from '../../../lib/stores/notes/owner-notes.ts';
+import type { Finding } from '../../../lib/stores/notes/withheld.ts';
 import { matcher } from '../files/globs.ts';
 import { repointLinks } from '../files/links.ts';
-import { folderOwner } from '../files/owner.ts';
-import type { FileError, Reading, ReadingOptions } from '../files/reading.ts';
+import { folderOwner, ownersOf } from '../files/owner.ts';
+import { type FileError, NEVER_IMPORTED, type Reading, type ReadingOptions } from '../files/reading.ts';
 import { importRedactor } from '../files/redact.ts';
 import { checkTextSize } from '../files/text.ts';
 import { outsideCode } from '../formats/code.ts';
@@ -13,18 +14,16 @@ import { converterDigest } from './converter-digest.ts';
 import { inTurns } from './requests.ts';
 import { inOneLine, pathTo, type Wiki, type WikiPage } from './wiki.ts';
 
-/** What the source's last import left. */
-export interface Former {
-  notes: readonly Note[];
-  fingerprints: readonly string[];
-}
+const EMPTY = 'the wiki gave no text for it. If it is meant to be empty, write a word in it or delete it.';
 
 /** Reads a wiki's pages as notes. The text of an unchanged page is taken from its published note. */
-export async function readWiki(wiki: Wiki, former: Former, options: ReadingOptions): Promise<Reading> {
-  const { owners = {}, exclude = [], idPrefix = '', redactKinds, keep = [] } = options;
-  const published = new Map(former.notes.map(({ id, body }) => [id.slice(idPrefix.length), belowHeader(body)]));
-  const restricted = new Set<string>();
-  const listed = await wiki.list([...published.keys()], restricted);
+export async function readWiki(wiki: Wiki, options: ReadingOptions): Promise<Reading> {
+  const { owners = {}, exclude = [], idPrefix = '', redactKinds, keep = [], former = NEVER_IMPORTED } = options;
+  // Read before a withdrawal can take some away; but a fault here must not hold one up.
+  const formerNotes = former.notes();
+  await formerNotes.catch(() => {});
+  const { listed, restricted } = await listPages(wiki, options);
+  const published = new Map((await formerNotes).map(({ id, body }) => [id.slice(idPrefix.length), belowHeader(body)]));
   const isExcluded = matcher(exclude);
   const pages = listed.filter((page) => !isExcluded(pathTo(page)));
   checkSize({ notes: pages.length, bytes: 0 });
@@ -52,6 +51,7 @@ export async function readWiki(wiki: Wiki, former: Former, options: ReadingOptio
     try {
       const text = (await convert()).replaceAll('\0', '').trim();
       checkTextSize(text);
+      if (text === '' && published.get(page.id)) throw new Failure('bad_upstream', EMPTY);
       texts.set(isVolatile ? { ...page, version: undefined } : page, text);
       bytes += Buffer.byteLength(text);
     } catch (error) {
@@ -66,7 +66,10 @@ export async function readWiki(wiki: Wiki, former: Former, options: ReadingOptio
   const findOwner = folderOwner(owners, options.owner);
   const ownerById = new Map([...texts.keys()].map((page) => [page.id, findOwner(pathTo(page))]));
   const redact = importRedactor(redactKinds, keep);
-  const warnings = refused.map(({ file, message }) => `${file}: skipped, ${message}`);
+  const warnings = refused.map(
+    ({ file, id, message }) =>
+      `${file}: skipped, ${published.has(id) ? 'and its note is not updated: ' : ''}${message}`,
+  );
   const notes: Note[] = [];
   const files = new Map<string, string>();
   const fingerprints: string[] = [];
@@ -84,8 +87,45 @@ export async function readWiki(wiki: Wiki, former: Former, options: ReadingOptio
     if (remark) warnings.push(`${redact.text(pathTo(page))}: ${remark}`);
     if (version) fingerprints.push(fingerprint(page, belowHeader(note.body)));
   }
-  const leftOut: Reading['leftOut'] = restricted.size > 0 ? { restricted: restricted.size } : {};
+  const leftOut: Reading['leftOut'] = restricted > 0 ? { restricted } : {};
   return { notes, files, warnings, errors: [], refused, leftOut, fingerprints };
+}
+
+/** Lists the pages, and passes on who may read each. A restriction counts even if the listing then breaks off. */
+async function listPages(wiki: Wiki, options: ReadingOptions): Promise<{ listed: WikiPage[]; restricted: number }> {
+  const { idPrefix = '', former = NEVER_IMPORTED, learn } = options;
+  const restricted = new Set<string>();
+  let listed: WikiPage[] = [];
+  try {
+    const known = former.known.map((id) => id.slice(idPrefix.length));
+    listed = await wiki.list(known, restricted);
+    return { listed, restricted: restricted.size };
+  } finally {
+    const closed = [...restricted].map((id) => ({ id: idPrefix + id, readers: [] }));
+    if (former.known.length > 0) await learn?.([...closed, ...readersOf(listed, options)]);
+  }
+}
+
+function readersOf(listed: readonly WikiPage[], options: ReadingOptions): Finding[] {
+  const { owners = {}, exclude = [], idPrefix = '', former = NEVER_IMPORTED } = options;
+  const [findOwner, isExcluded] = [folderOwner(owners, options.owner), matcher(exclude)];
+  const paths = new Map(listed.map((page) => [idPrefix + page.id, pathTo(page)]));
+  const pathsBefore = new Map(former.served.map(({ id, path = '' }) => [id, path]));
+  // If a glob's top page is still there, and the glob matches nothing, it was renamed. That gives nobody a new owner.
+  const isRenamed = (glob: string) => {
+    const has = matcher([glob]);
+    const [top] = [...pathsBefore].filter(([, path]) => has(path)).sort(([, a], [, b]) => a.length - b.length);
+    return top !== undefined && paths.has(top[0]) && ![...paths.values()].some(has);
+  };
+  const wasInRenamed = matcher(Object.keys(owners).filter(isRenamed));
+  const isGiven = matcher(Object.keys(owners));
+
+  return [...paths].flatMap(([id, path]) => {
+    const before = pathsBefore.get(id);
+    if (before !== undefined && isExcluded(path) && !isExcluded(before)) return { id, readers: [] };
+    if (before !== undefined && wasInRenamed(before) && !isGiven(path)) return [];
+    return { id, readers: ownersOf(path, findOwner) };
+  });
 }
 
 /** The header is written anew each time, since a move or a parent's new title does not change a page's version. */

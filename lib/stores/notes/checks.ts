@@ -23,3 +23,7 @@ export async function readCheck(table: Table, source: string): Promise<Check | u
   const { Item } = await table('GetItem', { Key: checkKey(source), ConsistentRead: true });
   return Item?.check?.S ? JSON.parse(Item.check.S) : undefined;
 }
+
+export async function forgetCheck(table: Table, source: string): Promise<void> {
+  await table('DeleteItem', { Key: checkKey(source) });
+}

@@ -1,11 +1,12 @@
 import { Failure } from '../../core/failure.ts';
 import type { Table } from '../../platform/aws/table.ts';
-import { type Differences, differencesBetween } from './differences.ts';
+import type { NotesStore } from './engine.ts';
+import { type Differences, differencesBetween, type Entry } from './entries.ts';
 import { type Head, type Source, type StoredImport, sourceIn, storedImports } from './format.ts';
 import { withSizes } from './neighbours.ts';
 import type { Note } from './note.ts';
 import { compareText } from './owner-notes.ts';
-import { readHead, readNotes } from './read.ts';
+import { readEntries, readHead } from './read.ts';
 
 /** What is `null` was not recorded: format 1 holds little, and a folder may be outside git. */
 export interface HistoryEntry {
@@ -35,20 +36,28 @@ export async function importHistory(table: Table, name?: string): Promise<Histor
 
 function historyEntry(source: Source, imported: StoredImport): HistoryEntry {
   const { number, replaced = null, time = null, by = null, commit = null } = imported;
-  const { size = { notes: null, bytes: null }, counts = { added: null, changed: null, removed: null } } = imported;
-  const current = imported === source.live;
+  const { counts = { added: null, changed: null, removed: null } } = imported;
+  const current = number === source.live.number;
+  const { size = { notes: null, bytes: null } } = current ? source.live : imported;
   return { source: source.name, number, current, replaced, time, by, commit, ...size, ...counts };
 }
 
-/** What going from one of a source's imports to another adds, changes and removes; with the notes of both. */
+/**
+ * What going from one of a source's imports to another adds, changes and removes; with those notes, from both.
+ *
+ * @param pair.only as a rollback's dry run has found them, which leaves out the notes that it would withhold
+ */
 export async function compareImports(
-  table: Table,
-  { source: name, from, to }: { source: string; from: number; to: number },
+  store: NotesStore,
+  pair: { source: string; from: number; to: number; only?: Differences | undefined },
 ): Promise<Differences & { before: Note[]; after: Note[] }> {
-  const source = knownSource(await readHead(table), name);
-  const read = (number: number) => wholeNotes(table, keptImport(source, number));
-  const [before, after] = await Promise.all([read(from), read(to)]);
-  return { ...differencesBetween(before, after), before, after };
+  const source = knownSource(await readHead(store.table), pair.source);
+  const from = pair.only ? source.live : keptImport(source, pair.from);
+  const to = keptImport(source, pair.to);
+  const found = pair.only ?? differencesBetween(await wholeEntries(store, from), await wholeEntries(store, to));
+  const before = await wholeNotes(store, from, new Set([...found.removed, ...found.changed]));
+  const after = await wholeNotes(store, to, new Set([...found.added, ...found.changed]));
+  return { ...found, before, after };
 }
 
 export function knownSource(head: Head, name: string): Source {
@@ -68,8 +77,14 @@ export function keptImport(source: Source, number: number): StoredImport {
   });
 }
 
-async function wholeNotes(table: Table, imported: StoredImport): Promise<Note[]> {
-  const notes = await readNotes(table, imported);
+async function wholeEntries({ table }: NotesStore, imported: StoredImport): Promise<Entry[]> {
+  const entries = await readEntries(table, imported);
+  if (entries) return entries;
+  throw damaged(imported);
+}
+
+export async function wholeNotes(store: NotesStore, imported: StoredImport, ids: ReadonlySet<string>): Promise<Note[]> {
+  const notes = await store.engineOf(imported).read(imported, ids);
   if (notes) return notes;
   throw damaged(imported);
 }

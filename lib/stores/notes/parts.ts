@@ -2,39 +2,39 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { AwsError } from '../../platform/aws/service.ts';
 import { allItems, type Table } from '../../platform/aws/table.ts';
-import { BLOBS, type Blob, type Head, partKey, type Source, sourceIn, storedImports } from './format.ts';
-import type { OwnerNotes } from './owner-notes.ts';
+import type { Packed, SetLabel } from './engine.ts';
+import {
+  BLOBS,
+  type Head,
+  type Indexing,
+  keptSets,
+  partKey,
+  revisionOf,
+  type StoredImport,
+  sourceIn,
+} from './format.ts';
 import { DEFAULT_SOURCE } from './source-name.ts';
 
 /** An item holds at most 400 KB. */
 const PART_BYTES = 350_000;
 
-export type Parts = Record<Blob, Buffer[]>;
-
-/** `indexes` and `vectors` have a line for each owner. */
-export function packParts(groups: readonly OwnerNotes[], indexes: string[], vectors: string[] | undefined): Parts {
-  return {
-    notes: pack(JSON.stringify(groups)),
-    index: pack(indexes.join('\n')),
-    vectors: vectors ? pack(vectors.join('\n')) : [],
-  };
-}
-
-function pack(text: string): Buffer[] {
-  const bytes = gzipSync(text);
-  const length = Math.ceil(bytes.length / PART_BYTES);
-  return Array.from({ length }, (_, part) => bytes.subarray(part * PART_BYTES, (part + 1) * PART_BYTES));
-}
-
-/** Stores the set that is to be live at this revision of its source. */
-export async function writeParts(table: Table, { name, revision, live }: Source, parts: Parts): Promise<void> {
-  const label = { set: { S: live.set }, source: { S: name }, sourceRevision: { N: String(revision) } };
-  for (const blob of BLOBS) {
-    for (const [part, bytes] of parts[blob].entries()) {
-      const data = { B: bytes.toString('base64') };
-      await table('PutItem', { Item: { ...partKey(live.set, blob, part), ...label, data } });
+/** Stores a set, and gives what the head must say of it. */
+export async function writeParts(
+  table: Table,
+  { set, source, revision }: SetLabel,
+  { texts, ...indexing }: Packed,
+): Promise<Indexing & Pick<StoredImport, 'set' | 'parts'>> {
+  const label = { set: { S: set }, source: { S: source }, sourceRevision: { N: String(revision) } };
+  const parts: StoredImport['parts'] = {};
+  for (const blob of BLOBS.filter((name) => name in texts)) {
+    const bytes = gzipSync(texts[blob] ?? '');
+    parts[blob] = Math.ceil(bytes.length / PART_BYTES);
+    for (let part = 0; part < parts[blob]; part++) {
+      const data = { B: bytes.toString('base64', part * PART_BYTES, (part + 1) * PART_BYTES) };
+      await table('PutItem', { Item: { ...partKey(set, blob, part), ...label, data } });
     }
   }
+  return { set, parts, ...indexing };
 }
 
 /**
@@ -49,9 +49,9 @@ export async function clearOldSets(table: Table, head: Head): Promise<void> {
   });
   for await (const { pk, sk, set, ...part } of parts) {
     // Format 1's parts name no source, and have a `revision`.
-    const source = sourceIn(head, part.source?.S ?? DEFAULT_SOURCE);
-    const hasPassed = source && Number((part.sourceRevision ?? part.revision)?.N) <= source.revision;
-    if (sk?.S === 'part' && hasPassed && !storedImports(source).some((kept) => kept.set === set?.S)) {
+    const name = part.source?.S ?? DEFAULT_SOURCE;
+    const hasPassed = Number((part.sourceRevision ?? part.revision)?.N) <= revisionOf(head, name);
+    if (sk?.S === 'part' && hasPassed && !keptSets(sourceIn(head, name)).some((kept) => kept.set === set?.S)) {
       await table('DeleteItem', { Key: { pk, sk } });
     }
   }

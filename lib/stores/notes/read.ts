@@ -1,5 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import type { Table } from '../../platform/aws/table.ts';
+import { type Entry, entryOf } from './entries.ts';
 import { type Blob, HEAD_KEY, type Head, parseHead, partKey, type StoredImport } from './format.ts';
 import type { Note } from './note.ts';
 import type { OwnerNotes } from './owner-notes.ts';
@@ -26,6 +27,10 @@ export async function readGroups(
 
 export async function readNotes(table: Table, from: StoredImport): Promise<Note[] | undefined> {
   return (await readGroups(table, from, false))?.flatMap(({ notes }) => notes);
+}
+
+export async function readEntries(table: Table, from: StoredImport): Promise<Entry[] | undefined> {
+  return (await readNotes(table, from))?.map(entryOf);
 }
 
 /** A line for each owner, or `undefined` unless this very model made them and they are whole. */

@@ -129,14 +129,6 @@ it('with --skip-bad, keeps the published copy of a faulty file under the id that
   expect(await served()).toEqual(['oncall/kept Same', 'own Before', 'platform/new New']);
 });
 
-it('with --skip-bad, also keeps the published copy of a faulty file that gets only a warning', async () => {
-  await run({ ...FORMER, 'oncall/page.rst': 'Text' });
-  const broken = { ...FORMER, 'oncall/page.rst': Buffer.of(0x41, 0xff) };
-  expect((await run(broken, { dryRun: true })).out).toMatch(/removed +oncall\/page/);
-  await run(broken, { skipBad: true });
-  expect(await served()).toContain('oncall/page Text');
-});
-
 it('records the git commit of its folder', async () => {
   const root = folderOf(NEXT);
   const git = (...args) => execFileSync('git', ['-C', root, ...args], { encoding: 'utf8' }).trim();

@@ -3,9 +3,8 @@ import { guardQuery } from '../../../lib/safety/query-guard.ts';
 import { publishNotes } from '../../../lib/services/notes/sources/publish.ts';
 import { FORMAT, HEAD_KEY, partKey } from '../../../lib/stores/notes/format.ts';
 import { importHistory } from '../../../lib/stores/notes/history.ts';
-import { rollBackSource } from '../../../lib/stores/notes/rollback.ts';
 import formatOne from './format-1.json' with { type: 'json' };
-import { ALL, instance, NEXT, served, setOf, straySets, table, useEmptyTable } from './table.ts';
+import { ALL, goBack, instance, NEXT, served, setOf, straySets, table, useEmptyTable } from './table.ts';
 
 useEmptyTable();
 
@@ -39,7 +38,7 @@ it('keeps format 1 notes beside a new source', async () => {
 it('goes back to format 1 notes that an import replaced, and clears them once they leave the history', async () => {
   await publishNotes(table, NEXT);
   expect(await served()).toEqual(NEXT);
-  await rollBackSource(table, {});
+  await goBack();
   expect(await served()).toEqual(formatOne.notes);
   for (const body of 'abcde') await publishNotes(table, setOf(body));
   expect(await straySets()).toBe(0);

@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { AwsError } from '../../../lib/platform/aws/service.ts';
 import type { Table } from '../../../lib/platform/aws/table.ts';
-import { publishNotes } from '../../../lib/services/notes/sources/publish.ts';
+import { notesStore, publishNotes } from '../../../lib/services/notes/sources/publish.ts';
 import { MAX_NOTES, MAX_SET_MB } from '../../../lib/stores/notes/limits.ts';
-import { publishSource } from '../../../lib/stores/notes/publish.ts';
+import { publishSet } from '../../../lib/stores/notes/publish.ts';
 import { FORMER, instance, liveImport, NEXT, RIVAL, served, setOf, straySets, table, useEmptyTable } from './table.ts';
 
 useEmptyTable();
@@ -115,9 +115,11 @@ describe('several sources', () => {
     [`${MAX_NOTES} notes`, (prefix) => numbered(MAX_NOTES / 2 + 1, prefix)],
     [`${MAX_SET_MB} MB`, (prefix) => setOf('鍵'.repeat((MAX_SET_MB * 2 ** 20) / 11), prefix)],
   ])('share the limit of %s, even when they race', async (limit, overHalf) => {
-    const indexer = { version: 0, build: () => '' };
+    const store = notesStore(table);
+    // Indexing is slow at this size, and has no say here.
+    store.engine.pack = async () => ({ indexVersion: 0, texts: { notes: '[]' } });
     const results = await Promise.allSettled(
-      ['a', 'b'].map((source) => publishSource(table, overHalf(`${source}/`), indexer, { source })),
+      ['a', 'b'].map((source) => publishSet(store, overHalf(`${source}/`), { source })),
     );
     const refusals = results.flatMap(({ reason }) => reason?.sentence ?? []);
     expect(refusals).toEqual([expect.stringMatching(`at most ${limit}.*The other sources hold`)]);

@@ -2,7 +2,9 @@ import { afterEach, beforeEach } from 'vitest';
 import { startDynamoDb } from '../../../cli/local/dynamodb.ts';
 import { allItems, type Table } from '../../../lib/platform/aws/table.ts';
 import { builtInSource } from '../../../lib/services/notes/sources/built-in.ts';
+import { notesStore } from '../../../lib/services/notes/sources/publish.ts';
 import { readHead } from '../../../lib/stores/notes/read.ts';
+import { rollBackSource } from '../../../lib/stores/notes/rollback.ts';
 
 export const ALL = { owners: ['oncall', 'platform'], offset: 0, limit: 100 };
 export const setOf = (body: string, prefix = '') =>
@@ -24,6 +26,7 @@ export const table: Table = (operation, input) => dynamodb.tables.notes(operatio
 export const instance = (options = {}) =>
   builtInSource({ table, fallback: undefined, redactKinds: [], warn() {}, ...options });
 export const served = async (source = instance()) => (await source.list(ALL)).notes;
+export const goBack = (options = {}) => rollBackSource(notesStore(table), { source: 'default', ...options });
 export const liveImport = async () => (await readHead(table)).sources[0].live;
 
 /** How many sets are stored that no history lists. */

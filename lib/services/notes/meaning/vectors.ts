@@ -118,3 +118,29 @@ function quantized(vector: Float32Array): Buffer {
   for (const [at, value] of vector.entries()) bytes.writeInt8(Math.round(value / scale), VALUES_AT - SCALE_AT + at);
   return bytes;
 }
+
+/** One line whose notes have the vectors of these, which stand at `position` in the lines that they come from. */
+export function pickVectors(picks: readonly { line: string; position: number }[]): string {
+  const byLine = new Map([...new Set(picks.map(({ line }) => line))].map((line) => [line, recordsByNote(line)]));
+  const records = picks.flatMap(({ line, position }, next) =>
+    (byLine.get(line)?.[position] ?? []).map((stored) => {
+      const record = Buffer.from(stored);
+      record.writeUInt32LE(next, NOTE_AT);
+      return record;
+    }),
+  );
+  const header = Buffer.alloc(HEADER_BYTES);
+  header.writeUInt32LE((records[0]?.length ?? VALUES_AT) - VALUES_AT);
+  return Buffer.concat([header, ...records]).toString('base64');
+}
+
+function recordsByNote(line: string): Buffer[][] {
+  const bytes = Buffer.from(line, 'base64');
+  const length = VALUES_AT + (line ? bytes.readUInt32LE() : 0);
+  const byNote: Buffer[][] = [];
+  for (let at = HEADER_BYTES; at < bytes.length; at += length) {
+    const position = bytes.readUInt32LE(at + NOTE_AT);
+    byNote[position] = [...(byNote[position] ?? []), bytes.subarray(at, at + length)];
+  }
+  return byNote;
+}

@@ -100,6 +100,11 @@ export function builtInSource(options: BuiltInOptions): NotesSource {
         }
         held = { revision, notes: new NoteSet(whole.flat()), partial: whole.length < groups.length };
       }
+      if (sources.length === 0 && revision !== held.revision) {
+        // The last source was taken out.
+        held = { revision };
+        loaded.clear();
+      }
       if (sources.length === 0 && fallback) held.notes ??= await fallbackSet(fallback);
       checkedAt = startedAt;
       return;

@@ -81,7 +81,7 @@ describe.each(KINDS)('$kind', ({ start, id, linkTo, isListing }) => {
 
   it('removes a deleted page, within --max-removed, and not on a dry run or a check', async () => {
     const { pages, project, publish, titles } = await imported();
-    delete pages[3];
+    Object.assign(pages[3], { status: 'trashed', in_trash: true });
     await expect(publish({ maxRemoved: 0 })).rejects.toThrow('would remove 1 of the 3 notes');
     expect((await publish({ dryRun: true })).out).toContain('1 removed');
     expect((await printed(() => checkNotes(undefined, { project: project() }))).out).toContain('Checked 2 notes');

@@ -5,8 +5,7 @@ import { notes } from '../../../../lib/index.ts';
 import { guardQuery } from '../../../../lib/safety/query-guard.ts';
 import { publishNotes } from '../../../../lib/services/notes/sources/publish.ts';
 import { partKey } from '../../../../lib/stores/notes/format.ts';
-import { rollBackSource } from '../../../../lib/stores/notes/rollback.ts';
-import { instance, liveImport, table, useEmptyTable } from '../../../stores/notes/table.ts';
+import { goBack, instance, liveImport, table, useEmptyTable } from '../../../stores/notes/table.ts';
 import { tempFolder } from '../../../support/processes.ts';
 import { SUBJECTS, writeTinyModel } from '../../../support/tiny-model.ts';
 import { note } from '../search/runbooks.ts';
@@ -73,8 +72,18 @@ it('serves the vectors of the import that it is rolled back to', async () => {
   await publishNotes(table, NOTES, { model });
   await publishNotes(table, [note('clock', 'Skew', 'Call a physician.')], { model });
   expect((await search('timepiece')).ids).toEqual([]);
-  await rollBackSource(table, {});
+  await goBack();
   expect((await search('timepiece')).ids).toEqual(['clock']);
+});
+
+it('keeps each note with its own vectors when a rollback withholds one', async () => {
+  const [clock, car] = NOTES;
+  await publishNotes(table, NOTES, { model });
+  await publishNotes(table, [{ ...car, owner: 'platform' }], { model });
+  await goBack();
+  expect([(await search('timepiece')).ids, (await search('motorcar')).ids]).toEqual([[clock.id], []]);
+  const found = await instance({ model }).search(guardQuery('motorcar', 'words'), { ...ONCALL, owners: ['platform'] });
+  expect(found.notes).toMatchObject([{ id: car.id }]);
 });
 
 const loseVectors = async () => table('DeleteItem', { Key: partKey((await liveImport()).set, 'vectors', 0) });
