@@ -30,6 +30,7 @@ export type Credential =
   | { header: string; value: Secret }
   | { clientCredentials: MachineClient }
   | { aws: string }
+  | { eks: string }
   | { personal: PersonalClient };
 
 /** In PEM. A config gives a file's path where a plan holds the file's certificates. */

@@ -6,7 +6,8 @@ import { byShape, secret, text } from './common.ts';
 
 export { secret };
 
-const CREDENTIALS = "must be 'caller', 'none', { header, value }, { clientCredentials }, { aws } or { personal }";
+const CREDENTIALS =
+  "must be 'caller', 'none', { header, value }, { clientCredentials }, { aws }, { eks } or { personal }";
 const SET_BY_US = /^(?:host|content-.*|transfer-encoding|connection)$/i;
 const SET_FOR_EACH_CALL = /^(?:mcp-.*|x-notes-principal)$/i;
 const ALWAYS_SECRET = /^(?:(?:proxy-)?authorization|cookie)$/i;
@@ -60,6 +61,7 @@ const OBJECT_CREDENTIALS = {
     clientCredentials: z.strictObject({ tokenUrl: webUrl, clientId: text, secret, scopes }),
   }),
   aws: z.strictObject({ aws: z.string().regex(/^[a-z][a-z\d-]*$/, "must be a service's signing name, such as 'aps'") }),
+  eks: z.strictObject({ eks: z.string().regex(/^[A-Za-z\d][\w-]{0,99}$/, "must be the cluster's name, not its ARN") }),
 };
 
 const credential = byShape(

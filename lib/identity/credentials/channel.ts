@@ -10,7 +10,7 @@ import { type Outgoing, type Received, SendError, send } from '../../platform/ht
 import { marker } from '../../safety/redact/redactor.ts';
 import { challengeParameter } from '../oauth-client/tokens.ts';
 import { clientCredentials } from './client-credentials.ts';
-import { awsProof, keyProof, NO_PROOF, type Proof } from './proof.ts';
+import { awsProof, eksProof, keyProof, NO_PROOF, type Proof } from './proof.ts';
 import { type StoredTls, storedTls } from './tls.ts';
 
 /** A shorter text would turn up by chance. */
@@ -72,13 +72,14 @@ export interface CredentialSources<Who> {
 
 /** The proof that all callers share, if the credential is of such a kind. */
 function sharedProof<Who>(
-  { credential }: ApiAccess,
+  { credential, url }: ApiAccess,
   { secretNamed, aws }: CredentialSources<Who>,
   tls: StoredTls,
 ): (() => Promise<Proof>) | undefined {
   if (typeof credential === 'string') return credential === 'none' ? async () => NO_PROOF : undefined;
   if ('personal' in credential) return undefined;
   if ('aws' in credential) return async () => awsProof(credential.aws, await aws());
+  if ('eks' in credential) return async () => eksProof(credential.eks, new URL(url), await aws());
   if ('clientCredentials' in credential) {
     const client = credential.clientCredentials;
     return clientCredentials(client, secretNamed(client.secret), tls);
@@ -92,7 +93,7 @@ function naming({ principal }: Caller): Record<string, string> {
 }
 
 /** In lower case, so that no other spelling of a name can outlast the config's. */
-function checkedHeaders(headers: Outgoing['headers'] = {}): Record<string, string> {
+function checkedHeaders(headers: Outgoing['headers'] = {}): Record<string, string | string[]> {
   const given = Object.entries(headers).filter(([, value]) => value !== undefined);
   for (const [name, value] of given) {
     try {
@@ -104,7 +105,9 @@ function checkedHeaders(headers: Outgoing['headers'] = {}): Record<string, strin
       throw new Failure('invalid_input', message, { hint, notDone: true });
     }
   }
-  return Object.fromEntries(given.map(([name, value]) => [name.toLowerCase(), String(value)]));
+  return Object.fromEntries(
+    given.map(([name, value]) => [name.toLowerCase(), Array.isArray(value) ? value : String(value)]),
+  );
 }
 
 /** They reach a model and a page, so only what looks like a scope is kept. */

@@ -1,7 +1,7 @@
 import { Failure } from '../../core/failure.ts';
 import type { Caller } from '../../core/principal.ts';
 import type { StoredSecret } from '../../platform/aws/secrets.ts';
-import { type AwsAccess, sendSigned } from '../../platform/aws/signed.ts';
+import { type AwsAccess, presigned, sendSigned } from '../../platform/aws/signed.ts';
 import { DO_NOT_RETRY } from '../../platform/http/faults.ts';
 import type { send } from '../../platform/http/send.ts';
 import type { Credentials } from './cache.ts';
@@ -68,4 +68,16 @@ export function awsProof(service: string, { region, credentials }: AwsAccess): P
     send: (url, outgoing) =>
       sendSigned({ credentials, region: REGION_IN_HOST.exec(url.hostname)?.[1] ?? region }, service, url, outgoing),
   };
+}
+
+/**
+ * An EKS cluster's token is a request to STS, signed for that cluster alone. The cluster sends it, and so learns our
+ * role. Making one takes no network and no right.
+ */
+export function eksProof(cluster: string, { hostname }: URL, { region: own, credentials }: AwsAccess): Proof {
+  const region = REGION_IN_HOST.exec(hostname)?.[1] ?? own;
+  const host = `sts.${region}.amazonaws.com${region.startsWith('cn-') ? '.cn' : ''}`;
+  const request = new URL(`https://${host}/?Action=GetCallerIdentity&Version=2011-06-15&X-Amz-Expires=60`);
+  const signed = presigned({ region, credentials }, 'sts', request, { 'x-k8s-aws-id': cluster });
+  return bearerProof(`k8s-aws-v1.${Buffer.from(signed).toString('base64url')}`);
 }

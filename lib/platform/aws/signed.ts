@@ -25,3 +25,9 @@ export function sendSigned(aws: AwsAccess, service: string, url: URL, outgoing: 
   // The query goes as it was signed: AWS's services do not all read a + as a space.
   return send(url.search ? new URL(url.origin + signed.path) : url, { ...outgoing, headers: signed.headers });
 }
+
+/** The address of a GET with its signature in the query. Whoever sends it must add the same `headers`. */
+export function presigned(aws: AwsAccess, service: string, url: URL, headers: Record<string, string>): string {
+  const request = { host: url.host, path: url.pathname + url.search, headers, signQuery: true };
+  return url.origin + aws4.sign({ ...request, service, region: aws.region }, aws.credentials).path;
+}
