@@ -56,10 +56,28 @@ export async function buildVectors(
       record.write(key, KEY_AT, 'base64');
       return record;
     });
-    const header = Buffer.alloc(HEADER_BYTES);
-    header.writeUInt32LE((records[0]?.length ?? VALUES_AT) - VALUES_AT);
-    return Buffer.concat([header, ...records]).toString('base64');
+    return writeLine(records);
   });
+}
+
+/** One line, whose nth note has the vectors of the nth pick. The picks' lines must be of one model. */
+export function pickVectors(picks: readonly { line: string; position: number }[]): string {
+  const lines = new Map([...new Set(picks.map(({ line }) => line))].map((line) => [line, new Vectors(line).byNote()]));
+  return writeLine(
+    picks.flatMap(({ line, position }, place) =>
+      (lines.get(line)?.[position] ?? []).map((found) => {
+        const record = Buffer.from(found);
+        record.writeUInt32LE(place, NOTE_AT);
+        return record;
+      }),
+    ),
+  );
+}
+
+function writeLine(records: Buffer[]): string {
+  const header = Buffer.alloc(HEADER_BYTES);
+  header.writeUInt32LE((records[0]?.length ?? VALUES_AT) - VALUES_AT);
+  return Buffer.concat([header, ...records]).toString('base64');
 }
 
 /** One owner's vectors, ready to search. */
@@ -89,12 +107,19 @@ export class Vectors {
 
   /** Each passage's key, with its scale and values. */
   byKey(): [string, Buffer][] {
-    const entries: [string, Buffer][] = [];
+    const records = this.byNote().flat();
+    return records.map((record) => [record.toString('base64', KEY_AT, SCALE_AT), record.subarray(SCALE_AT)]);
+  }
+
+  /** The records, by their note's position. */
+  byNote(): Buffer[][] {
+    const notes: Buffer[][] = [];
     for (let at = HEADER_BYTES; at < this.#bytes.length; at += this.#recordBytes) {
-      const record = this.#bytes.subarray(at, at + this.#recordBytes);
-      entries.push([record.toString('base64', KEY_AT, SCALE_AT), record.subarray(SCALE_AT)]);
+      const position = this.#bytes.readUInt32LE(at + NOTE_AT);
+      notes[position] ??= [];
+      notes[position].push(this.#bytes.subarray(at, at + this.#recordBytes));
     }
-    return entries;
+    return notes;
   }
 }
 
@@ -117,30 +142,4 @@ function quantized(vector: Float32Array): Buffer {
   bytes.writeFloatLE(scale);
   for (const [at, value] of vector.entries()) bytes.writeInt8(Math.round(value / scale), VALUES_AT - SCALE_AT + at);
   return bytes;
-}
-
-/** One line whose notes have the vectors of these, which stand at `position` in the lines that they come from. */
-export function pickVectors(picks: readonly { line: string; position: number }[]): string {
-  const byLine = new Map([...new Set(picks.map(({ line }) => line))].map((line) => [line, recordsByNote(line)]));
-  const records = picks.flatMap(({ line, position }, next) =>
-    (byLine.get(line)?.[position] ?? []).map((stored) => {
-      const record = Buffer.from(stored);
-      record.writeUInt32LE(next, NOTE_AT);
-      return record;
-    }),
-  );
-  const header = Buffer.alloc(HEADER_BYTES);
-  header.writeUInt32LE((records[0]?.length ?? VALUES_AT) - VALUES_AT);
-  return Buffer.concat([header, ...records]).toString('base64');
-}
-
-function recordsByNote(line: string): Buffer[][] {
-  const bytes = Buffer.from(line, 'base64');
-  const length = VALUES_AT + (line ? bytes.readUInt32LE() : 0);
-  const byNote: Buffer[][] = [];
-  for (let at = HEADER_BYTES; at < bytes.length; at += length) {
-    const position = bytes.readUInt32LE(at + NOTE_AT);
-    byNote[position] = [...(byNote[position] ?? []), bytes.subarray(at, at + length)];
-  }
-  return byNote;
 }

@@ -2,9 +2,10 @@ import type { Terms } from '../../../safety/query-guard.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import { isStopWord, stemsIn } from '../search/words.ts';
 import { type Found, PARTIAL } from '../sources/source.ts';
-import { cutPoint } from './cut.ts';
+import { cutPoint, cutToFit } from './cut.ts';
 import type { ReplyPage, ShownNote } from './page.ts';
 import { bestPassage, PASSAGE_LENGTH } from './passage.ts';
+import { findSection, splitSections } from './sections.ts';
 
 /** Leaves room for the summary within 8,000 characters. */
 const DEFAULT_BUDGET = 7600;
@@ -14,6 +15,11 @@ const SIZES = {
   list: { bodies: [1000, 500, 300, 200], perNote: 550 },
   search: { bodies: [1500, 1000, 700, PASSAGE_LENGTH], perNote: 850 },
 };
+
+/** The room that a search's first hits keep, however many follow. Most answers are in these. */
+const FIRST_HITS = [1500, 900, 700];
+/** A note that is asked for by its name: its room, and how many hits the page then has unless a limit is sent. */
+const NAMED = { room: 5500, hits: 3 };
 
 interface Rows extends Omit<Found, 'notes'> {
   /** The source's rows. One that the caller may not read is `undefined`, and still counts towards the offset. */
@@ -33,12 +39,20 @@ interface Entry {
   start: number;
   section?: string | undefined;
   end?: number | undefined;
+  room?: number | undefined;
 }
 
-function show({ note, start, section, end }: Entry, length: number): ShownNote {
-  if (note.body.length <= length) return { ...note, section };
+function show({ note, start, section, end, room = 0 }: Entry, length: number): ShownNote {
+  const cut = (text: string, from: number) => Math.max(cutPoint(text, from, length), cutToFit(text, from, room));
+  if (cut(note.body, 0) === note.body.length) return { ...note, section };
   const text = note.body.slice(0, end);
-  return { ...note, body: text.slice(start, cutPoint(text, start, length)).trim(), section, truncated: true };
+  return { ...note, body: text.slice(start, cut(text, start)).trim(), section, truncated: true };
+}
+
+/** A note from its beginning, or from the section that has the name, since one page may serve several alerts. */
+function namedEntry(note: Note, name: string): Entry {
+  const { start = 0, end, name: section } = findSection(splitSections(note), name) ?? {};
+  return { row: 0, note, start, end, section, room: NAMED.room };
 }
 
 /** As much of each body as the budget allows; when even the least is too much, fewer notes. */
@@ -80,10 +94,15 @@ export function listing(rows: Rows, request: Request): ReplyPage {
   const { weak, missing } = rows.match ?? { weak: rows.total === 0, missing: [] };
   const quality = terms && { weak, missing };
   const hint = [rows.partial && PARTIAL, ...(quality ? advice(quality, rows.total) : [])].filter(Boolean).join(' ');
-  const taken = rows.notes.slice(0, limit);
-  const entries = taken.flatMap((note, row): Entry[] =>
-    note ? [{ row, note, ...(stems ? bestPassage(note, stems, rows.nearest?.[row]) : { start: 0 }) }] : [],
-  );
+  const isNamed = offset === 0 && rows.match?.isNamed;
+  const taken = rows.notes.slice(0, isNamed && !limitWasSent ? Math.min(NAMED.hits, limit) : limit);
+  const entries = taken.flatMap((note, row): Entry | [] => {
+    if (!note) return [];
+    if (!stems) return { row, note, start: 0 };
+    if (isNamed && row === 0) return namedEntry(note, terms.words.join(' '));
+    const room = isNamed ? 0 : FIRST_HITS[offset + row];
+    return { row, note, ...bestPassage(note, stems, rows.nearest?.[row]), room };
+  });
   const { bodies, perNote } = terms ? SIZES.search : SIZES.list;
   const budget = Math.max(DEFAULT_BUDGET, limitWasSent ? limit * perNote : 0) - JSON.stringify([quality, hint]).length;
   const shown = fit(entries, bodies, budget);

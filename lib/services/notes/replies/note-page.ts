@@ -1,12 +1,11 @@
 import { Failure } from '../../../core/failure.ts';
 import type { Note } from '../../../stores/notes/note.ts';
-import { cutPoint } from './cut.ts';
+import { cutToFit } from './cut.ts';
 import type { ReplyPage, ShownNote } from './page.ts';
 import { findSection, type Section, splitSections } from './sections.ts';
 
 /** Leaves room for the summary within 16,000 characters. */
 const BUDGET = 15_600;
-const MIN_PAGE = 100;
 const OUTLINE_BUDGET = 1500;
 
 /** As many of a note's headings as fit in a hint; the higher levels first. */
@@ -30,14 +29,6 @@ function sectionNamed(note: Note, name: string): Section {
   throw new Failure('not_found', 'no such section', { hint: `${choices} Leave section out to read the whole note.` });
 }
 
-/** JSON's escapes lengthen some text sixfold, so a page is measured as it will be sent. */
-function pageEnd(text: string, start: number, room: number, length = room): number {
-  const end = cutPoint(text, start, Math.max(length, MIN_PAGE));
-  const size = JSON.stringify(text.slice(start, end)).length;
-  if (size <= room || length <= MIN_PAGE) return end;
-  return pageEnd(text, start, room, Math.floor(((end - start) * room) / size) - 1);
-}
-
 /** One page of a note or of one of its sections. The pages, joined, are exactly its text. */
 export function notePage(
   note: Note | undefined,
@@ -55,7 +46,7 @@ export function notePage(
   const isWhole = offset === 0 && text.length < BUDGET && JSON.stringify(whole).length <= BUDGET;
   const sections = isWhole || section || offset > 0 ? undefined : outline(note);
   const frame: ShownNote = { ...whole, body: '', sections, truncated: true };
-  const end = isWhole ? text.length : pageEnd(text, offset, BUDGET - JSON.stringify(frame).length);
+  const end = isWhole ? text.length : cutToFit(text, offset, BUDGET - JSON.stringify(frame).length);
   const shown = isWhole ? whole : { ...frame, body: text.slice(offset, end) };
   const extent = shown.truncated
     ? `Characters ${offset + 1} to ${end} of ${text.length}.`

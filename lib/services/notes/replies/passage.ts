@@ -9,6 +9,8 @@ const BLOCK_LENGTH = 200;
 export const PASSAGE_LENGTH = 450;
 /** What a word adds by standing in the heading that a passage begins with. */
 const HEADING_BONUS = 0.5;
+/** A stretch with more than this share of the words is shown, and not the one that is closest in meaning. */
+const ENOUGH_WORDS = 0.75;
 
 interface Block {
   start: number;
@@ -40,7 +42,7 @@ const splitBlocks = perNote((note): Block[] => {
 
 /**
  * Where a hit's passage begins, and under which heading. It is the earliest stretch with the most, and rarest, of the
- * query's words; or, if that has few of them, the passage that is closest in meaning.
+ * query's words; or, if that lacks some of them, the passage that is closest in meaning.
  *
  * @param nearest where that passage begins
  */
@@ -63,6 +65,6 @@ export function bestPassage(
     const score = found.reduce((sum, holder) => sum + 1 + 1 / holder.size, bonus);
     if (score > best.score) best = { ...block, score, found: found.length };
   }
-  if (nearest === undefined || best.found > queryWords.length / 2) return best;
+  if (nearest === undefined || best.found > queryWords.length * ENOUGH_WORDS) return best;
   return blocks.findLast(({ start }) => start <= nearest) ?? best;
 }

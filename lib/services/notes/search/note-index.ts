@@ -32,16 +32,34 @@ export const INDEX_VERSION = 4;
 
 /**
  * Where a stem stands in a note. An entry is these bits, plus `BODY` for each time that it is in the body.
- * A stored index may also set 4, which is not read.
+ * A stored index may also set 4 and 8, which are not read.
  */
 export const NAME = 1;
 export const LABELS = 2;
-export const OPENING = 8;
 export const BODY = 16;
 
-const OPENING_STEMS = 50;
 /** A table is written out at this many keys, which bounds the memory that building takes. */
 const TABLE_KEYS = 100_000;
+
+/** Each stem's entry, and the body's length in stems. The words before stemming are added to `spellings`. */
+export function indexNote(note: Note, spellings: Set<string>): { entries: Map<string, number>; length: number } {
+  function textStems(...texts: string[]): string[] {
+    const words = wordsIn(texts.join('\n')).map(indexed);
+    for (const word of words) for (const spelling of word.spellings) spellings.add(spelling);
+    return words.flatMap(({ stems }) => stems);
+  }
+  const folders = note.id.split('/');
+  const fileName = folders.pop() ?? '';
+  const body = textStems(note.body);
+  const fields = [
+    [NAME, textStems(note.title, fileName, ...(note.aliases ?? []))],
+    [LABELS, textStems(note.description ?? '', ...folders, ...(note.tags ?? []))],
+  ] as const;
+  const entries = new Map<string, number>();
+  for (const stem of body) entries.set(stem, (entries.get(stem) ?? 0) + BODY);
+  for (const [bit, stems] of fields) for (const stem of stems) entries.set(stem, (entries.get(stem) ?? 0) | bit);
+  return { entries, length: body.length };
+}
 
 /**
  * The index of one owner's notes, as one line with tabs in it: each body's length in stems, and then tables. A table
@@ -54,26 +72,10 @@ export function buildIndex(notes: readonly Note[]): string {
   const spellings = new Set<string>();
   const add = (key: string, ...values: (string | number)[]) => rows.get(key)?.push(...values) ?? rows.set(key, values);
 
-  function textStems(...texts: string[]): string[] {
-    const words = wordsIn(texts.join('\n')).map(indexed);
-    for (const word of words) for (const spelling of word.spellings) spellings.add(spelling);
-    return words.flatMap(({ stems }) => stems);
-  }
-
   for (const [position, note] of notes.entries()) {
-    const folders = note.id.split('/');
-    const fileName = folders.pop() ?? '';
-    const body = textStems(note.body);
-    const fields = [
-      [NAME, textStems(note.title, fileName, ...(note.aliases ?? []))],
-      [LABELS, textStems(note.description ?? '', ...folders, ...(note.tags ?? []))],
-      [OPENING, body.slice(0, OPENING_STEMS)],
-    ] as const;
-    const entries = new Map<string, number>();
-    for (const stem of body) entries.set(stem, (entries.get(stem) ?? 0) + BODY);
-    for (const [bit, stems] of fields) for (const stem of stems) entries.set(stem, (entries.get(stem) ?? 0) | bit);
+    const { entries, length } = indexNote(note, spellings);
     for (const [stem, entry] of entries) add(stem, position, entry);
-    lengths.push(body.length);
+    lengths.push(length);
 
     if (rows.size >= TABLE_KEYS || position === notes.length - 1) {
       for (const spelling of spellings) add(spellingKey(spelling, spelling.length), spelling);
@@ -85,8 +87,13 @@ export function buildIndex(notes: readonly Note[]): string {
   return [JSON.stringify(lengths), ...tables].join('\t');
 }
 
+export interface Postings {
+  /** Visits each note that holds a stem, with the length of its body and the stem's entry. */
+  forEachHolder(stem: string, visit: (note: Note, length: number, entry: number) => void): void;
+}
+
 /** One owner's notes, ready to search. */
-export class NoteIndex {
+export class NoteIndex implements Postings {
   readonly notes: readonly Note[];
   /** Of all the bodies, in stems. */
   readonly length: number;
@@ -102,7 +109,6 @@ export class NoteIndex {
     this.length = this.#lengths.reduce((sum, length) => sum + length, 0);
   }
 
-  /** Visits each note that holds a stem, with the length of its body and the stem's entry. */
   forEachHolder(stem: string, visit: (note: Note, length: number, entry: number) => void): void {
     const pairs: number[] = JSON.parse(`[${this.#values(stem)}]`);
     for (let at = 0; at < pairs.length; at += 2) {

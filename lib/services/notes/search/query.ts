@@ -4,24 +4,31 @@ import { isStopWord, joined, splitWord, stemWord } from './words.ts';
 /** Groups of words or phrases that mean the same to a team. */
 export type Synonyms = readonly (readonly string[])[];
 
+/** Lists of stems. A note holds them if it holds all the stems of any one. */
+export type Phrases = string[][];
+
 /** One thing that a search asks for. */
 export interface Term {
   /** The word that it comes from, as it was sent. */
   word: string;
   /** Before stemming. */
   text: string;
+  stem: string;
   /** A stop word and a compound add to a note's score, but it is no fault to lack one. */
   kind: 'plain' | 'stop' | 'compound';
-  /** What else counts as it. A note must hold all the stems of one. */
-  alternatives: string[][];
+  /** Its stem, and what else counts as it. */
+  phrases: Phrases;
+  /** No note holds it, so its phrases are guesses. */
+  unknown?: boolean;
 }
 
-/** The distinct terms of a search's words, by stem. */
-export function expandWords(words: readonly string[], synonyms: Synonyms): Map<string, Term> {
+/** The distinct terms of a search's words. */
+export function expandWords(words: readonly string[], synonyms: Synonyms): Term[] {
   const terms = new Map<string, Term>();
   function add(word: string, text: string, kind: Term['kind']): Term {
-    const term = terms.get(stemWord(text)) ?? { word, text, kind, alternatives: [] };
-    terms.set(stemWord(text), term);
+    const stem = stemWord(text);
+    const term = terms.get(stem) ?? { word, text, stem, kind, phrases: [[stem]] };
+    terms.set(stem, term);
     return term;
   }
 
@@ -36,15 +43,24 @@ export function expandWords(words: readonly string[], synonyms: Synonyms): Map<s
     // `post mortem` finds "postmortem".
     const pair = sequence.slice(start, start + 2);
     const join = stemWord(joined(pair.map(({ text }) => text)));
-    if (!terms.has(join)) for (const { term } of pair) term.alternatives.push([join]);
+    if (!terms.has(join)) for (const { term } of pair) term.phrases.push([join]);
 
     for (const group of groups) {
       const said = group.find((phrase) => phrase.every((stem, at) => sequence[start + at]?.stem === stem));
       const others = group.filter((phrase) => phrase !== said);
-      for (const { term } of sequence.slice(start, start + (said?.length ?? 0))) term.alternatives.push(...others);
+      for (const { term } of sequence.slice(start, start + (said?.length ?? 0))) term.phrases.push(...others);
     }
   }
-  return terms;
+  return [...terms.values()];
+}
+
+/** All but the stop words, unless there are no others. */
+export function tellingTerms<Some extends Term>(terms: Some[]): Some[] {
+  return terms.some(({ kind }) => kind !== 'stop') ? terms.filter(({ kind }) => kind !== 'stop') : terms;
+}
+
+export function isNumbered({ word }: Term): boolean {
+  return /\d/.test(word);
 }
 
 function synonymStems(synonym: string): string[] {

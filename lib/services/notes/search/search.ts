@@ -1,23 +1,16 @@
 import type { Note } from '../../../stores/notes/note.ts';
-import { Collection } from './bm25.ts';
-import { fuse } from './fuse.ts';
+import { Collection, rarity, type Scores } from './bm25.ts';
 import type { NoteIndex } from './note-index.ts';
-import { expandWords, type Synonyms, type Term } from './query.ts';
-import { rank, type Scores, type Weighed, wordScores } from './rank.ts';
-import { guessesAt } from './spelling.ts';
-import { stemWord } from './words.ts';
+import { expandWords, isNumbered, type Phrases, type Synonyms, type Term, tellingTerms } from './query.ts';
+import { rank, type Weighed, wordScores } from './rank.ts';
+import { correctTerms } from './spelling.ts';
+import { nameKey } from './words.ts';
 
-const STOP_WORD_SHARE = 0.5;
-/** Most bare numbers are times and counts, which any note with a log in it holds too. */
-const NUMBER_SHARE = 0.2;
-/** Guessing is the costly step, and pasted text is full of unknown words that are not typos. */
-const MAX_GUESSED_WORDS = 8;
 /** Each line is scored by itself, so more than this many are taken as one. */
 const MAX_LINES = 64;
 const MAX_MISSING = 10;
-/** The most of its score that a draft or a deprecated note keeps. Fused scores lie much closer together. */
-const NOT_CURRENT = { words: 0.15, fused: 0.6 };
-const WEAK_BELOW = 1.85;
+/** Word scores, in units of `parScore`. */
+const [WEAK_BELOW, GOOD_FROM] = [1.6, 2];
 /** A note with this similarity is no weak match, whatever words it lacks. */
 const CLOSE_FROM = 0.45;
 
@@ -27,64 +20,80 @@ export interface Match {
   weak: boolean;
   /** The search's words that no note holds, as they were sent. */
   missing: string[];
+  /** The search is the first note's very name. */
+  isNamed: boolean;
   /** What was looked for, to choose each note's passage by. */
   stems: string[];
 }
 
-interface Options {
-  synonyms?: Synonyms | undefined;
+export interface Ranking {
+  /** Best first. */
+  notes: Note[];
+  match: Match;
+}
+
+interface Asked {
   /** The same words, by the line that they were pasted on. */
   lines?: readonly (readonly string[])[] | undefined;
-  /** How close the search is in meaning to each of the indexes' notes that has vectors. */
+  /** How close the search is in meaning to each of the notes that has vectors. */
   similarities?: Scores;
 }
 
-/** The notes that hold any of the words or are close in meaning, best first. Nothing else bears on the result. */
+/** What an engine has found among the notes that the caller may read. Nothing else bears on the result. */
+interface Gathered extends Asked {
+  words: readonly string[];
+  terms: Term[];
+  /** The notes to rank: all of them, or the likeliest. */
+  collection: Collection;
+  /** How many notes there are in all, and how many of them hold any of some phrases. */
+  size: number;
+  count(phrases: Phrases): number;
+}
+
+/** Searches notes that are all in memory. */
 export function search(
   words: readonly string[],
   indexes: readonly NoteIndex[],
-  { synonyms = [], lines = [], similarities = new Map() }: Options = {},
-): { notes: Note[]; match: Match } {
-  const collection = new Collection(indexes);
-  let guessed = 0;
-  const terms = [...expandWords(words, synonyms)].map(([stem, term]): Weighed => {
-    let alternatives = [[stem], ...term.alternatives];
-    let holders = collection.findHolders(alternatives);
-    const unknown = holders.size === 0;
-    if (unknown && term.kind === 'plain' && !isNumbered(term) && guessed++ < MAX_GUESSED_WORDS) {
-      alternatives = guessesAt(term.text, indexes).map((guess) => guess.map(stemWord));
-      holders = collection.findHolders(alternatives);
-    }
-    const weight = termShare(term) * collection.rarity(holders.size);
-    return { ...term, stem, alternatives, holders, weight, unknown };
-  });
+  { synonyms = [], ...asked }: Asked & { synonyms?: Synonyms | undefined } = {},
+): Ranking {
+  const size = indexes.reduce((sum, { notes }) => sum + notes.length, 0);
+  const collection = new Collection(indexes, indexes.reduce((sum, { length }) => sum + length, 0) / size);
+  const count = (phrases: Phrases) => collection.findHolders(phrases).size;
+  const spellings = (like: string, length: number) => indexes.flatMap((index) => index.spellings(like, length));
+  const terms = correctTerms(expandWords(words, synonyms), count, spellings);
+  return rankAndJudge({ ...asked, words, terms, collection, size, count });
+}
 
-  const telling = terms.some(({ kind }) => kind !== 'stop') ? terms.filter(({ kind }) => kind !== 'stop') : terms;
+/** The notes that hold any of the words or are close in meaning, and how well they answer. Every engine ends here. */
+export function rankAndJudge(gathered: Gathered): Ranking {
+  const { words, lines = [], similarities = new Map(), collection, size, count } = gathered;
+  const terms = gathered.terms.map(
+    (term): Weighed => ({
+      ...term,
+      weight: rarity(count(term.phrases), size),
+      holders: collection.findHolders(term.phrases),
+      named: collection.findHolders(term.phrases, 'inName'),
+    }),
+  );
+  const telling = tellingTerms(terms);
   const byLine = (lines.length > MAX_LINES ? [] : lines)
-    .map((line) => expandWords(line, []))
+    .map((line) => new Set(expandWords(line, []).map(({ stem }) => stem)))
     .map((said) => terms.filter(({ stem }) => said.has(stem)));
+  const par = parScore(telling, rarity(1, size));
   const byWords = wordScores(terms, telling, byLine);
-  const par = parScore(telling, collection.rarity(1));
-  const notes =
-    similarities.size > 0
-      ? rank(fuse(byWords, similarities, { telling, par, lines: lines.length }), telling, NOT_CURRENT.fused)
-      : rank(byWords, telling, NOT_CURRENT.words);
+  const { notes, isNamed } = rank({ telling, byWords, similarities, goodScore: GOOD_FROM * par, name: nameKey(words) });
+
   const [first] = notes;
   const isClose = first && (similarities.get(first) ?? 0) >= CLOSE_FROM;
   const missing = telling.filter(({ unknown, kind }) => unknown && kind === 'plain');
+  const stems = new Set(telling.flatMap(({ phrases }) => phrases.flat()));
   const match = {
-    weak: !first || (!isClose && isWeak(first, telling, par)),
+    weak: !first || (!isNamed && !isClose && isWeak(first, telling, par)),
     missing: [...new Set(missing.toSorted(numberedLast).map(({ word }) => word))].slice(0, MAX_MISSING),
-    stems: [...new Set(telling.flatMap(({ alternatives }) => alternatives.flat()))].filter((stem) =>
-      collection.holds(stem),
-    ),
+    isNamed,
+    stems: [...stems].filter((stem) => collection.findHolders([[stem]]).size > 0),
   };
   return { notes, match };
-}
-
-function termShare({ text, kind }: Term): number {
-  if (/^\d+$/.test(text)) return NUMBER_SHARE;
-  return kind === 'stop' ? STOP_WORD_SHARE : 1;
 }
 
 /** A time or an id that no note holds says nothing of the subject. */
@@ -111,10 +120,6 @@ function isWeak(note: Note, telling: Weighed[], par: number): boolean {
     0,
   );
   return score / par < WEAK_BELOW;
-}
-
-function isNumbered({ word }: Term): boolean {
-  return /\d/.test(word);
 }
 
 function numberedLast(a: Term, b: Term): number {

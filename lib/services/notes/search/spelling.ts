@@ -1,19 +1,41 @@
-import type { NoteIndex } from './note-index.ts';
-import { isSpelt } from './words.ts';
+import { isNumbered, type Phrases, type Term } from './query.ts';
+import { isSpelt, stemWord } from './words.ts';
 
 const MIN_LENGTH = 4;
 const TWO_SLIPS_LENGTH = 8;
 const MAX_ENDING = 8;
 const MAX_GUESSES = 5;
+/** Guessing is the costly step, and pasted text is full of unknown words that are not typos. */
+const MAX_GUESSED_WORDS = 8;
+
+/** How many notes hold any of the phrases. */
+type Count = (phrases: Phrases) => number;
+/** The notes' words of this length that have the first letter of `like`. */
+type Spellings = (like: string, length: number) => string[];
+
+/** The terms that may be typos. */
+export function suspectTerms(terms: Term[], count: Count): Term[] {
+  const words = terms.filter((term) => term.kind === 'plain' && !isNumbered(term) && term.text.length >= MIN_LENGTH);
+  return words.filter(({ text, phrases }) => isSpelt(text) && count(phrases) === 0).slice(0, MAX_GUESSED_WORDS);
+}
+
+/** Marks each term that no note holds, and gives it what may have been meant. */
+export function correctTerms(terms: Term[], count: Count, spellings: Spellings): Term[] {
+  const suspects = suspectTerms(terms, count);
+  return terms.map((term) => {
+    if (count(term.phrases) > 0) return term;
+    const guesses = suspects.includes(term) ? guessesAt(term.text, spellings) : [];
+    return { ...term, unknown: true, phrases: guesses.map((guess) => guess.map(stemWord)) };
+  });
+}
 
 /**
  * What may have been meant by a word that no note holds: the nearest known words, or else those that begin with it, or
  * else two words written as one. Each guess is a list of words.
  */
-export function guessesAt(word: string, indexes: readonly NoteIndex[]): string[][] {
-  if (word.length < MIN_LENGTH || !isSpelt(word)) return [];
+function guessesAt(word: string, spellings: Spellings): string[][] {
   const known = (like: string, from: number, to: number) =>
-    range(from, to).flatMap((length) => indexes.flatMap((index) => index.spellings(like, length)));
+    range(from, to).flatMap((length) => spellings(like, length));
   const within = (slips: number) =>
     known(word, word.length - slips, word.length + slips).filter((other) => distance(word, other, slips) <= slips);
 

@@ -1,6 +1,8 @@
 import { stemmer } from 'stemmer';
 import { eng } from 'stopword/dist/stopword.esm.mjs';
 import { wordsIn } from '../../../safety/query-guard.ts';
+import type { Note } from '../../../stores/notes/note.ts';
+import { perNote } from '../replies/page.ts';
 
 /** The list from npm lacks some question words, and the negations. */
 const STOP_WORDS = new Set([
@@ -57,6 +59,16 @@ export function stemWord(part: string): string {
 export function stemsIn(text: string): string[] {
   return wordsIn(text).flatMap((word) => indexed(word).stems);
 }
+
+/** What names are compared by: `DiskFull`, `disk-full` and "Disk full" are the same. */
+export function nameKey(words: readonly string[]): string {
+  return joined(['', ...words.flatMap((word) => (UNSPACED.test(word) ? word : splitName(word).parts))]);
+}
+
+/** The keys of all that a note is called. */
+export const nameKeys = perNote(({ id, title, aliases = [] }: Note) =>
+  [title, id, id.slice(id.lastIndexOf('/') + 1), ...aliases].map((name) => nameKey(wordsIn(name))),
+);
 
 interface Indexed {
   stems: string[];

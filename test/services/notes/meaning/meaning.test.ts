@@ -3,6 +3,7 @@ import { afterAll, expect, it } from 'vitest';
 import { projectModel } from '../../../../cli/import/model/project-model.ts';
 import { notes } from '../../../../lib/index.ts';
 import { guardQuery } from '../../../../lib/safety/query-guard.ts';
+import { buildVectors, pickVectors } from '../../../../lib/services/notes/meaning/vectors.ts';
 import { publishNotes } from '../../../../lib/services/notes/sources/publish.ts';
 import { partKey } from '../../../../lib/stores/notes/format.ts';
 import { goBack, instance, liveImport, table, useEmptyTable } from '../../../stores/notes/table.ts';
@@ -168,4 +169,15 @@ it('puts a deprecated note after a current one that is as close', async () => {
   const old = { ...note('a', 'Chronometer', 'The chronometer.'), status: 'deprecated' };
   await publishNotes(table, [old, ...NOTES], { model });
   expect((await search('timepiece')).ids).toEqual(['clock', 'a']);
+});
+
+it('joins the vectors of chosen notes from several lines, as if they had been embedded together', async () => {
+  const third = note('doctor', 'Health', 'Call the medic.');
+  const [one, two, joined] = await buildVectors([NOTES, [third], [third, NOTES[1]]], model);
+  expect(
+    pickVectors([
+      { line: two, position: 0 },
+      { line: one, position: 1 },
+    ]),
+  ).toBe(joined);
 });

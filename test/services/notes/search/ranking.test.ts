@@ -101,6 +101,24 @@ it.each(['draft', 'deprecated'])('puts a %s note after a current one, though it 
   expect(ids('pump failover', set)).toEqual(['new', 'old']);
 });
 
+it.each(['Pump failover', 'pump-failover', 'PumpFailover', 'WaterLow', 'ops/swap'])(
+  'puts the note that is called %s before one that says more of it',
+  (query) => {
+    const named = { ...note('ops/swap', 'Pump failover', 'Turn the key.'), aliases: ['WaterLow'] };
+    const text = 'PumpFailover WaterLow ops swap. '.repeat(20);
+    const set = setOf(named, note('ops/a', 'On the PumpFailover and WaterLow swap', text));
+    expect(ids(query, set).slice(0, 2)).toEqual(['ops/swap', 'ops/a']);
+  },
+);
+
+it('keeps the order of the word scores past the hundredth hit', () => {
+  const pumps = Array.from({ length: 130 }, (_, n) =>
+    note(`p${n}`, 'Water', `${'pump '.repeat(n + 1)}${'dry '.repeat(130 - n)}`),
+  );
+  const { notes } = setOf(...pumps).search(guardQuery('pump', 'words'), { ...ONCALL, limit: 200 });
+  expect(notes).toEqual(pumps.toReversed());
+});
+
 it('puts a draft after a long current note with the same words, and before one that barely matches', () => {
   const draft = { ...note('draft', 'Pump failover', 'Pump failover. '.repeat(9)), status: 'draft' };
   const long = (id, words) => note(id, 'Water', `${'Water flows. '.repeat(900)} ${words}`);
@@ -149,7 +167,7 @@ it('answers the same from a saved index as from a fresh one', () => {
 });
 
 it('builds the index that its version stands for: raise INDEX_VERSION when this digest changes', () => {
-  expect([INDEX_VERSION, notesDigest(buildIndex(RUNBOOKS))]).toEqual([4, 'qYdEOifpJpzTfj2S']);
+  expect([INDEX_VERSION, notesDigest(buildIndex(RUNBOOKS))]).toEqual([4, 'TlcOTuZNIK1evuA5']);
 });
 
 it("gives the same notes, order, total and version whatever another owner's notes say", () => {

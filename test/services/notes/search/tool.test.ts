@@ -6,6 +6,7 @@ import { SAMPLE_NOTES } from '../../../../lib/services/notes/sources/sample.ts';
 import { groupByOwner } from '../../../../lib/stores/notes/owner-notes.ts';
 import { startInProcess } from '../../../support/in-process.ts';
 import { FAKE_KEY, ids, ownStack } from '../../../support/use.ts';
+import { note } from './runbooks.ts';
 
 const stack = await startInProcess({ config: { services: { notes: notes({ synonyms: [['beeper', 'pager']] }) } } });
 afterAll(() => stack.stop());
@@ -119,4 +120,36 @@ it.each(['bastoin', 'jumpbox'])('shows the passage that a typo or a synonym such
   const config = { services: { notes: notes({ synonyms: [['jumpbox', 'bastion']] }) } };
   const own = await ownStack({ config, notes: [{ id: 'long', owner: 'oncall', title: 'Hosts', body }] });
   expect((await own.call('search_notes_tool', { query })).value).toMatchObject([{ section: 'Access' }]);
+});
+
+const prose = (words, length) => `${words} `.repeat(length / (words.length + 1));
+const pages = (count) =>
+  Array.from({ length: count }, (_, n) => note(`more/${n}`, `Pump ${n}`, prose('The pump is dry.', 3000)));
+
+it('gives a note that is asked for by its name room, and leaves most other hits for the next page', async () => {
+  const runbook = note('PumpDry', 'Water', `## Signs\n\n${prose('It hums.', 4000)}\n\n## Remedy\n\nPrime it.`);
+  const alerts = note('alerts', 'Alerts', `${prose('Filler.', 9000)}\n\n## TankLow\n\nFill it.\n\n## Other\n\nNo.`);
+  const quoted = note('quoted', 'Quoted', '"\u0001'.repeat(9000));
+  const own = await ownStack({ notes: [runbook, { ...alerts, aliases: ['TankLow'] }, quoted, ...pages(12)] });
+  const ask = (args) => own.call('search_notes_tool', args);
+
+  const { value, structuredContent } = await ask({ query: 'PumpDry' });
+  expect(value).toHaveLength(3);
+  expect(value[0]).toMatchObject({ id: 'PumpDry', body: runbook.body });
+  const next = await ask({ query: 'PumpDry', cursor: structuredContent.next_cursor });
+  expect(new Set([...value, ...next.value].map(({ id }) => id)).size).toBe(13);
+  expect((await ask({ query: 'PumpDry', limit: 13 })).value.length).toBeGreaterThan(3);
+  expect((await ask({ query: 'TankLow' })).value[0]).toMatchObject({
+    section: 'TankLow',
+    body: '## TankLow\n\nFill it.',
+  });
+  expect((await ask({ query: 'quoted' })).content[0].text.length).toBeLessThan(8000);
+});
+
+it('shows more of the first hit than of the last, however many there are', async () => {
+  const own = await ownStack({ notes: pages(30) });
+  const { value, content } = await own.call('search_notes_tool', { query: 'dry' });
+  expect(value[0].body.length).toBeGreaterThan(1400);
+  expect(value.at(-1).body.length).toBeLessThan(500);
+  expect(content[0].text.length).toBeLessThan(8000);
 });
