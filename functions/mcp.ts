@@ -50,7 +50,7 @@ export function mcpLambda(
     const requireAccount = personalClient(api) && target?.open;
     const code: [string, PrepareCall][] =
       options.kind === 'hosted'
-        ? options.tools.map((tool) => [tool.name, hostedTool(tool, { target, redact })])
+        ? options.tools.map((tool) => [tool.name, hostedTool(tool, { target, redact, services })])
         : (compiled[name] ?? []).flatMap((tool) => (target ? [[tool.definition.name, openApiTool(tool, target)]] : []));
     return [{ ...served(code), requireAccount }];
   }

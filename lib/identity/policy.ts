@@ -1,5 +1,5 @@
 import { Failure } from '../core/failure.ts';
-import { groupName, groupsRead, isNamedBy, type Principal } from '../core/principal.ts';
+import { groupName, groupsRead, isNamedBy, PRINCIPAL_ID, type Principal } from '../core/principal.ts';
 import type { Service, Tool } from '../core/service.ts';
 
 /** Whether the `allow` of a service or of a tool lets the principal in. */
@@ -43,4 +43,11 @@ export function grantedOwners(
   if (principal.kind === 'anonymous') return [...allowlist];
   const granted = grants.filter(([holder]) => isNamedBy(principal, holder)).map(([, owner]) => owner);
   return allowlist.filter((owner) => isNamedBy(principal, owner) || granted.includes(owner));
+}
+
+/** The same groups in the config's spelling, which does not change with the provider's. */
+export function groupsAsNamed(principal: Principal, services: readonly Service[]): string[] {
+  return [...new Set(holdersIn(services))].filter(
+    (holder) => !PRINCIPAL_ID.test(holder) && isNamedBy(principal, holder),
+  );
 }

@@ -8,6 +8,10 @@ export interface ToolContext {
   /** The service's API, called as the principal. It throws if the service has no `api`. */
   api: Api;
   principal: Principal;
+  /** The principal's groups that an `allow` or an `approval` of the config names, as it spells them. */
+  groups: string[];
+  /** Redacts a text, and then cuts its middle out if it is over `length`. A cut made before that could leave part of a secret. */
+  redact(text: string, length?: number): string;
   /** Aborts at the call's deadline. */
   signal: AbortSignal;
 }

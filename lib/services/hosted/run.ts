@@ -2,7 +2,9 @@ import * as z from 'zod';
 import type { MadePreview } from '../../core/approval.ts';
 import { Failure, failureOfWrite } from '../../core/failure.ts';
 import { type JsonObject, parseJsonExactly, stringifyJson } from '../../core/json.ts';
-import type { PrepareCall, ToolCall, ToolResult } from '../../core/service.ts';
+import type { PrepareCall, Service, ToolCall, ToolResult } from '../../core/service.ts';
+import { groupsAsNamed } from '../../identity/policy.ts';
+import { cutText } from '../../safety/cut.ts';
 import type { Redactor } from '../../safety/redact/redactor.ts';
 import { type ApiTarget, apiClient, type Reach } from '../api-client.ts';
 import { isJudged } from '../declaration.ts';
@@ -14,6 +16,8 @@ import { showPreview } from './preview.ts';
 interface Options {
   target: ApiTarget | undefined;
   redact: Redactor;
+  /** All of the config's. */
+  services: readonly Service[];
 }
 
 const NO_INPUT = z.object({});
@@ -28,9 +32,11 @@ function ifChanged(input: unknown, args: JsonObject): unknown {
   }
 }
 
-function contextOf(call: ToolCall, { target }: Options, reach: Reach): ToolContext {
+function contextOf(call: ToolCall, { target, redact, services }: Options, reach: Reach): ToolContext {
   return {
     principal: call.caller.principal,
+    groups: groupsAsNamed(call.caller.principal, services),
+    redact: (text, length = Number.POSITIVE_INFINITY) => cutText(redact(text), length),
     signal: call.signal,
     get api() {
       if (target) return apiClient(target, call, reach);

@@ -6,13 +6,13 @@ const NOTION_ID = /(?:^|[/ -])([\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12})(?:\.m
 /** Confluence exports a page as `Title_ID.html`, or as `ID.html`. */
 const EXPORTED = /(?:^|[/_])(\d+)\.html$/;
 
-export function webAddress(address: string | undefined): URL | undefined {
+export function asWebUrl(address: string | undefined): URL | undefined {
   return address && /^https?:/i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
 }
 
 /** The id in a Notion page's address, with no hyphens. `?p=` names a page that is open in front of another. */
 export function notionPageId(address: string): string | undefined {
-  const url = webAddress(address);
+  const url = asWebUrl(address);
   const names = url ? [url.searchParams.get('p') ?? '', url.pathname] : [address];
   const id = names.map((name) => NOTION_ID.exec(name)?.[1]).find(Boolean);
   return id?.replaceAll('-', '').toLowerCase();
@@ -48,7 +48,7 @@ function bare({ host, pathname, searchParams }: URL): string {
 function inConfluence(url: URL, notes: readonly Note[]): Note[] {
   const wanted = confluencePage(url);
   return notes.filter((note) => {
-    const own = webAddress(note.url);
+    const own = asWebUrl(note.url);
     const page = own?.host === url.host ? confluencePage(own) : undefined;
     // A space's home page has no id in its address. An export does not say which site it is from.
     const known =
@@ -61,11 +61,11 @@ function inConfluence(url: URL, notes: readonly Note[]): Note[] {
 
 /** The notes at a web address: those with that `url`, else those made from that page of Confluence or Notion. */
 export function notesAt(address: string, notes: readonly Note[]): Note[] | undefined {
-  const url = webAddress(address);
+  const url = asWebUrl(address);
   if (!url) return undefined;
   const withUrl = (wanted: string) =>
     notes.filter((note) => {
-      const own = webAddress(note.url);
+      const own = asWebUrl(note.url);
       return own && bare(own) === wanted;
     });
   const notionId = notionPageId(address);

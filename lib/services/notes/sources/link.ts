@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { Failure } from '../../../core/failure.ts';
 import type { Note } from '../../../stores/notes/note.ts';
-import { confluencePage, notesAt, notionPageId, webAddress } from './address.ts';
+import { asWebUrl, confluencePage, notesAt, notionPageId } from './address.ts';
 
 const CHOICES_SHOWN = 10;
 const NEAREST_SHOWN = 5;
@@ -68,7 +68,7 @@ export function namesOfNote({ id, path = id, title, aliases = [] }: Omit<Note, '
 /** What a link may call its note, the likeliest first. Some sites have all runbooks on one page, under anchors. */
 export function namesInLink(link: string): string[] {
   const { address, anchor = '' } = splitLink(link);
-  const url = webAddress(address);
+  const url = asWebUrl(address);
   const file = stepsBack(pathIn(url?.pathname ?? address))[0] ?? '';
   const names = url
     ? [file, plain(percentDecoded(anchor).replace(/^alert-name-/, ''))]
@@ -81,7 +81,7 @@ function notesPublishedAt(url: URL, link: string, notes: readonly Note[]): Note[
   const page = confluencePage(url);
   if (page.id || page.space || notionPageId(url.href)) return [];
   // A note that has another address on this very site is another page.
-  const elsewhere = notes.filter((note) => webAddress(note.url)?.host !== url.host || isSameFile(note, url));
+  const elsewhere = notes.filter((note) => asWebUrl(note.url)?.host !== url.host || isSameFile(note, url));
   const named = namesInLink(link).map((name) => elsewhere.filter((note) => namesOfNote(note).includes(name)));
   const fitting = named.find((some) => some.length > 0) ?? [];
   const most = Math.max(...fitting.map((note) => sharedSteps(note, url)));
@@ -100,12 +100,12 @@ function isSameFile(note: Note, url: URL): boolean {
   const repository = (address: URL | undefined) =>
     /^(.+?)\/(?:-\/)?(?:blob|tree|src)\//.exec(address?.pathname ?? '')?.[1];
   const isWholePath = sharedSteps(note, url) === stepsBack(note.path ?? note.id).length;
-  return isWholePath && repository(url) !== undefined && repository(url) === repository(webAddress(note.url));
+  return isWholePath && repository(url) !== undefined && repository(url) === repository(asWebUrl(note.url));
 }
 
 function notesFitting(link: string, notes: readonly Note[]): Note[] {
   const { address } = splitLink(link);
-  const url = webAddress(address);
+  const url = asWebUrl(address);
   // Text with no mark of a link is not taken for the end of a path: "db/setup" may be the id of someone else's note.
   const linked = notesAt(address, notes) ?? (pathIn(address) === link ? [] : notesByPath(address, notes));
   if (linked.length > 0) return linked;
