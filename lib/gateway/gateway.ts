@@ -16,6 +16,7 @@ import type { ApprovalSteps } from './approval/approval.ts';
 import { askAfterReport } from './approval/ask-to-open.ts';
 import { auditSteps } from './audit/audit-calls.ts';
 import { admit, nameCaller } from './caller/admit.ts';
+import { originalsOnly } from './policy/marks.ts';
 import { type AddToCount, keepRules, toolRate } from './policy/rules-and-rate.ts';
 import { answerFailure, type Unfinished } from './request/answer-failure.ts';
 import type { Call, JudgedCall, RemoteServers, Upstream } from './request/call.ts';
@@ -112,6 +113,7 @@ export function createGateway(parts: GatewayParts): LambdaHandler {
     .use(knownMethodsOnly())
     .use(findTool(drift, contact))
     .use(switchedOnOnly(contact))
+    .use(originalsOnly(parts.schemaFaults))
     .use(settle(parts.schemaFaults))
     .use(keepRules(parts.findBrokenRule))
     .use(requireApproval)

@@ -65,7 +65,7 @@ export async function startRemoteServer(kind = 'stateless') {
     const { method, headers } = incoming;
     const body = await buffer(incoming);
     const message = body.length > 0 ? JSON.parse(body) : undefined;
-    requests.push({ method, headers, message });
+    requests.push({ method, headers, message, text: String(body) });
     if (state.instead?.(message ?? {}, response)) return;
     const reply = await answer(new Request('http://127.0.0.1/mcp', { method, headers }), message);
     response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());

@@ -1,0 +1,81 @@
+// What a team gets that writes no policy key which it can leave out.
+import { beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import * as z from 'zod';
+import { compileConfig } from '../../../cli/project/compile-config.ts';
+import { parseConfig } from '../../../lib/config/schema/parse.ts';
+import { openapi, remote, tool } from '../../../lib/index.ts';
+import { ALL_WRITES, switchOff, switchOn } from '../../../lib/stores/switches.ts';
+import { decideAt } from '../../approval/approver.ts';
+import { documentStack, KINDS } from './documents.ts';
+
+const sending = (name, policy) =>
+  tool({
+    name,
+    description: 'Sends one request.',
+    input: z.object({ by: z.string() }),
+    run: ({ by }, { api }) => (api[by] ? api[by]({ path: ['doc'] }) : api.request(by, { path: ['doc'] })),
+    ...policy,
+  });
+const { stack, upstream } = documentStack([sending('silent', {}), sending('reading', { writes: false })]);
+const call = async (service, name, args) => (await stack.call(name, args, { service })).value;
+beforeEach(() => void Object.assign(upstream, { stored: '{"doc":{}}', onWrite: undefined, writes: 0 }));
+
+describe('with `writes` left out', () => {
+  test.each(['post', 'put', 'patch', 'delete', 'POST', 'Post', 'OPTIONS', 'PURGE'])(
+    "a hosted tool's %s is not sent, and the error names the line to add",
+    async (by) => {
+      expect(await call('hosted', 'silent', { by })).toEqual({
+        error: expect.stringContaining('was not sent'),
+        hint: expect.stringContaining('"writes: true"'),
+      });
+      expect(upstream.writes).toBe(0);
+    },
+  );
+
+  test.each(['get', 'find', 'HEAD'])("a hosted tool's %s is sent", async (by) => {
+    expect(await call('hosted', 'silent', { by })).not.toHaveProperty('error');
+  });
+
+  test('an operation that is no GET, and any remote tool, is a mistake that names the line to add', async () => {
+    const at = { allow: ['platform'], api: { url: 'https://api.example.com', credential: 'none' } };
+    const load = async (service) => compileConfig(parseConfig({ services: { service } }), '.');
+    const tools = { save: { operation: 'PUT /doc' } };
+    await expect(load(openapi({ ...at, spec: stack.spec, tools }))).rejects.toThrow(/save\.writes: .*"writes: true"/);
+    await expect(load(remote({ ...at, tools: { save: {} } }))).rejects.toThrow(/save\.writes: .*"writes: true"/);
+  });
+});
+
+test('`writes: false` allows a hosted tool a POST, and no other change', async () => {
+  for (const by of ['put', 'patch', 'delete', 'post']) await call('hosted', 'reading', { by });
+  expect(upstream.writes).toBe(1);
+});
+
+test.each(KINDS)('a write of the kind %s needs an approval, the switch on and a record beforehand', async (service) => {
+  const save = () => call(service, 'save', { doc: 'new' });
+  const { callers } = stack.tables;
+  const asked = await save();
+  expect(asked.error).toBe('approval needed');
+  await decideAt(asked.url, { account: 'platform-dev' });
+
+  await switchOff(callers, { target: ALL_WRITES, reason: null, by: 'operator', since: new Date().toISOString() });
+  onTestFinished(() => switchOn(callers, ALL_WRITES));
+  expect((await save()).error).toBe('switched off');
+  await switchOn(callers, ALL_WRITES);
+
+  const handler = stack.newGateway({ NOTES_AUDIT_TABLE: 'gone' });
+  await expect(stack.call('save', { doc: 'new' }, { service, handler })).rejects.toThrow('could not be audited');
+  expect(upstream.writes).toBe(0);
+
+  // Neither refusal has used the approval up.
+  let onRecord;
+  upstream.onWrite = async () => ([onRecord] = await stack.audit());
+  expect(await save()).toEqual({ doc: 'new' });
+  expect(onRecord).toMatchObject({ service, tool: 'save', outcome: 'unknown', arguments: { doc: 'new' } });
+  expect([(await save()).error, upstream.writes]).toEqual(['approval needed', 1]);
+});
+
+test("a read's record holds all that left for a remote server", async () => {
+  const doc = `${'padding '.repeat(7000)}the text that matters`;
+  await call('remote', 'read', { doc });
+  expect((await stack.audit())[0].arguments).toEqual({ doc });
+});
