@@ -67,3 +67,12 @@ Resources:
       <<: *sign-in-alarm
       AlarmDescription: Lambda throttled the sign-in Lambda. Check the account's concurrency quota.
       MetricName: Throttles
+
+  BrokenGlassAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      <<: *sign-in-alarm
+      AlarmDescription: Somebody approved their own call with breakGlass. Run "notes-mcp audit --tool break-glass".
+      Namespace: notes-mcp
+      MetricName: BrokenGlass
+      Dimensions: [{ Name: service, Value: { Ref: SignInLambdaFunction } }]

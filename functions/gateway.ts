@@ -4,6 +4,7 @@ import { parseSettings } from '../lib/config/settings/values.ts';
 import type { Lock } from '../lib/core/lock.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
 import { createGateway } from '../lib/gateway/gateway.ts';
+import type { AddToCount } from '../lib/gateway/policy/rules-and-rate.ts';
 import { watchDrift } from '../lib/gateway/tool/drift.ts';
 import { forward } from '../lib/gateway/upstream/forward.ts';
 import { assertionKeys } from '../lib/identity/credentials/assertion.ts';
@@ -25,7 +26,7 @@ export interface GatewayBuild extends Pick<Plan, 'services' | 'keep'>, Partial<O
 }
 
 export function gatewayLambda(
-  { services, keep, lock, remoteFor, schemaFaults, findBrokenRule, approvalSteps }: GatewayBuild,
+  { services, keep, lock, remoteFor, schemaFaults, findBrokenRule, approvalsFor }: GatewayBuild,
   settings: GatewaySettings = parseSettings(gatewaySettings, process.env),
   telemetry: Telemetry = lambdaTelemetry('notes-gateway', process.env.AWS_LAMBDA_FUNCTION_NAME),
   now: () => number = Date.now,
@@ -37,6 +38,7 @@ export function gatewayLambda(
   const redact = createRedactor(settings.NOTES_REDACT, keep);
   const signingKey = settings.NOTES_SIGNING_KEY;
   const drift = watchDrift(telemetry);
+  const addToCount: AddToCount = (counter, time, amount) => countRequest(callers, counter, time, amount);
   return createGateway({
     services,
     lock,
@@ -47,8 +49,8 @@ export function gatewayLambda(
     readsNotes: (principal) =>
       grantedOwners(principal, settings.NOTES_OWNER_ALLOWLIST, settings.NOTES_GRANTS).length > 0,
     meter: callerMeter(callers, now),
-    addToCount: (counter, time, amount) => countRequest(callers, counter, time, amount),
-    approvals: approvalSteps?.(callers, new URL(settings.NOTES_PUBLIC_URL).origin),
+    addToCount,
+    approvals: approvalsFor?.({ settings, resources, callers, audit, addToCount, redact, telemetry, now }),
     drift,
     rateLimit: settings.NOTES_RATE_LIMIT,
     maxDescription: settings.NOTES_MAX_DESCRIPTION,

@@ -1,3 +1,5 @@
+import { notifier } from '../lib/approval/notify.ts';
+import { approvalRecorder } from '../lib/approval/records.ts';
 import type { Plan } from '../lib/config/plan.ts';
 import { callsApiAsCaller } from '../lib/config/settings/credential.ts';
 import { tokenAudience } from '../lib/config/settings/shared.ts';
@@ -14,6 +16,7 @@ import { kmsKey } from '../lib/platform/aws/kms-key.ts';
 import { ssmSecret } from '../lib/platform/aws/secrets.ts';
 import { table } from '../lib/platform/aws/table.ts';
 import type { LambdaHandler } from '../lib/platform/lambda.ts';
+import { createRedactor } from '../lib/safety/redact/redactor.ts';
 import type { AccountOptions } from '../lib/sign-in/accounts/services.ts';
 import { thirdParty } from '../lib/sign-in/accounts/third-party.ts';
 import { createSignIn } from '../lib/sign-in/app.ts';
@@ -50,12 +53,13 @@ function offeredEndpoints(services: Plan['services'], publicUrl: string): Audien
 export function signInLambda(
   { services }: Pick<Plan, 'services'>,
   settings: SignInSettings = parseSettings(signInSettings, process.env),
-  telemetry: Telemetry = lambdaTelemetry('notes-sign-in'),
+  telemetry: Telemetry = lambdaTelemetry('notes-sign-in', process.env.AWS_LAMBDA_FUNCTION_NAME),
 ): LambdaHandler {
   const { NOTES_PUBLIC_URL: publicUrl, NOTES_SCOPE: scope, NOTES_SIGN_IN_SECRET_PARAMETER: parameter } = settings;
   const { origin } = new URL(publicUrl);
   const issuer = remoteIssuer(settings.NOTES_ISSUER, { timeoutMs: TIMEOUTS.tokenEndpoint });
   const dynamodb = awsClient('dynamodb', settings);
+  const audit = table(dynamodb, settings.NOTES_AUDIT_TABLE);
   const exchanges = callsApiAsCaller(services, settings) && settings.NOTES_API_CREDENTIAL === 'exchange';
   const exchangeIssuer = settings.NOTES_EXCHANGE_ISSUER ? remoteIssuer(settings.NOTES_EXCHANGE_ISSUER) : issuer;
 
@@ -77,7 +81,13 @@ export function signInLambda(
     exchange: exchanges ? { clientId: String(settings.NOTES_EXCHANGE_CLIENT_ID), issuer: exchangeIssuer } : undefined,
     grants: table(dynamodb, settings.NOTES_SIGN_IN_TABLE),
     callers: table(dynamodb, settings.NOTES_CALLERS_TABLE),
-    recordAction: actionRecorder(table(dynamodb, settings.NOTES_AUDIT_TABLE), settings.NOTES_AUDIT_DAYS),
+    recordAction: actionRecorder(audit, settings.NOTES_AUDIT_DAYS),
+    verdicts: {
+      services,
+      notify: notifier(origin, configSecrets(settings), telemetry),
+      record: approvalRecorder(audit, settings.NOTES_AUDIT_DAYS, telemetry),
+      redact: createRedactor(settings.NOTES_REDACT),
+    },
     accounts: accountsFor(services, settings),
     key: kmsKey(awsClient('kms', settings), settings.NOTES_SIGN_IN_KEY),
     clientIds: [...new Set(settings.NOTES_CLIENT_IDS)],

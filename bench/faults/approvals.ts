@@ -1,25 +1,19 @@
 // A write that needs approval, with a fault at each step of asking for it, of giving it, and of the call that uses it.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { fileURLToPath } from 'node:url';
 import { serve } from '../../cli/terminal/loopback-server.ts';
-import { openapi } from '../../lib/index.ts';
-import { approvalKey } from '../../lib/stores/approvals.ts';
+import { approvalKey } from '../../lib/stores/approvals/items.ts';
 import { decideAt, openPage } from '../../test/approval/approver.ts';
 import { toolCall } from '../../test/support/events.ts';
-import { json, objectOf, STRING, writeSpec } from '../../test/support/openapi.ts';
-import { post, tempFolder } from '../../test/support/processes.ts';
+import { post } from '../../test/support/processes.ts';
+import { configFor } from './approvals.config.ts';
 import { atEveryStep, faultsIn, STOPS, tally } from './every-step.ts';
 import { startKillableStack } from './killable-stack.ts';
 
 const ACCOUNT = 'platform-dev';
 const PERSON = `person:${ACCOUNT}`;
-
-function configFor({ url }, folder) {
-  const spec = writeSpec(folder, { '/comments': { post: { requestBody: json(objectOf({ text: STRING })) } } });
-  const policy = { writes: true, approval: 'caller' };
-  const tools = { comment: { operation: 'POST /comments', arguments: ['text'], description: 'Adds one.', ...policy } };
-  return { services: { tickets: openapi({ allow: ['platform'], api: { url, credential: 'none' }, spec, tools }) } };
-}
+const UNSURE = ['The call is running', 'The outcome is unknown'];
 
 function judge(times, records, where) {
   const begun = records.filter(({ outcome }) => ['ok', 'unknown'].includes(outcome));
@@ -31,11 +25,19 @@ function judge(times, records, where) {
 
 export async function breakApprovals() {
   const posted = [];
-  const api = await serve(0, ({ body }) => ({ status: 201, body: { id: posted.push(JSON.parse(body).text) } }));
-  const folder = tempFolder();
-  const settings = { NOTES_RATE_LIMIT: '100000' };
-  const stack = await startKillableStack({ config: configFor(api, folder.path), settings });
-  const withFault = faultsIn({ table: stack.parts.dynamodb, functionUrl: stack.parts.functionUrl, api });
+  const announced = [];
+  const api = await serve(0, ({ method, body }) => ({
+    status: 200,
+    body: method === 'GET' ? { title: 'Disk full' } : { id: posted.push(JSON.parse(body).text) },
+  }));
+  const hook = await serve(0, ({ body }) => ({ status: 200, body: { id: announced.push(JSON.parse(body).url) } }));
+  const stack = await startKillableStack({
+    config: configFor(api.url),
+    configPath: fileURLToPath(new URL('approvals.config.ts', import.meta.url)),
+    settings: { NOTES_RATE_LIMIT: '100000' },
+    secrets: { HOOK: hook.url },
+  });
+  const withFault = faultsIn({ table: stack.parts.dynamodb, functionUrl: stack.parts.functionUrl, api, hook });
   const token = await stack.token(ACCOUNT);
 
   /** Gives the link, if the call gets one. */
@@ -62,6 +64,12 @@ export async function breakApprovals() {
     const records = (await stack.audit({ service: 'tickets' })).filter((record) => record.arguments.text === text);
     judge(times, records, where);
     assert.ok(times === 1 || part === 'running', `${where}: the approval was lost`);
+    assert.ok(announced.filter((one) => one === url).length <= 1, `${where}: the request was announced twice`);
+    const { title } = await openPage(url, { browser });
+    assert.ok(
+      [...UNSURE, ...(times === 1 ? ['The call ran'] : [])].includes(title),
+      `${where}: the page says "${title}"`,
+    );
     // Each last repeat asks anew, and those would soon be over the limit.
     await stack.tables.callers('DeleteItem', { Key: approvalKey('pending', PERSON) });
     return trial.step && (times === 1 ? 'ran once' : 'did not run');
@@ -82,6 +90,6 @@ export async function breakApprovals() {
     }
     return rows;
   } finally {
-    await Promise.all([stack, api, folder].map((part) => part.stop()));
+    await Promise.all([stack, api, hook].map((part) => part.stop()));
   }
 }

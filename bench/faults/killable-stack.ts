@@ -37,7 +37,7 @@ function instanceOf(bundle, cwd, env) {
 export async function startKillableStack(options) {
   const stack = await startInProcess(options);
   const { config, plan, lock } = stack.build;
-  await buildBundles({ root: packagePath(), config }, plan, lock, stack.data);
+  await buildBundles({ root: packagePath(), config, configPath: options.configPath }, plan, lock, stack.data);
   const kill = {};
   for (const [name, bundle] of Object.entries(BUNDLES)) {
     const instance = instanceOf(bundle, stack.data, stack.environment);

@@ -1,5 +1,6 @@
 import { callsApiAsCaller } from '../../lib/config/settings/credential.ts';
 import { connectSecrets, personalClient } from '../../lib/core/api.ts';
+import { approvalTerms, hookSecrets } from '../../lib/core/approval.ts';
 import { neededSecrets, type Service } from '../../lib/core/service.ts';
 import type { Resource, StackResources } from '../project/framework.ts';
 import type { Parameters } from './parameters.ts';
@@ -76,12 +77,16 @@ function exchange(name: Lambda, parameter: string): Addition {
 
 /** Lets a Lambda read the secrets that the config names for its services, which stand under `path`, and no others. */
 export function apiKeys(services: readonly Service[], path: string): Addition[] {
+  const tools = services.flatMap((service) => service.tools);
+  // The gateway announces a request, and the sign-in Lambda that its glass was broken.
+  const withGlass = tools.filter(({ policy }) => approvalTerms(policy.approval).breakGlass);
   const needs = {
-    ...Object.fromEntries(LAMBDAS.map((name) => [name, neededSecrets(servicesRunBy(name, services))])),
-    SignIn: [...new Set(services.flatMap(({ api }) => connectSecrets(api)))],
+    Mcp: neededSecrets(servicesRunBy('Mcp', services)),
+    Gateway: [...neededSecrets(servicesRunBy('Gateway', services)), ...hookSecrets(tools)],
+    SignIn: [...services.flatMap(({ api }) => connectSecrets(api)), ...hookSecrets(withGlass)],
   };
   return Object.entries(needs).flatMap(([name, secrets]) => {
-    const arns = secrets.map((secret) => parameterArn(`${path}/${secret}`));
+    const arns = [...new Set(secrets)].map((secret) => parameterArn(`${path}/${secret}`));
     const resources = permission(`${name}ReadsApiKeys`, `${name}Role`, 'ssm:GetParameter', arns);
     return arns.length > 0 ? { resources, settings: { NOTES_SECRETS_PATH: path } } : [];
   });

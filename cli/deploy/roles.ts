@@ -50,19 +50,24 @@ function onKeys(operation: string, ...prefixes: string[]): JsonObject {
   };
 }
 
-/** The gateway asks for approvals and uses them up. Only the sign-in Lambda can write a verdict. */
+/** The gateway asks for approvals and uses them up. Only the sign-in Lambda can write a verdict, or withdraw one. */
 export function allowApprovals(resources: StackResources): void {
   addPolicy(resources, ROLES.gateway, {
     PolicyName: 'ask-for-approval',
     PolicyDocument: allowing(
-      onKeys('GetItem', 'pending', 'asked', 'verdict'),
+      onKeys('GetItem', 'pending', 'waiting', 'verdict', 'withdrawn'),
+      onKeys('BatchGetItem', 'asked', 'verdict', 'withdrawn'),
       onKeys('PutItem', 'pending', 'asked'),
-      onKeys('UpdateItem', 'asked'),
+      onKeys('UpdateItem', 'asked', 'waiting'),
     ),
   });
   addPolicy(resources, ROLES.signIn, {
     PolicyName: 'give-verdicts',
-    PolicyDocument: allowing(onKeys('GetItem', 'asked', 'verdict'), onKeys('PutItem', 'verdict')),
+    PolicyDocument: allowing(
+      onKeys('GetItem', 'pending', 'waiting'),
+      onKeys('BatchGetItem', 'asked', 'verdict', 'withdrawn'),
+      onKeys('PutItem', 'verdict', 'withdrawn'),
+    ),
   });
 }
 

@@ -7,6 +7,7 @@ import { MCP_PATH, signsInAtGateway } from '../../lib/config/settings/shared.ts'
 import { type SignInSettings, signInSettings } from '../../lib/config/settings/sign-in.ts';
 import { type Environment, parseSettings } from '../../lib/config/settings/values.ts';
 import { connectSecrets, personalClient } from '../../lib/core/api.ts';
+import { hookSecrets } from '../../lib/core/approval.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { neededSecrets, type Service } from '../../lib/core/service.ts';
 import { LOCAL_AWS } from './credentials.ts';
@@ -38,7 +39,11 @@ export interface LocalSettings {
 /** The environment variables that stand in for SSM. That of an outside provider's secret is its parameter's last part. */
 export function secretNames({ signIn }: LocalSettings, services: readonly Service[]): string[] {
   const parameter = signIn?.NOTES_SIGN_IN_SECRET_PARAMETER;
-  const ofConfig = new Set([...neededSecrets(services), ...services.flatMap(({ api }) => connectSecrets(api))]);
+  const ofConfig = new Set([
+    ...neededSecrets(services),
+    ...hookSecrets(services.flatMap(({ tools }) => tools)),
+    ...services.flatMap(({ api }) => connectSecrets(api)),
+  ]);
   return [...ofConfig, ...(parameter && parameter !== LOCAL_SECRET_PARAMETER ? [basename(parameter)] : [])];
 }
 

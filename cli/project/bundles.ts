@@ -35,7 +35,7 @@ const data = (value: unknown): string => `JSON.parse(${literal(literal(value))})
 const OPTIONAL: Record<keyof OptionalParts, [module: string, isNeededBy: (service: Service) => boolean]> = {
   remoteFor: ['functions/wiring/remote', ({ kind }) => kind === 'remote'],
   findBrokenRule: ['lib/safety/rules/judge', ({ tools }) => tools.some(({ policy }) => policy.rules?.length)],
-  approvalSteps: ['lib/gateway/approval/approval', ({ tools }) => tools.some(({ policy }) => policy.approval)],
+  approvalsFor: ['functions/wiring/approval', ({ tools }) => tools.some(({ policy }) => policy.approval)],
   schemaFaults: ['lib/safety/schema-faults', ({ kind }) => kind !== 'notes'],
 };
 

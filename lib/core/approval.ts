@@ -33,6 +33,14 @@ export function hookSecret(hook: Hook): Secret {
   return 'teams' in hook ? hook.teams : hook.webhook;
 }
 
+/** The names of the secrets that hold these tools' hooks. */
+export function hookSecrets(
+  tools: readonly { policy: { approval?: 'caller' | ApprovalOptions | undefined } }[],
+): string[] {
+  const hooks = tools.flatMap(({ policy }) => approvalTerms(policy.approval).notify ?? []);
+  return [...new Set(hooks.map((hook) => hookSecret(hook).secret))];
+}
+
 /** What a call would do, for the person who is asked to approve it. */
 export interface Preview {
   /** One sentence. It heads the page. */

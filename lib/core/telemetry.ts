@@ -7,7 +7,7 @@ import { sourceStack } from './source-lines.ts';
 export interface Telemetry {
   /** One JSON line. Fields go with each call, never onto the logger, so that no caller's outlive their request. */
   log(level: 'info' | 'warn' | 'error', message: string, fields?: JsonObject): void;
-  count(metric: 'DroppedTools' | 'ToolErrors', amount: number): void;
+  count(metric: 'BrokenGlass' | 'DroppedTools' | 'ToolErrors', amount: number): void;
 }
 
 /** Metrics go under the function's name, which holds the stage: two stages in one account have their own alarms. */

@@ -16,7 +16,7 @@ import { storedAccounts } from './accounts/accounts.ts';
 import { noteAssistants } from './accounts/assistants.ts';
 import { connectPages } from './accounts/connect-page.ts';
 import { accountRoutes } from './accounts/for-programs.ts';
-import { decideApproval } from './approvals/decide.ts';
+import { approvalMiddleware } from './approvals/list.ts';
 import { MAX_REQUEST_BYTES } from './limits.ts';
 import { spendRefreshToken } from './oauth/adapter.ts';
 import { finishSignIn } from './oauth/callback.ts';
@@ -32,7 +32,7 @@ import { visitor } from './pages/browser.ts';
 import { failureAnswer, showFaults } from './pages/faults.ts';
 import type { Middleware } from './pages/respond.ts';
 import type { Site } from './pages/site.ts';
-import { isRoute } from './routes.ts';
+import { answerStrayLink, isRoute } from './routes.ts';
 
 /** All that serves a person's accounts and assistants. `ownKey` is the public key of our access tokens. */
 async function accountMiddleware(site: Site, ownKey: KeyObject): Promise<Middleware[]> {
@@ -92,7 +92,7 @@ async function start(options: SignInOptions): Promise<LambdaHandler> {
   provider.use(askConsent(site));
   provider.use(finishSignIn(site));
   provider.use(returnToAssistant(site));
-  provider.use(decideApproval(site));
+  for (const middleware of approvalMiddleware(site, keys.approvals)) provider.use(middleware);
   for (const middleware of await accountMiddleware(site, publicKey)) provider.use(middleware);
 
   return async (event, context) => {
@@ -132,6 +132,8 @@ export function createSignIn(options: SignInOptions): LambdaHandler {
   const started = remember(() => start(options));
 
   const answer: LambdaHandler = async (event, context) => {
+    const stray = answerStrayLink(fromEvent(event, context));
+    if (stray) return toResult(stray);
     checkRequest(event, context, options.origin);
     return (await started())(event, context);
   };

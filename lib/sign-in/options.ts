@@ -4,6 +4,7 @@ import type { Issuer } from '../identity/issuer.ts';
 import type { KmsKey } from '../platform/aws/kms-key.ts';
 import type { Table } from '../platform/aws/table.ts';
 import type { AccountOptions } from './accounts/services.ts';
+import type { VerdictOptions } from './approvals/requests.ts';
 import type { TeamProvider } from './oauth/team-provider.ts';
 import type { RecordAction } from './pages/site.ts';
 
@@ -28,6 +29,7 @@ export interface SignInOptions {
   grants: Table;
   callers: Table;
   accounts: AccountOptions;
+  verdicts: VerdictOptions;
   recordAction: RecordAction;
   key: KmsKey;
   /** Ids that assistants were given for the provider. They work here too, without registering. */

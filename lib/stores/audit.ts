@@ -1,9 +1,10 @@
-import { randomInt, randomUUID } from 'node:crypto';
+import { createHash, randomInt, randomUUID } from 'node:crypto';
+import type { ShownPreview } from '../core/approval.ts';
 import type { JsonObject } from '../core/json.ts';
 import type { Principal } from '../core/principal.ts';
 import type { Report } from '../core/rpc/private-hop.ts';
-import type { Item, Table } from '../platform/aws/table.ts';
-import type { Verdict } from './approvals.ts';
+import { type Item, type Table, writeIf } from '../platform/aws/table.ts';
+import type { ApprovalRequest, Notified, Verdict } from './approvals/approval.ts';
 
 export const AUDIT_FORMAT = 1;
 
@@ -13,6 +14,15 @@ export const AUDIT_SHARDS = 16;
 /** What the record of a call says of the request for approval that it met. */
 export interface ApprovalAudit {
   approvalId: string;
+  /** If this call opened the request. */
+  asked?:
+    | {
+        lapsesAt: string;
+        preview?: ShownPreview | undefined;
+        notified?: Notified | undefined;
+        earlier?: ApprovalRequest['earlier'];
+      }
+    | undefined;
   /** Who approved, denied or withdrew it, and when. */
   approval?: (Verdict & { id: string }) | undefined;
 }
@@ -92,4 +102,11 @@ export function revisableRecord(audit: Table, keepDays: number): StoreRevision {
 
 export function storeRecord(audit: Table, record: AuditRecord, keepDays: number): Promise<void> {
   return revisableRecord(audit, keepDays)(record);
+}
+
+/** For a record that several may try to store. Its key comes of `id` and its time, so only the first is kept. */
+export async function storeOnce(audit: Table, record: AuditRecord, id: string, keepDays: number): Promise<void> {
+  const shard = createHash('sha256').update(id).digest().readUInt32BE() % AUDIT_SHARDS;
+  const Item = { pk: { S: `shard#${shard}` }, sk: { S: `${record.time}#${id}` }, ...itemAttributes(record, keepDays) };
+  await writeIf(audit, 'PutItem', { Item, ConditionExpression: 'attribute_not_exists(pk)' });
 }

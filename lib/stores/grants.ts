@@ -1,10 +1,8 @@
-import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { asOutage } from '../core/failure.ts';
 import type { JsonObject } from '../core/json.ts';
 import { type Item, type Table, writeIf } from '../platform/aws/table.ts';
-
-const IV_BYTES = 12;
-const TAG_BYTES = 16;
+import { decrypt, encrypt } from './encryption.ts';
 
 /** The records of one kind in the sign-in table. Times are in seconds since 1970. */
 export interface Records<Value> {
@@ -29,25 +27,6 @@ export function epochSeconds(): number {
 }
 
 /** Bound to its place, so that one record's value cannot be copied into another. */
-function encrypt(key: Buffer, place: string, value: unknown): string {
-  const iv = randomBytes(IV_BYTES);
-  const cipher = createCipheriv('aes-256-gcm', key, iv).setAAD(Buffer.from(place));
-  const text = Buffer.concat([cipher.update(JSON.stringify(value)), cipher.final()]);
-  return Buffer.concat([iv, cipher.getAuthTag(), text]).toString('base64');
-}
-
-function decrypt(key: Buffer, place: string, stored: string): unknown {
-  const bytes = Buffer.from(stored, 'base64');
-  try {
-    const decipher = createDecipheriv('aes-256-gcm', key, bytes.subarray(0, IV_BYTES), { authTagLength: TAG_BYTES });
-    decipher.setAAD(Buffer.from(place)).setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
-    const text = Buffer.concat([decipher.update(bytes.subarray(IV_BYTES + TAG_BYTES)), decipher.final()]);
-    return JSON.parse(text.toString());
-  } catch {
-    return undefined;
-  }
-}
-
 /**
  * What the sign-in Lambda remembers. An id may be a code or a token, so only its hash is stored; every value is
  * encrypted. A record that has expired, or that `key` cannot open, counts as absent.

@@ -2,20 +2,19 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { describe, expect, test } from 'vitest';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { ALL_SERVICES } from '../../lib/core/service.ts';
-import { hosted, tool } from '../../lib/index.ts';
-import { listPendingApprovals } from '../../lib/stores/approvals.ts';
+import { hosted, secret, tool } from '../../lib/index.ts';
+import { listWaiting } from '../../lib/stores/approvals/items.ts';
 import { revokeCaller } from '../../lib/stores/callers.ts';
 import { newAssistant, skipSeconds } from '../sign-in/assistant.ts';
 import { fakeBrowser } from '../support/browser.ts';
 import { toolCall } from '../support/events.ts';
 import { own, ownStack } from '../support/use.ts';
 import { decideAt, openPage } from './approver.ts';
-import { approvalStack } from './stack.ts';
+import { ASKER, approvalStack, OTHER } from './stack.ts';
 
 const stack = approvalStack();
 const ARGS = { comment: 'disk is being replaced', hours: 2 };
 const NEEDED = { error: 'approval needed', url: expect.stringContaining('/oauth/approval/') };
-const [ASKER, OTHER] = [{ account: 'oncall-dev' }, { account: 'platform-dev' }];
 const ask = async (...call) => (await stack.ask(...call)).value;
 
 /** The records of a verdict, and of the calls that met it. */
@@ -34,16 +33,16 @@ test('a call runs once it is approved, once, and the audit says who approved it 
   const first = await stack.ask('silence', ARGS);
   expect(first).toMatchObject({ isError: true, value: NEEDED });
   expect((await ask('silence', { hours: 2, comment: ARGS.comment })).url).toBe(first.value.url);
-  expect(await listPendingApprovals(stack.tables.callers)).toMatchObject([{ service: 'alerts', tool: 'silence' }]);
+  expect(await listWaiting(stack.tables.callers)).toMatchObject([{ request: { service: 'alerts', tool: 'silence' } }]);
   await decideAt(first.value.url, ASKER);
-  expect(await listPendingApprovals(stack.tables.callers)).toEqual([]);
+  expect(await listWaiting(stack.tables.callers)).toEqual([]);
   expect(stack.ran).toEqual([]);
 
   expect(await ask('silence', ARGS)).toEqual({ id: 1 });
   const approval = { decision: 'approved', by: 'person:oncall-dev', at: expect.stringMatching(/^\d{4}-/) };
   expect(await recordsFor(first.value.url)).toMatchObject([{ outcome: 'ok', approval }, { tool: 'approve' }]);
   const again = await ask('silence', ARGS);
-  expect(again).toMatchObject({ ...NEEDED, hint: expect.stringContaining('may have run') });
+  expect(again).toMatchObject({ ...NEEDED, hint: expect.stringContaining('This very call ran just now') });
   expect(again.url).not.toBe(first.value.url);
   expect(stack.ran).toEqual([ARGS]);
 });
@@ -90,8 +89,8 @@ test('an approval is for one principal, one tool and those very arguments', asyn
 
 test('the page shows a fixed argument, and the rules are judged again when the call runs', async () => {
   const args = { matchers: new Date(Date.now() + 300_000).toISOString() };
-  const { text } = await decideAt((await ask('sign', args)).url, ASKER);
-  expect(text).toMatch(/Approved.*<dt>comment<\/dt><dd><pre>&#34;oncall-dev/s);
+  const { words } = await decideAt((await ask('sign', args)).url, ASKER);
+  expect(words).toMatch(/Approved.* comment oncall-dev /);
   skipSeconds(301);
   expect((await ask('sign', args)).error).toBe('It is too late.');
 });
@@ -115,7 +114,7 @@ test('a long number is shown and compared with all its digits', async () => {
     await link('"1234567890123456789"'),
   ];
   expect(new Set(urls).size).toBe(3);
-  expect((await openPage(urls[0], ASKER)).text).toContain('<pre>1234567890123456789</pre>');
+  expect((await openPage(urls[0], ASKER)).text).toContain('<code>1234567890123456789</code>');
 });
 
 test('ten calls that race get one link, and after approval one of them runs', async () => {
@@ -141,7 +140,7 @@ test('a request waits ten minutes, and an approval holds for ten', async () => {
   const { browser, proof } = await openPage(url, ASKER);
   skipSeconds(601);
   await browser.request(url, { proof, decision: 'approve' });
-  expect((await openPage(url, { browser })).title).toBe('This request has expired');
+  expect((await openPage(url, { browser })).title).toBe('Lapsed');
   const second = await ask('silence', ARGS);
   expect(second.url).not.toBe(url);
   await decideAt(second.url, { browser });
@@ -257,7 +256,20 @@ describe('the config', () => {
   const write = (name, more) => tool({ name, description: 'Writes.', writes: true, run: () => 1, ...more });
   const configWith = (...tools) => ({ services: { alerts: hosted({ allow: ['oncall'], tools }) } });
 
-  test.each([true, 'Caller', { by: [] }, { by: 'platform' }])('refuses approval: %j', (approval) => {
+  test.each([
+    true,
+    'Caller',
+    { by: [] },
+    { by: 'platform' },
+    {},
+    { by: undefined, minutes: 5 },
+    { breakGlass: true },
+    { by: ['a'], minutes: 1441 },
+    { minutes: 0.5 },
+    { notify: {} },
+    { notify: { slack: 'https://hooks.example/a' } },
+    { notify: { slack: secret('A'), teams: secret('B') } },
+  ])('refuses approval: %j', (approval) => {
     expect(() => parseConfig(configWith(write('a', { approval })))).toThrow(/alerts\.tools.*approval/);
   });
 

@@ -8,6 +8,8 @@ import { approvalStack } from './stack.ts';
 const stack = approvalStack();
 const chromium = shared(launchChromium);
 const ARGS = { comment: 'disk is being replaced', matchers: [{ name: 'alertname', value: 'DiskFull' }] };
+/** What a small phone's browser leaves for the page. */
+const PHONE = { width: 360, height: 640 };
 const ask = async (name = 'silence', args = ARGS) => (await stack.ask(name, args)).value;
 const button = (page, name) => page.getByRole('button', { name });
 const shows = (page, name) => page.getByRole('heading', { name, exact: true }).waitFor();
@@ -32,7 +34,7 @@ test('a double click approves once; a reload and Back say so, and the next reque
   expect(await stack.audit({ tool: 'approve' })).toHaveLength(1);
 
   await page.goto((await ask()).url);
-  expect(await page.locator('.warning').innerText()).toContain('may have run');
+  expect(await page.locator('.warning').innerText()).toContain('This very call ran');
   await button(page, 'Deny').click();
   await shows(page, 'Denied');
   expect(stack.ran).toHaveLength(1);
@@ -47,6 +49,7 @@ test('of two tabs, the first answer stands, and the second is told it', async ()
   await shows(first, 'Denied');
   await button(second, 'Approve').click();
   await shows(second, 'Denied');
+  expect(await second.locator('.warning').innerText()).toContain('too late');
   expect((await ask()).error).toBe('approval denied');
 });
 
@@ -54,7 +57,7 @@ test('a page that was left open for eleven minutes approves nothing', async () =
   const page = await openAs('oncall-dev', (await ask()).url);
   skipSeconds(660);
   await button(page, 'Approve').click();
-  await shows(page, 'This request has expired');
+  await shows(page, 'Lapsed');
   expect((await ask()).error).toBe('approval needed');
 });
 
@@ -68,18 +71,72 @@ test('the asker of a call that another must approve is told so, and can change a
   expect(await ask('page')).toEqual({ id: 1 });
 });
 
-test('every argument is whole, is text, shows its invisible characters, and fits a phone', async () => {
-  const comment = `<img src=x> a\u200bb\u202ec\u{e0041}\u00a0\\n${'\n'.repeat(50)}${'x'.repeat(600)} END`;
-  const { url } = await ask('silence', { comment, matchers: { '<b>\u2060': ['1', 1] } });
-  const page = await openAs('oncall-dev', url, { viewport: { width: 360, height: 740 }, javaScriptEnabled: true });
-  const [shown, matchers, hours] = await page.locator('pre').allInnerTexts();
-  expect(JSON.parse(shown.replaceAll('\n', ''))).toBe(comment);
-  expect(shown + matchers).toMatch(/^[\n -~]+$/);
-  expect([JSON.parse(matchers), hours]).toEqual([{ '<b>\u2060': ['1', 1] }, '1']);
-  expect(await page.locator('main img, pre b').count()).toBe(0);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-  await chromium.screenshot(page, 'approval-phone');
-
-  await page.evaluate(createRequire(import.meta.url)('axe-core').source);
-  expect((await page.evaluate('axe.run()')).violations.map(({ id }) => id)).toEqual([]);
+test('a Deny whose session has gone is asked for again, saying so', async () => {
+  const { url } = await ask();
+  const page = await openAs('oncall-dev', url);
+  await page.context().clearCookies();
+  await button(page, 'Deny').click();
+  await button(page, 'oncall-dev').click();
+  expect(await page.locator('.warning').innerText()).toContain('your answer was not taken');
+  await button(page, 'Deny').click();
+  await shows(page, 'Denied');
+  expect(await page.locator('.warning').count()).toBe(0);
 });
+
+test('the asker finds the request in the list, breaks the glass, and thinks better of it', async () => {
+  await ask('slack');
+  await stack.scale(6);
+  const page = await openAs('oncall-dev', new URL('/oauth/approvals', stack.url).href, { viewport: PHONE });
+  await chromium.screenshot(page, 'approvals');
+  await page.getByRole('link', { name: 'Changes an alert.' }).click();
+  await page.getByText('It is an emergency').click();
+  await page.getByLabel('Your reason').fill('Checkout is down');
+  await chromium.screenshot(page, 'approval-glass');
+  await button(page, 'Break the glass').dblclick();
+  await shows(page, 'Approved');
+  await page.getByText('Stop it before it runs').click();
+  await chromium.screenshot(page, 'approval-approved');
+  await button(page, 'Withdraw the approval').click();
+  await shows(page, 'Withdrawn');
+  expect([(await ask('slack')).error, stack.hook.received.length]).toEqual(['approval withdrawn', 2]);
+});
+
+const SILENCE = {
+  comment: 'The disk is being replaced ⚠️\nSee the ticket',
+  matchers: [{ name: 'alertname', value: 'DiskFull', isRegex: false, endsAt: new Date(Date.now() - 7 * 3_600_000) }],
+};
+
+test.each([
+  ['hush', 'light'],
+  ['hush', 'dark'],
+  ['silence', 'light'],
+  ['silence', 'dark'],
+])(
+  "the sentence, the values and both buttons of %s are on a phone's first screen, in %s",
+  async (name, colorScheme) => {
+    const page = await openAs('oncall-dev', (await ask(name, SILENCE)).url, { viewport: PHONE, colorScheme });
+    await chromium.screenshot(page, `approval-${name}-${colorScheme}`);
+    const parts = [page.locator('h1'), page.locator('.values').first(), button(page, 'Approve'), button(page, 'Deny')];
+    for (const { x, y, width, height } of await Promise.all(parts.map((part) => part.boundingBox()))) {
+      expect(x + width).toBeLessThanOrEqual(PHONE.width);
+      expect(y + height).toBeLessThanOrEqual(PHONE.height);
+    }
+  },
+);
+
+test.each(['light', 'dark'])(
+  'every argument is whole and is text, fits a phone and passes axe in %s',
+  async (colorScheme) => {
+    const comment = `<img src=x> p\u0430y\u202e${'\n'.repeat(50)}${'x'.repeat(600)} END`;
+    const { url } = await ask('silence', { comment, matchers: { '<b>\u2060': ['1', 1], at: '2020-01-01T00:00:00Z' } });
+    const page = await openAs('oncall-dev', url, { viewport: PHONE, colorScheme, javaScriptEnabled: true });
+    const [shown] = await page.locator('code').allInnerTexts();
+    expect(shown).toBe(`<img src=x> p\\u0430y\\u202e\n49 empty lines\n${'x'.repeat(600)} END`);
+    expect(await page.locator('main img, .members i b').count()).toBe(0);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
+    await chromium.screenshot(page, `approval-hostile-${colorScheme}`);
+
+    await page.evaluate(createRequire(import.meta.url)('axe-core').source);
+    expect((await page.evaluate('axe.run()')).violations.map(({ id }) => id)).toEqual([]);
+  },
+);

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
+import { hosted, tool } from '../../lib/index.ts';
 import { personalStack } from '../sign-in/accounts/stack.ts';
 import { rpc } from '../support/events.ts';
+import { ownStack } from '../support/use.ts';
 import { decideAt } from './approver.ts';
 
 const stack = personalStack();
@@ -13,6 +15,19 @@ test('a call that is stopped for want of an account keeps its approval, for one 
   await stack.browser().connect(url);
   expect((await ask()).user).toBe('kim');
   expect((await ask()).error).toBe('approval needed');
+});
+
+test('a job is refused at once, and nobody is asked, where the tool needs a personal account', async () => {
+  const api = {
+    url: stack.party.url,
+    credential: { personal: { authorizeUrl: stack.party.url, tokenUrl: stack.party.url, clientId: 'app' } },
+  };
+  const tools = [
+    tool({ name: 'close', description: 'Closes.', writes: true, approval: { by: ['platform'] }, run: () => 1 }),
+  ];
+  const jobs = await ownStack({ config: { services: { tickets: hosted({ allow: ['oncall'], api, tools }) } } });
+  const { value } = await jobs.call('close', {}, { as: 'nightly-job', service: 'tickets' });
+  expect(value).toEqual({ error: expect.stringContaining('a service account has none'), hint: expect.any(String) });
 });
 
 test.each([

@@ -1,51 +1,52 @@
+import type { MadePreview } from '../../core/approval.ts';
+import { clip } from '../../core/clip.ts';
 import { asOutage, Failure } from '../../core/failure.ts';
-import { ExactNumber, isObject, type JsonObject, mapLeaves, stringifyJson } from '../../core/json.ts';
-import { jsonDigest } from '../../core/lock.ts';
-import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
-import type { Table } from '../../platform/aws/table.ts';
-import { findOrAsk, MAX_PENDING } from '../../stores/approval-queue.ts';
-import { type Approval, returnApproval, useApproval } from '../../stores/approvals.ts';
+import { remember } from '../../core/remember.ts';
+import type { Report } from '../../core/rpc/private-hop.ts';
+import type { Redactor } from '../../safety/redact/redactor.ts';
+import type { Approval, Cancellation } from '../../stores/approvals/approval.ts';
+import {
+  cancelApproval,
+  hasItem,
+  noteEnding,
+  readApproval,
+  returnApproval,
+  useApproval,
+} from '../../stores/approvals/items.ts';
+import type { ApprovalAudit } from '../../stores/audit.ts';
 import { isRevoked } from '../../stores/callers.ts';
-import type { Approved, JudgedCall } from '../request/call.ts';
+import { reportOf, startOfResult } from '../audit/audit-calls.ts';
+import { type AddToCount, countAgainstRate } from '../policy/rules-and-rate.ts';
+import type { Approved, JudgedCall, Upstream } from '../request/call.ts';
 import type { Step } from '../request/steps.ts';
 import type { Reply } from '../results/reply.ts';
 import type { Pin } from '../tool/pins.ts';
+import { type AskingParts, asker } from './ask.ts';
+import { fetchPreview } from './preview.ts';
+import { approvalNeeded, approvalRefused, refuseHopeless } from './refusals.ts';
 
 type Approvable = JudgedCall & Approved;
+type MakePreview = () => Promise<MadePreview | undefined>;
 
-/** It covers the pin and who approves, so that no approval outlives a deploy that changes either. */
-function callDigest({ args }: JudgedCall, { service, name, digest, policy }: Pin): string {
-  // As JSON, a long number and its digits as text would be one.
-  const typed = mapLeaves(args, (leaf) => `${leaf instanceof ExactNumber ? 'number' : typeof leaf} ${leaf}`);
-  return jsonDigest([service.name, name, digest, policy.approval, typed]);
+export interface ApprovalParts extends AskingParts {
+  /** The MCP Lambda, asked only what a call would do. */
+  previews: Upstream;
+  addToCount: AddToCount;
+  redact: Redactor;
+  now: () => number;
 }
 
-function defaultsLeftOut(args: JsonObject, { schema: { properties } }: Pin): JsonObject {
-  const stated = Object.entries(isObject(properties) ? properties : {}).flatMap(([name, schema]) =>
-    isObject(schema) && 'default' in schema && !Object.hasOwn(args, name) ? [[name, schema.default]] : [],
-  );
-  return Object.fromEntries(stated);
-}
-
-function approvalNeeded({ request }: Approval, { policy: { approval } }: Pin, origin: string): Failure {
-  const spent = request.isRepeat ? 'An approval of this very call was used already, so it may have run. ' : '';
-  const who = typeof approval === 'object' ? `another person (${approval.by?.join(' or ')})` : 'they';
-  return new Failure('forbidden', 'approval needed', {
-    hint: `${spent}Show the user this url, where ${who} can approve the call within ten minutes. Once the user says that it is approved, repeat the call with the very same arguments.`,
-    forModel: true,
-    fields: { url: `${origin}${OAUTH_PATHS.approval}/${request.id}` },
-    audit: { approvalId: request.id },
-  });
-}
-
-function refusal(error: string, hint: string): Failure {
-  return new Failure('forbidden', error, { hint, forModel: true });
+export interface ApprovalSteps {
+  /** Refuses a call whose tool has `approval`, until a person has approved these very arguments on our page. */
+  requireApproval: Step<Approvable>;
+  /** Uses the approval up, and notes how the call ended. It follows the last check, so a refused call keeps it. */
+  spendApproval: Step<Approvable>;
 }
 
 /** With no report, the MCP Lambda refused before any tool ran. Once a hosted tool has begun, its own code may have acted. */
 function neverBegan({ pin }: Approvable, { status, report }: Reply): boolean {
   if (!report) return status >= 400;
-  return Boolean(report.notBegun || (report.url && pin?.service.kind !== 'hosted'));
+  return Boolean(report.notBegun || report.notDone || (report.url && pin?.service.kind !== 'hosted'));
 }
 
 /** The upstream was not reached or turned the call away, the tool has left its pin, or the caller has no account there. */
@@ -53,68 +54,98 @@ function changedNothing({ notDone, code, fields }: Failure): boolean {
   return notDone || code === 'unknown_tool' || fields?.url !== undefined;
 }
 
-export interface ApprovalSteps {
-  /** Refuses a call whose tool has `approval`, until a person has approved these very arguments on our page. */
-  requireApproval: Step<Approvable>;
-  /** Uses the approval up. It comes after the last check, so that a call which is refused there keeps it. */
-  spendApproval: Step<Approvable>;
+function auditOf({ request: { id }, verdict, withdrawal }: Approval): ApprovalAudit {
+  const last = withdrawal ?? verdict;
+  return { approvalId: id, approval: last && { id, ...last } };
 }
 
-export function approvalSteps(callers: Table, origin: string): ApprovalSteps {
-  async function check(call: Approvable, pin: Pin): Promise<void> {
-    const { id: principal, kind, name, client } = call.caller.principal;
-    if (kind !== 'person' && pin.policy.approval === 'caller') {
-      const hint =
-        "Retrying will not help: a person must call it, or an operator must set the tool's approval to { by }.";
-      throw refusal(`${pin.name} needs its caller's approval, and only a person can give that`, hint);
-    }
-    call.approvalAudit = undefined;
-    const approval = await findOrAsk(callers, callDigest(call, pin), {
-      principal,
-      name,
-      client,
-      service: pin.service.name,
-      tool: pin.name,
-      arguments: stringifyJson(call.args),
-      defaults: stringifyJson(defaultsLeftOut(call.args, pin)),
-      askedAt: call.startedAt,
+function askedAudit({ until, notified, request }: Approval, preview: MadePreview | undefined): ApprovalAudit['asked'] {
+  return { lapsesAt: new Date(until).toISOString(), preview: preview?.shown, notified, earlier: request.earlier };
+}
+
+export function approvalSteps(parts: ApprovalParts): ApprovalSteps {
+  const { callers, origin, previews, addToCount, redact, now } = parts;
+  const ask = asker(parts);
+  const granted = new WeakMap<Approvable, Approval>();
+
+  /** A request's preview reads from the API before anyone has agreed, so the tool's rate bounds those too, apart. */
+  function firstPreview(call: Approvable, pin: Pin): MakePreview {
+    return remember(async () => {
+      if (pin.hasPreview) await countAgainstRate(addToCount, call, 'preview');
+      return fetchPreview(previews, call, pin);
     });
-    if (!approval) {
-      const hint = `${MAX_PENDING} calls wait for approval already. Each goes when it is approved or denied, or after ten minutes.`;
-      throw refusal('too many approvals are pending', hint);
-    }
-    const { request, verdict, state } = approval;
-    if (!verdict) throw approvalNeeded(approval, pin, origin);
-    call.approvalAudit = { approvalId: request.id, approval: { id: request.id, ...verdict } };
-    if (state !== 'approved') {
-      throw refusal('approval denied', 'A person denied this call. Do not repeat it or work around it: tell the user.');
-    }
   }
 
-  async function spend({ approvalAudit, caller, startedAt }: Approvable): Promise<boolean> {
-    const approval = approvalAudit?.approval;
-    if (!approval) return false;
-    const isVoid =
-      approval.by !== caller.principal.id &&
-      (await isRevoked(callers, approval.by).catch(asOutage('revocations could not be checked')));
-    return (await useApproval(callers, approval.id, startedAt)) && !isVoid;
+  /** Gives an approval that is yet to be used, and throws in any other case. */
+  async function check(call: Approvable, pin: Pin, preview: MakePreview): Promise<Approval> {
+    call.approvalAudit = undefined;
+    const { approval, isNew } = await ask(call, pin, preview);
+    call.approvalAudit = { ...auditOf(approval), asked: isNew ? askedAudit(approval, await preview()) : undefined };
+    if (approval.state === 'approved') return approval;
+    if (['denied', 'withdrawn'].includes(approval.state)) throw approvalRefused(approval, now());
+    const lastRun = await readApproval(callers, approval.request.lastRunId, now());
+    throw approvalNeeded(call, approval, lastRun, origin);
   }
 
-  /** If this fails, the approval stays used. */
-  async function giveBack({ approvalAudit }: Approvable): Promise<void> {
-    const approval = approvalAudit?.approval;
-    if (approval) await returnApproval(callers, approval.id).catch(() => false);
+  async function whyCancelled({ request, verdict }: Approval, preview: MakePreview): Promise<Cancellation | undefined> {
+    if (verdict && verdict.by !== request.principal) {
+      if (await isRevoked(callers, verdict.by).catch(asOutage('revocations could not be checked'))) return 'void';
+    }
+    return (await preview())?.digest === request.previewDigest ? undefined : 'outdated';
   }
+
+  async function spend(call: Approvable, approval: Approval, preview: MakePreview): Promise<boolean> {
+    const { id } = approval.request;
+    const cancellation = await whyCancelled(approval, preview);
+    if (cancellation) await cancelApproval(callers, id, cancellation);
+    if (cancellation || !(await useApproval(callers, id, call.requestId, now()))) return false;
+    // The use is written before this is read, so a withdrawal is either seen here or finds the approval used.
+    if (!(await hasItem(callers, 'withdrawn', id))) return true;
+    await returnApproval(callers, id, call.requestId, { outcome: 'refused', reason: null, at: now() });
+    return false;
+  }
+
+  /** If this fails, the approval stays used, and its page says that the outcome is unknown. */
+  async function end(call: Approvable, { outcome, reason }: Report, isKept: boolean): Promise<void> {
+    const id = granted.get(call)?.request.id;
+    const ending = { outcome, reason: reason && clip(redact(reason), 256), at: now() };
+    if (id) await (isKept ? returnApproval : noteEnding)(callers, id, call.requestId, ending).catch(() => false);
+  }
+
+  const reportOn = ({ kind, message }: Failure): Report => ({ outcome: kind.outcome, reason: message });
 
   return {
-    requireApproval: { before: (call) => (call.pin?.policy.approval ? check(call, call.pin) : undefined) },
+    requireApproval: {
+      async before(call) {
+        if (!call.pin?.policy.approval) return;
+        refuseHopeless(call, call.pin);
+        granted.set(call, await check(call, call.pin, firstPreview(call, call.pin)));
+      },
+    },
     spendApproval: {
       async before(call) {
-        // Another call used it first, or its approver has been revoked. Looking again asks anew, and so throws.
-        while (call.pin?.policy.approval && !(await spend(call))) await check(call, call.pin);
+        const { pin } = call;
+        let approval = granted.get(call);
+        if (!pin || !approval) return;
+        const preview = remember(() => fetchPreview(previews, call, pin));
+        async function keep(error: unknown): Promise<never> {
+          await end(call, reportOn(Failure.from(error)), true);
+          throw error;
+        }
+        // Another call used it first, or it no longer holds. Looking again then asks anew, and so throws.
+        while (!(await spend(call, approval, preview).catch(keep))) {
+          approval = await check(call, pin, preview);
+          granted.set(call, approval);
+        }
       },
-      after: (call, reply) => (neverBegan(call, reply) ? giveBack(call) : undefined),
-      onError: (call, failure) => (changedNothing(failure) ? giveBack(call) : undefined),
+      after(call, reply) {
+        if (!granted.has(call)) return;
+        const { outcome, reason } = reportOf(reply);
+        // A remote tool's own words are all that says why it failed.
+        const result = outcome === 'error' && call.pin?.service.kind === 'remote' && reply.body?.result;
+        return end(call, { outcome, reason: (result && startOfResult(result)) || reason }, neverBegan(call, reply));
+      },
+      onError: (call, failure) => end(call, reportOn(failure), changedNothing(failure)),
     },
   };
 }

@@ -56,7 +56,7 @@ function askToConnect(origin: string, service: string, { principal }: Caller, la
   return new Failure('forbidden', message, { hint, fields: { url }, forModel: true, notDone: true });
 }
 
-function refuseOthers(service: string, { principal: { kind } }: Caller): never {
+export function refuseOthers(service: string, { principal: { kind } }: Caller): never {
   const who = kind === 'service' ? 'a service account' : 'an anonymous caller';
   const hint =
     'Retrying will not help: a person must make this call, or the operator can add a service with a shared key.';

@@ -1,88 +1,118 @@
+import { pastOf } from '../../approval/story.ts';
+import type { ApprovalTerms } from '../../core/approval.ts';
+import { clip } from '../../core/clip.ts';
 import { Failure } from '../../core/failure.ts';
-import { groupsRead, isNamedBy } from '../../core/principal.ts';
-import type { Policy } from '../../core/service.ts';
+import { groupsRead } from '../../core/principal.ts';
 import type { Person } from '../../identity/claims.ts';
 import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
-import { type ApprovalRequest, readApproval, storeVerdict } from '../../stores/approvals.ts';
+import type { Approval, Verdict } from '../../stores/approvals/approval.ts';
+import { readApproval, storeVerdict } from '../../stores/approvals/items.ts';
 import type { Visit } from '../pages/browser.ts';
-import { type Html, html } from '../pages/page.ts';
+import { html } from '../pages/page.ts';
 import { type Middleware, seeOther } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
 import { idAfter } from '../routes.ts';
-import { approvalStatus, approvalTitle, callDetails } from './view.ts';
+import { mayApprove, type OpenedRequest, type OpenRequest } from './requests.ts';
+import { MAX_REASON, showRequest } from './view.ts';
 
-type Approvers = NonNullable<Policy['approval']>;
+const ID_LENGTH = 36;
+const TOO_LATE = 'Your answer came too late, and changed nothing.';
+const NO_REASON = 'Nothing was approved: type your reason first.';
 
-function mayApprove(person: Person, { principal }: ApprovalRequest, approvers: Approvers): boolean {
-  if (approvers === 'caller' || !approvers.by) return person.id === principal;
-  return person.id !== principal && approvers.by.some((holder) => isNamedBy(person, holder));
-}
-
-function choices(here: Visit, request: ApprovalRequest, approvers: Approvers): Html {
-  const deny = html`<button name="decision" value="deny">Deny</button>`;
-  if (mayApprove(here.person, request, approvers)) {
-    return html`<p>An assistant may be obeying text that it has read. Approve only what was really asked of it.</p>
-${here.form(html`<button class="primary" name="decision" value="approve">Approve</button>${deny}`)}`;
-  }
-  const others = approvers === 'caller' ? [] : (approvers.by ?? []);
-  return html`<p class="warning">You cannot approve your own call. Send the link of this page to ${others.join(' or ')}.</p>${here.form(deny)}`;
-}
+const ALL_REQUESTS = html`<nav><a class="button" href="${OAUTH_PATHS.approvals}">All requests</a></nav>`;
 
 function showUnknown(here: Visit): void {
-  const words = html`<p>It is over an hour old, or the link is not whole.</p><p><b>If the call is still wanted, have the assistant make it again, for a new link.</b></p>`;
-  here.show(404, 'This request has expired', words);
+  const words = html`<p>The link is not whole, the request is over a day old, or its tool has changed.</p><p><b>If the call is still wanted, have the assistant make it again, for a new link.</b></p>`;
+  here.show(404, 'This request is not known', html`${words}${ALL_REQUESTS}`);
 }
 
-function showNotYours(here: Visit, approvers: Approvers): void {
-  const cause =
-    approvers === 'caller'
-      ? 'Only the person whose assistant made the call can see it.'
-      : `It is for other people to approve. ${groupsRead(here.person)}`;
+function showNotYours(here: Visit, { by }: ApprovalTerms): void {
+  const cause = by
+    ? `It is for other people to approve. ${groupsRead(here.person)}`
+    : 'Only the person whose assistant made the call can see it.';
   here.show(403, 'This request is not for you', html`<p>${cause}</p>`);
 }
 
-/** The page on which a person sees one call, and approves or denies it. Who may is read from the config, each time. */
-export function decideApproval({ options, provider, visit }: Site): Middleware {
-  const { callers, endpoints, recordAction } = options;
+function verdictBy({ id, name }: Person, decision: Verdict['decision']): Verdict {
+  return { decision, by: id, name, at: new Date().toISOString() };
+}
 
-  function findApprovers({ service, tool }: ApprovalRequest): Approvers | undefined {
-    const found = endpoints.flatMap(({ services }) => services).find(({ name }) => name === service);
-    return found?.tools.find(({ name }) => name === tool)?.policy.approval;
+/** Whether things now stand as this answer wanted, whoever gave the same one first. */
+function isHeeded(isYes: boolean, { verdict, withdrawal, usedAt }: Approval): boolean {
+  if (isYes) return verdict?.decision === 'approved' && !withdrawal;
+  return verdict?.decision === 'denied' || (withdrawal !== undefined && !usedAt);
+}
+
+/** The page on which a person sees one call and what has become of it, and approves or denies it. */
+export function decideApproval({ options, provider, visit }: Site, open: OpenRequest): Middleware {
+  const { callers, telemetry } = options;
+  const { notify, record, redact } = options.verdicts;
+
+  /** A denial that finds an unused approval withdraws it. */
+  async function deny(person: Person, { request, state }: Approval): Promise<void> {
+    if (state === 'waiting' && (await storeVerdict(callers, request, verdictBy(person, 'denied')))) return;
+    const current = await readApproval(callers, request.id, Date.now());
+    // A run that is under way may yet give its approval back.
+    const isUnspent = current?.state === 'approved' || current?.state === 'running';
+    if (isUnspent) await storeVerdict(callers, request, verdictBy(person, 'withdrawn'));
   }
 
-  async function decide(person: Person, request: ApprovalRequest, action: 'approve' | 'deny'): Promise<void> {
-    const { id, principal, service, tool } = request;
-    const decision = action === 'approve' ? 'approved' : 'denied';
-    const verdict = { decision, by: person.id, name: person.name, at: new Date().toISOString() } as const;
-    if (await storeVerdict(callers, id, verdict)) {
-      await recordAction(person, action, { approvalId: id, principal, service, tool });
+  async function breakGlass(person: Person, { approval, terms }: OpenedRequest, reason: string): Promise<void> {
+    // First, so that no fault can leave the verdict without its alarm.
+    telemetry.count('BrokenGlass', 1);
+    const verdict = { ...verdictBy(person, 'approved'), breakGlass: clip(redact(reason), MAX_REASON) };
+    const isFirst = await storeVerdict(callers, approval.request, verdict);
+    if (isFirst && terms.notify) await notify(terms.notify, approval.request, 'break-glass');
+  }
+
+  async function answer(person: Person, opened: OpenedRequest, decision: string | null, reason: string): Promise<void> {
+    const { request, state } = opened.approval;
+    if (decision === 'deny') return deny(person, opened.approval);
+    if (decision === 'approve') {
+      if (!mayApprove(person, opened)) throw new Failure('forbidden', 'you cannot approve your own call');
+      if (state === 'waiting') await storeVerdict(callers, request, verdictBy(person, 'approved'));
+      return;
     }
+    if (decision !== 'break-glass') throw new Failure('invalid_request', 'the form has no decision');
+    if (!opened.terms.breakGlass || person.id !== request.principal) {
+      throw new Failure('forbidden', 'you cannot break the glass for this call');
+    }
+    if (state === 'waiting') await breakGlass(person, opened, reason);
+  }
+
+  async function show(here: Visit, opened: OpenedRequest, remark: string | undefined, status?: number): Promise<void> {
+    const { approval } = opened;
+    const now = Date.now();
+    const [client, lastRun] = await Promise.all([
+      // The name is a courtesy: the client's id is shown in any case.
+      provider.Client.find(approval.request.client).catch(() => undefined),
+      readApproval(callers, approval.request.lastRunId, now),
+      record(approval),
+    ]);
+    const [isApprover, past] = [mayApprove(here.person, opened), pastOf(approval, lastRun, now)];
+    showRequest(here, { ...opened, isApprover, past, clientName: client?.clientName, remark, now }, status);
   }
 
   return async (context, next) => {
-    const id = idAfter(OAUTH_PATHS.approval, context.path);
+    // A chat may take the mark after a link for a part of it.
+    const id = idAfter(OAUTH_PATHS.approval, context.path)?.slice(0, ID_LENGTH);
+    if (context.path === OAUTH_PATHS.approval) return seeOther(context, OAUTH_PATHS.approvals);
     if (!id) return next();
     const here = await visit(context);
     if (!here) return;
-    const approval = id.length <= 64 ? await readApproval(callers, id, Date.now()) : undefined;
-    const approvers = approval && findApprovers(approval.request);
-    if (!approvers) return showUnknown(here);
+    const opened = await open(id, Date.now());
+    if (!opened) return showUnknown(here);
     const { person, posted } = here;
-    const { request, state } = approval;
-    const isApprover = mayApprove(person, request, approvers);
-    if (!isApprover && person.id !== request.principal) return showNotYours(here, approvers);
+    const { request, state } = opened.approval;
+    if (!mayApprove(person, opened) && person.id !== request.principal) return showNotYours(here, opened.terms);
+    if (!posted) return show(here, opened, 'late' in context.query && state !== 'waiting' ? TOO_LATE : undefined);
 
-    if (posted) {
-      const action = posted.get('decision');
-      if (action !== 'approve' && action !== 'deny') throw new Failure('invalid_request', 'the form has no decision');
-      if (action === 'approve' && !isApprover) throw new Failure('forbidden', 'you cannot approve your own call');
-      if (state === 'pending') await decide(person, request, action);
-      return seeOther(context, context.path);
-    }
-    // The name is a courtesy: the client's id is shown in any case.
-    const client = await provider.Client.find(request.client).catch(() => undefined);
-    const body = html`${approvalStatus(approval)}${callDetails(approval, client?.clientName)}
-${state === 'pending' && choices(here, request, approvers)}`;
-    here.show(200, approvalTitle(approval), body);
+    const [decision, reason] = [posted.get('decision'), posted.get('reason')?.trim() ?? ''];
+    if (decision === 'break-glass' && !/[\p{L}\p{N}]/u.test(reason)) return show(here, opened, NO_REASON, 400);
+    await answer(person, opened, decision, reason);
+    const after = await readApproval(callers, id, Date.now());
+    if (after) await record(after);
+    const isLate = after && !isHeeded(decision !== 'deny', after);
+    seeOther(context, `${OAUTH_PATHS.approval}/${id}${isLate ? '?late' : ''}`);
   };
 }

@@ -1,77 +1,117 @@
-import { parseJson, stringifyJson, withExactNumbers } from '../../core/json.ts';
-import { APPROVAL_MS, type Approval } from '../../stores/approvals.ts';
+import { fromNow, storyOf, whoWasTold } from '../../approval/story.ts';
+import type { ApprovalTerms } from '../../core/approval.ts';
+import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
+import type { Approval, ApprovalState, AskedCall } from '../../stores/approvals/approval.ts';
+import type { Visit } from '../pages/browser.ts';
 import { type Html, html } from '../pages/page.ts';
+import { exactText } from './exact-text.ts';
+import { argumentList, changeList } from './values.ts';
 
-/** All that takes no ink or passes for a space, and what a pile of accents could cover other text with. */
-const UNSEEN = /((?:(?![ \n])[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc]|(?<=\p{M}{2})\p{M})+)/u;
+export const MAX_REASON = 300;
 
-/** Indentation may add this much. Deep nesting would otherwise make a small value into megabytes. */
-const MAX_INDENT_LENGTH = 64 * 1024;
+const STATE_TITLES: Record<ApprovalState, string> = {
+  waiting: 'Waiting',
+  approved: 'Approved',
+  denied: 'Denied',
+  withdrawn: 'Withdrawn',
+  lapsed: 'Lapsed',
+  outdated: 'Outdated',
+  void: 'No longer valid',
+  running: 'The call is running',
+  ran: 'The call ran',
+  failed: 'The call failed',
+  unknown: 'The outcome is unknown',
+};
 
-function escaped(text: string): string {
-  return text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+export function stateTitle({ state, ending }: Approval): string {
+  return state === 'approved' && ending ? 'The call failed, and may be tried again' : STATE_TITLES[state];
 }
 
-/** Text in which every invisible character is spelled out and marked. */
-function exactText(text: string): Html {
-  return html`${text.split(UNSEEN).map((part, at) => (at % 2 ? html`<mark>${escaped(part)}</mark>` : part))}`;
+const ASK_AGAIN = 'If it is still wanted, have the assistant make the call again.';
+const WHAT_NEXT: Partial<Record<ApprovalState, string>> = {
+  approved: 'Whoever asked can now tell the assistant to go on.',
+  lapsed: ASK_AGAIN,
+  outdated: ASK_AGAIN,
+  void: ASK_AGAIN,
+  running: 'Reload this page to see how it ends.',
+  unknown: 'Look whether it took effect before it is tried again.',
+};
+
+/** One request, as one person may see it. */
+export interface RequestView {
+  approval: Approval;
+  call: AskedCall;
+  terms: ApprovalTerms;
+  isApprover: boolean;
+  /** What came before it. */
+  past: string;
+  clientName: string | undefined;
+  /** About the answer that this person has just given. */
+  remark: string | undefined;
+  now: number;
 }
 
-/** As JSON, so that a value's type and its ends show. A line break in a text is both spelled out and made. */
-function exactValue(value: unknown): Html {
-  const [compact, indented] = [stringifyJson(value), stringifyJson(value, 2)];
-  const json = indented.length - compact.length <= MAX_INDENT_LENGTH ? indented : compact;
-  // One break for a run of them, or blank lines could push the rest of a text out of sight.
-  return exactText(json.replace(/(?:\\n)+|\\./g, (escapes) => (escapes.startsWith('\\n') ? `${escapes}\n` : escapes)));
+/** The preview's sentence, or else the first of the tool's description, which leaves the rest. */
+export function headline({ request }: Approval, { preview, description }: AskedCall): [string, string?] {
+  if (preview) return [preview.summary];
+  if (!description) return [`Call ${request.tool} in ${request.service}`];
+  const end = /(?<=\w\w[.!?])\s+(?=\p{Lu})|\n/u.exec(description)?.index;
+  return end ? [description.slice(0, end), description.slice(end).trim()] : [description];
 }
 
-/** A row for each member of a JSON object. Nothing is cut. */
-function argumentRows(json: string, note?: string): Html[] {
-  return Object.entries(withExactNumbers(parseJson(json), json) as object).map(
-    ([name, value]) =>
-      html`<dt>${exactText(JSON.stringify(name).slice(1, -1))}${note && html` <i>${note}</i>`}</dt><dd><pre>${exactValue(value)}</pre></dd>`,
-  );
+const warning = (text: string | undefined): Html | false => !!text && html`<p class="warning">${exactText(text)}</p>`;
+const DENY = html`<button name="decision" value="deny">Deny</button>`;
+
+function glass(here: Visit): Html {
+  return html`<details><summary>It is an emergency, and nobody answers</summary>
+<p>You can approve it yourself. That raises an alarm, and is marked in the audit with your reason.</p>
+${here.form(html`<label class="wide">Your reason<textarea name="reason" required maxlength="${String(MAX_REASON)}"></textarea></label><button name="decision" value="break-glass">Break the glass</button>`)}</details>`;
 }
 
-function utc(time: number | string): string {
-  return `${new Date(time).toISOString().slice(11, 16)} UTC`;
-}
-
-export function approvalTitle({ request: { service, tool }, state }: Approval): string {
-  return {
-    pending: `Approve ${tool} in ${service}?`,
-    approved: 'Approved',
-    denied: 'Denied',
-    used: 'This approval has been used',
-    expired: 'This request has expired',
-  }[state];
-}
-
-/** Where the request stands, and what comes next. */
-export function approvalStatus({ request, verdict, state }: Approval): Html {
-  if (state === 'pending') {
-    const repeat = html`<p class="warning">The very same call was approved a few minutes ago, and may have run. Approving it again lets it run once more.</p>`;
-    return html`${request.isRepeat && repeat}<p>Nothing has been done yet. The request lapses at ${utc(request.askedAt + APPROVAL_MS)}.</p>`;
+function choices(here: Visit, { approval, terms, isApprover }: RequestView): Html {
+  if (isApprover) {
+    return html`${here.form(html`<button class="primary" name="decision" value="approve">Approve</button>${DENY}`)}
+<small>An assistant may be obeying text that it has read. Approve only what was really asked of it.</small>`;
   }
-  const next = {
-    approved: 'Tell the assistant to go on. It can make this call once, within ten minutes of that.',
-    denied: 'The call will not run.',
-    used: 'It cannot be used again.',
-    expired: 'The call did not run. If it is still wanted, have the assistant make it again, for a new link.',
-  }[state];
-  const said = verdict && html`<bdi>${exactText(verdict.name)}</bdi> ${verdict.decision} it at ${utc(verdict.at)}. `;
-  return html`<p>${said}<b>${next}</b></p>`;
+  const others = terms.by?.join(' or ');
+  const next = approval.notified === 'sent' ? `It waits for ${others}.` : `Send the link of this page to ${others}.`;
+  return html`${warning(`Another person must approve your call. ${whoWasTold(approval, !!terms.notify)} ${next}`)}
+${here.form(DENY)}${terms.breakGlass && glass(here)}`;
 }
 
-export function callDetails({ request }: Approval, clientName: string | undefined): Html {
-  const rows = [
-    ...argumentRows(request.arguments),
-    ...argumentRows(request.defaults, 'not given: this is its default'),
-  ];
+/** It takes two taps, so that the second of a double tap on Approve cannot land on it. */
+function withdrawing(here: Visit): Html {
+  return html`<details><summary>Stop it before it runs</summary>${here.form(html`<button name="decision" value="deny">Withdraw the approval</button>`)}</details>`;
+}
+
+function origins({ approval: { request }, clientName }: RequestView): Html {
   return html`<dl>
+<dt>Tool</dt><dd>${request.service}/${request.tool}</dd>
 <dt>Asked by</dt><dd><bdi>${exactText(request.name)}</bdi><small>${exactText(request.principal)}</small></dd>
 <dt>Through</dt><dd><bdi>${exactText(clientName ?? request.client)}</bdi>${clientName && html`<small>${exactText(request.client)}</small>`}</dd>
-<dt>Tool</dt><dd>${request.service}/${request.tool}</dd>
-</dl>
-${rows.length > 0 ? html`<dl class="arguments">${rows}</dl>` : html`<p>It has no arguments.</p>`}`;
+</dl>`;
+}
+
+export function showRequest(here: Visit, view: RequestView, status = 200): void {
+  const { approval, call, past, remark, now } = view;
+  const { request, state } = approval;
+  const [sentence, rest] = headline(approval, call);
+  const [heading, args] = [exactText(sentence), argumentList(call, now)];
+  const judged = call.preview ? changeList(call.preview, now) : args;
+  const exact = html`${call.preview && html`<h2>The exact arguments</h2>${args}`}${rest && html`<p>${exactText(rest)}</p>`}`;
+  const hasMarks = html`${heading}${judged}${args}`.markup.includes('<mark>');
+  const legend = hasMarks && html`<small>What is marked would be invisible, or would pass for another letter.</small>`;
+  const clock = new Date(now).toISOString().slice(11, 16);
+  const end = html`${origins(view)}<small>Times count from ${clock} UTC, when this page was made. <a href="${OAUTH_PATHS.approvals}">All requests</a></small>`;
+  const asked = html`Asked by <bdi>${exactText(request.name)}</bdi> ${fromNow(Math.min(request.askedAt, now), now)}.`;
+  const story = exactText(storyOf(approval, now));
+
+  if (state === 'waiting') {
+    const body = html`${warning(remark)}${warning(past)}<p>${asked} ${story}</p>${judged}${legend}${choices(here, view)}${exact}${end}`;
+    here.show(status, heading, body);
+    return;
+  }
+  const body = html`${warning(remark)}<p>${story} <b>${WHAT_NEXT[state]}</b></p>${state === 'approved' && withdrawing(here)}
+<h2>${heading}</h2><p>${asked}</p>${judged}${legend}${exact}${end}`;
+  here.show(status, stateTitle(approval), body);
 }

@@ -1,15 +1,18 @@
-import { hkdfSync, type KeyObject } from 'node:crypto';
+import { type ECDH, hkdfSync, type KeyObject } from 'node:crypto';
 import { ExternalSigningKey } from 'oidc-provider';
 import type { KmsKey } from '../../platform/aws/kms-key.ts';
+import { keyPairFrom } from '../../stores/encryption.ts';
 
 export interface Keys {
   signing: ExternalSigningKey;
   storage: Buffer;
   cookies: string;
+  /** The gateway seals each request for approval to its public half. */
+  approvals: ECDH;
 }
 
 /**
- * The three keys that come of the one in KMS. An RSA PKCS #1 v1.5 signature is deterministic (RFC 8017 §8.2), so that
+ * The keys that come of the one in KMS. An RSA PKCS #1 v1.5 signature is deterministic (RFC 8017 §8.2), so that
  * of a fixed text is a lasting secret which only a role that may sign can learn. No JWT's signed part is that text.
  */
 export async function loadKeys(key: KmsKey): Promise<Keys> {
@@ -22,5 +25,10 @@ export async function loadKeys(key: KmsKey): Promise<Keys> {
   }
 
   const signing = Object.assign(new SigningKey(), { alg: 'RS256' });
-  return { signing, storage: derive('storage'), cookies: derive('cookies').toString('hex') };
+  return {
+    signing,
+    storage: derive('storage'),
+    cookies: derive('cookies').toString('hex'),
+    approvals: keyPairFrom(derive('approvals')),
+  };
 }

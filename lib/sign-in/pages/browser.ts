@@ -10,6 +10,9 @@ import { type Html, html, page } from './page.ts';
 import { postedForm, readCookie, setCookie, showPage, type WebContext } from './respond.ts';
 
 const COOKIE = 'browser';
+/** In the query of the page to which a person returns, when their form came with no session. */
+const UNSENT = 'unsent';
+const NOT_TAKEN = html`<p class="warning">You had to sign in again, so your answer was not taken. Give it once more.</p>`;
 
 /** A signed-in person at one of our pages. */
 export interface Visit {
@@ -19,7 +22,7 @@ export interface Visit {
   posted: URLSearchParams | undefined;
   /** A form that posts these controls to this page. */
   form(controls: Html): Html;
-  show(status: number, title: string, body: Html): void;
+  show(status: number, title: string | Html, body: Html): void;
 }
 
 /** Gives `undefined` when it has sent the browser to the provider, from where it returns to this URL with a GET. */
@@ -50,10 +53,15 @@ export function visitor(store: GrantStore, signIns: SignIns, { origin, teamProvi
     const posted = postedForm(context, origin);
     const query = new URLSearchParams(context.querystring);
     if (wantsOtherAccount(context)) query.delete('account');
+    const isUnsent = query.has(UNSENT) && !posted;
+    query.delete(UNSENT);
     const here = query.size > 0 ? `${context.path}?${query}` : context.path;
     const secret = wantsOtherAccount(context) ? undefined : readCookie(context, COOKIE);
     const person = secret && (await findPerson(secret));
-    if (!person) return void (await beginTrip(context, store, teamProvider, { page: here }));
+    if (!person) {
+      const back = posted ? `${here}${query.size > 0 ? '&' : '?'}${UNSENT}` : here;
+      return void (await beginTrip(context, store, teamProvider, { page: back }));
+    }
 
     const proof = createHash('sha256').update(`form ${secret}`).digest('base64url');
     if (posted && posted.get('proof') !== proof) {
@@ -66,7 +74,8 @@ export function visitor(store: GrantStore, signIns: SignIns, { origin, teamProvi
       posted,
       form: (controls) =>
         html`<form method="post" action="${here}"><input type="hidden" name="proof" value="${proof}">${controls}</form>`,
-      show: (status, title, body) => showPage(context, status, page(title, html`${body}${footer}`)),
+      show: (status, title, body) =>
+        showPage(context, status, page(title, html`${isUnsent && NOT_TAKEN}${body}${footer}`)),
     };
   };
 }

@@ -17,12 +17,23 @@ dl { display: grid; grid-template-columns: max-content 1fr; margin: 0 0 1rem; bo
 dt, dd { margin: 0; padding: .625rem 0; border-top: 1px solid var(--line) }
 dt { padding-right: 1.25rem; color: var(--soft) }
 dd { font-weight: 600 }
-.arguments { display: block; border: 0 }
-.arguments dt { padding: .5rem 0 .25rem; border: 0; color: var(--text); font-weight: 600 }
-.arguments i { color: var(--soft); font-size: .8125rem; font-weight: 400 }
-.arguments dd { padding: 0; border: 0 }
-pre { margin: 0; padding: .5rem .75rem; border-radius: .5rem; background: var(--page); white-space: break-spaces;
-  font: .875rem/1.5 ui-monospace, monospace }
+.values, .values > div { display: flex; flex-wrap: wrap; column-gap: .75rem; margin: 0 }
+.values > div { flex-basis: 100%; align-items: baseline; padding: .375rem 0; border-top: 1px solid var(--line) }
+.values dt, .values dd { padding: 0; border: 0; font-weight: 400 }
+.values dt { color: var(--text); font-weight: 600 }
+.values dd + dd { flex-basis: 100% }
+.values i { color: var(--soft); font-size: .875rem; font-style: normal }
+.values ul { margin: 0; padding-left: 1rem }
+.values b { font-size: .875rem; white-space: nowrap }
+.members { display: flex; flex-wrap: wrap; gap: .125rem .75rem }
+.members .members { padding-left: .5rem; border-left: 2px solid var(--line) }
+code { display: inline-block; padding: 0 .375rem; border-radius: .25rem; background: var(--page); vertical-align: top;
+  white-space: break-spaces; font: .875rem/1.5rem ui-monospace, monospace }
+q::before, q::after { color: var(--soft) }
+.past { padding: 0 .25rem; background: var(--warn-back); color: var(--warn) }
+summary { padding: .5rem 0; cursor: pointer }
+textarea { display: block; width: 100%; min-height: 4.5rem; font: inherit }
+.values + p, .values + dl, small + dl, details + dl { margin-top: 1rem }
 mark { background: var(--warn-back); color: var(--warn); outline: 1px solid var(--warn) }
 small { display: block; color: var(--soft); font-size: .8125rem; font-weight: 400 }
 .warning { padding: .75rem 1rem; border-radius: .5rem; background: var(--warn-back); color: var(--warn) }
@@ -73,12 +84,13 @@ export function html(markup: TemplateStringsArray, ...parts: Part[]): Html {
   return { markup: String.raw({ raw: markup }, ...parts.map(toMarkup)) };
 }
 
-export function page(title: string, body: Html): string {
+export function page(title: string | Html, body: Html): string {
+  const words = { markup: toMarkup(title).replace(/<[^>]*>/g, '') };
   return html`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title}</title>
+<title>${words}</title>
 <style>${{ markup: STYLE }}</style>
 <main><header>notes-mcp</header><h1>${title}</h1>${body}</main>
 </html>`.markup;
