@@ -92,7 +92,7 @@ function refusal({ name, redact }: Reader, { status, text, movedTo }: ApiReply):
   const who = `the ${name} API`;
   if (status === 403) {
     const hint = "Retrying will not help: ask that API's owners for access.";
-    return new Failure('forbidden', `${who} does not allow you this (HTTP 403)`, { hint });
+    return new Failure('forbidden', `${who} does not allow you this (HTTP 403)`, { hint, notDone: true });
   }
   if (redact && (status === 404 || status === 410)) {
     return new Failure('not_found', `${who} found nothing there (HTTP ${status})`, { notDone: true });

@@ -16,7 +16,19 @@ const sending = (name, policy) =>
     run: ({ by }, { api }) => (api[by] ? api[by]({ path: ['doc'] }) : api.request(by, { path: ['doc'] })),
     ...policy,
   });
-const { stack, upstream } = documentStack([sending('silent', {}), sending('reading', { writes: false })]);
+const putting = (name, paths) =>
+  tool({
+    name,
+    description: 'Sends its requests at once.',
+    writes: true,
+    run: (_, { api }) => Promise.all(paths.map((path) => api.put({ path: [path], body: {} }))),
+  });
+const { stack, upstream } = documentStack([
+  putting('denied', ['forbidden']),
+  putting('half', ['doc', 'forbidden']),
+  sending('silent', {}),
+  sending('reading', { writes: false }),
+]);
 const call = async (service, name, args) => (await stack.call(name, args, { service })).value;
 beforeEach(() => void Object.assign(upstream, { stored: '{"doc":{}}', onWrite: undefined, writes: 0 }));
 
@@ -72,6 +84,33 @@ test.each(KINDS)('a write of the kind %s needs an approval, the switch on and a 
   expect(await save()).toEqual({ doc: 'new' });
   expect(onRecord).toMatchObject({ service, tool: 'save', outcome: 'unknown', arguments: { doc: 'new' } });
   expect([(await save()).error, upstream.writes]).toEqual(['approval needed', 1]);
+});
+
+describe('an approval', () => {
+  async function approved(service, name, args) {
+    await decideAt((await call(service, name, args)).url, { account: 'platform-dev' });
+    return () => call(service, name, args);
+  }
+
+  test.each(KINDS)('is kept when the upstream of the kind %s refuses the connection', async (service) => {
+    const save = await approved(service, 'save', { doc: 'later' });
+    await stack.servers[service].stop();
+    expect((await save().finally(stack.servers[service].resume)).error).toContain('could not be reached');
+    expect([await save(), upstream.writes]).toEqual([{ doc: 'later' }, 1]);
+  });
+
+  test('is kept when the API turns the call away', async () => {
+    const denied = await approved('hosted', 'denied', {});
+    expect([await denied(), await denied()]).toMatchObject(Array(2).fill({ error: expect.stringContaining('403') }));
+  });
+
+  test('is spent if another request of the call is still under way', async () => {
+    const half = await approved('hosted', 'half', {});
+    const held = new Promise((resolve) => onTestFinished(() => resolve()));
+    upstream.onWrite = () => held;
+    expect((await half()).error).toContain('the outcome is unknown');
+    expect((await half()).error).toBe('approval needed');
+  });
 });
 
 test("a read's record holds all that left for a remote server", async () => {

@@ -22,7 +22,8 @@ export function documentStack(moreTools = []) {
 
   const stack = shared(async () => {
     const [folder, server] = [tempFolder(), await startRemoteServer()];
-    const api = await serve(0, async ({ method, body }) => {
+    const api = await serve(0, async ({ method, target, body }) => {
+      if (target === '/forbidden') return { status: 403 };
       if (!['GET', 'HEAD'].includes(method)) await store(String(body));
       return { status: 200, headers: { 'content-type': 'application/json' }, body: upstream.stored };
     });
@@ -61,7 +62,12 @@ export function documentStack(moreTools = []) {
       remote: remote({ ...at(server), tools: { read: { writes: false }, ...writing({}) } }),
     };
     const started = await startInProcess({ config: { services }, settings: { NOTES_RATE_LIMIT: '10000' } });
-    return { ...started, spec, stop: () => Promise.all([started, api, server, folder].map((part) => part.stop())) };
+    return {
+      ...started,
+      spec,
+      servers: { hosted: api, openapi: api, remote: server },
+      stop: () => Promise.all([started, api, server, folder].map((part) => part.stop())),
+    };
   });
   return { stack, upstream };
 }
