@@ -7,7 +7,7 @@ import type { Caller } from '../../core/principal.ts';
 import type { StoredSecret } from '../../platform/aws/secrets.ts';
 import type { AwsAccess } from '../../platform/aws/signed.ts';
 import { type Outgoing, type Received, SendError, send } from '../../platform/http/send.ts';
-import { marker } from '../../safety/redact/redactor.ts';
+import { marker } from '../../safety/marks.ts';
 import { challengeParameter } from '../oauth-client/tokens.ts';
 import { clientCredentials } from './client-credentials.ts';
 import { awsProof, eksProof, keyProof, NO_PROOF, type Proof } from './proof.ts';

@@ -6,6 +6,7 @@ const KEY_LABEL = '[A-Z\\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----';
 const LINE_BREAK = String.raw`(?:[\s>#]|\\[nr]){1,64}`;
 const KEY_HEADER = String.raw`(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{1,80}`;
 const KEY_WITHOUT_END = String.raw`-----BEGIN ${KEY_LABEL}(?:${LINE_BREAK}${KEY_HEADER}){0,2}(?:${LINE_BREAK}[A-Za-z\d+/=]{16,})+(?:\r?\n[A-Za-z\d+/=]+$)?`;
+const PUTTY_LINES = String.raw`(?:[A-Za-z\d+/=]+${LINE_BREAK}){0,200}Private-(?:MAC|Hash): [\da-f]*|[A-Za-z\d+/=]+(?:${LINE_BREAK}[A-Za-z\d+/=]{16,})*`;
 
 /** Credentials that have no format of their own, known by where they stand. */
 export const CREDENTIALS: Detector[] = [
@@ -16,12 +17,14 @@ export const CREDENTIALS: Detector[] = [
     accepts: (block) => /[A-Za-z\d+/]{16}|-----\s+[A-Za-z\d+/=]+\s+-----END/.test(block),
   },
   { kind: 'private-key', pattern: new RegExp(KEY_WITHOUT_END, 'gm') },
+  // PuTTY's format. The lines before these are public.
+  { kind: 'private-key', pattern: new RegExp(String.raw`Private-Lines: \d{1,3}${LINE_BREAK}(${PUTTY_LINES})`, 'g') },
   {
     // scheme://user:password@host. A password may hold an @, so it runs to one that a dotted host follows, or the last.
     kind: 'password',
     pattern:
       /:\/\/[^\s:/?#"<>]{0,128}:(?!\d{1,5}[/?#,])((?:(?!:\/\/)[^\s"<>`]){1,256}?)(?=@(?:[\w-]{1,63}[.:][^\s@/"]{1,255}\/|[\w[$<{][^\s@"]{0,255}(?![^\s"])|[\w-]{1,63}\/[^\s@"]{255}))/g,
-    accepts: isLiteral,
+    accepts: (value) => isLiteral(value) && !value.startsWith('}}'),
   },
   // A token in place of the user, as in a Git remote or a Sentry address.
   { kind: 'token', pattern: /:\/\/([\w-]{20,256})(?=@)/g, accepts: looksOpaque },
@@ -35,7 +38,7 @@ export const CREDENTIALS: Detector[] = [
     // The same after a flag that takes both. `docker run -u 1000:1000` and `date -u +%H:%M` share it.
     kind: 'password',
     cue: /curl |smb/,
-    pattern: /\s(?:-[sSkfLiv]{0,4}[uU]|--user|--proxy-user)[ =]?["']?(?!\+)[^\s:%"']{0,64}[:%](?!\/\/)([^\s"'`\\]+)/g,
+    pattern: /\s(?:-[sSkfLiv]{0,4}[uU]|--user|--proxy-user)[ =]?["']?(?![+<])[^\s:%"']{0,64}[:%](?!\/\/)([^\s"'`\\]+)/g,
     accepts: (value) => isLiteral(value) && !/^\d{1,5}$|^[A-Z]+$/.test(value),
   },
   {
@@ -59,10 +62,14 @@ export const CREDENTIALS: Detector[] = [
   },
   // The signature of a pre-signed address, and a key in a query string.
   { kind: 'token', pattern: /[?&](?:sig|(?:x-\w{3,4}-)?signature|key|code)=([\w%+/=-]{20,})/gi, accepts: looksOpaque },
+  // A hash that can be cracked, as in /etc/shadow and .htpasswd.
+  { kind: 'password', pattern: /\$(?:[156789y]|2[abxy]|apr1|argon2i?d?|scrypt|pbkdf2[\w-]{0,8})\$[\w./+=,$]{20,}/g },
   {
-    // Any vendor's variable. Its name alone does not tell a credential from the key of a cache or a table.
-    kind: 'secret',
-    pattern: /_KEY(?<!(?:PUBLIC|PUB|CACHE|PARTITION|IDEMPOTENCY)_KEY)["']? ?[=:] ?["']?([\w+/=-]{16,})/g,
-    accepts: looksOpaque,
+    // A user and a password with a slash between, after an address or a label for both: `10.0.0.1 (admin/…)`.
+    kind: 'password',
+    cue: /\w\/\S/,
+    pattern:
+      /(?:\d\.\d{1,3}[ ,(]{1,2}|\/(?:pwd?|pass(?:wd|word)?)[ :(]{1,2}(?:[\d.]{7,15}\/)?)[a-z]{3,16}\/([^\s/,()]{7,64})(?![^\s,)])/gi,
+    accepts: (value) => /[A-Z]/.test(value) && (looksSecret(value) || looksChosen(value)),
   },
 ];

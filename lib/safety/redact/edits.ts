@@ -6,6 +6,7 @@ export interface Edit {
 }
 
 export function applyEdits(source: string, edits: Edit[]): string {
+  if (edits.length === 0) return source;
   const pieces = edits.map(({ start, text }, index) => source.slice(edits[index - 1]?.end, start) + text);
   return pieces.join('') + source.slice(edits.at(-1)?.end);
 }
@@ -41,19 +42,4 @@ export function editsBetween(source: string, redacted: string): Edit[] {
   }
   resumeAt(source.length, 0);
   return edits;
-}
-
-/** Moves edits of a JSON string's value to where that string is spelled, from the quote at `quote` in `json`. */
-export function throughEscapes(edits: Edit[], json: string, quote: number): Edit[] {
-  let spelled = quote + 1;
-  let read = 0;
-  const locate = (place: number) => {
-    for (; read < place; read++) spelled += json[spelled] !== '\\' ? 1 : json[spelled + 1] === 'u' ? 6 : 2;
-    return spelled;
-  };
-  return edits.map(({ start, end, text }) => ({
-    start: locate(start),
-    end: locate(end),
-    text: JSON.stringify(text).slice(1, -1),
-  }));
 }

@@ -1,107 +1,73 @@
 import { parseJson } from '../../core/json.ts';
-import { kindUnder } from './assignments.ts';
-import { KUBERNETES_SECRET } from './blocks.ts';
-import { applyEdits, type Edit, editsBetween, throughEscapes } from './edits.ts';
-import { kindBetween } from './nearby.ts';
-import { marker, type Redactor } from './redactor.ts';
-import { isLiteral } from './values.ts';
+import type { Branch, Data, Reading, Scalar } from './data.ts';
+import { applyEdits, type Edit } from './edits.ts';
+import type { Redactor } from './redactor.ts';
 
-/** How often JSON may stand in a string of other JSON. Each level is read anew, so a deeper one is withheld. */
-const MAX_LEVELS = 8;
-// A string with the colon that makes it a key, a number, or a brace. Nothing else in valid JSON matters here.
-const TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|-?\d[\d.eE+-]*|[{}]/g;
+const OPENING = /\{\s*["']|\[\s*["'{[]/g;
+// Single quotes are how Python and Ruby print the same data in a log.
+const TOKEN =
+  /[\s,:]*(?:("[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*')|(-?\d[\d.eE+-]*|[Tt]rue|[Ff]alse|null|None)|([[\]{}]))/y;
 
 /**
- * Redacts the strings, keys and numbers of a parsed value, and of any JSON text inside it. A number that is a secret
+ * Redacts the strings, keys and numbers of a parsed value, and any data inside its strings. A number that is a secret
  * becomes a string. The value is left as it is, and returned if it holds no secret. The caller bounds the depth.
  */
 export function redactJson<T>(value: T, redact: Redactor): T {
   const json = JSON.stringify(value) ?? '';
-  const edits = editsInJson(json, { redact, done: new Map() }, 0);
-  return edits.length === 0 ? value : JSON.parse(applyEdits(json, edits));
+  const clean = redact(json);
+  return clean === json ? value : JSON.parse(clean);
 }
 
-interface Job {
-  redact: Redactor;
-  /** Keys repeat, and a result holds each text twice. */
-  done: Map<string, Edit[]>;
-}
-
-interface Key {
-  name: string;
-  shown: string;
-  /** Where its closing quote stands. */
-  end: number;
-}
-
-const holdsJson = (text: string) => /^\s*[[{"]/.test(text) && parseJson(text) !== undefined;
-const withheld = (text: string, kind: string): Edit[] => [{ start: 0, end: text.length, text: marker(kind) }];
-
-function editsInString(text: string, job: Job, level: number): Edit[] {
-  let edits = job.done.get(text);
-  if (edits) return edits;
-  if (!holdsJson(text)) edits = editsBetween(text, job.redact(text));
-  else edits = level < MAX_LEVELS ? editsInJson(text, job, level + 1) : withheld(text, 'secret');
-  job.done.set(text, edits);
-  return edits;
-}
-
-function editsInJson(json: string, job: Job, level: number): Edit[] {
-  const edits: Edit[][] = [];
-  const open: Key[][] = [];
-  const holdsManifest = KUBERNETES_SECRET.test(json);
-  let previous = '';
-  for (const { 0: token, 1: quoted, 2: colon, index } of json.matchAll(TOKEN)) {
-    if (token === '{') open.push([]);
-    else if (token === '}') edits.push(numberTwins(open.pop() ?? []));
+/** Reads one value, as far as it is JSON: a log may have cut it short. `JSON.parse` would not say where each part is. */
+function readValue(text: string, from: number): { root: Data | undefined; end: number } {
+  const top: Branch = { items: [] };
+  const open = [top];
+  let end = from;
+  do {
+    TOKEN.lastIndex = end;
+    const [, quoted, bare, bracket] = TOKEN.exec(text) ?? [];
+    const value = quoted?.includes('\\') ? parseJson(quoted) : (quoted?.slice(1, -1) ?? bare ?? bracket);
+    if (typeof value !== 'string') break;
+    end = TOKEN.lastIndex;
+    const { keys, items } = open.at(-1) ?? top;
+    const isKey = keys?.length === items.length;
+    if (bracket === '}' || bracket === ']') open.pop();
+    else if (!bracket)
+      (isKey ? keys : items).push({ text: value, isBare: !quoted, start: end - (quoted ?? value).length, end });
+    else if (isKey) break;
     else {
-      const text: string = quoted ? JSON.parse(quoted) : token;
-      let own = editsInString(text, job, level);
-      const shown = applyEdits(text, own);
-      const keys = open.at(-1);
-      if (quoted && colon) keys?.push({ name: text, shown, end: index + quoted.length - 1 });
-      else {
-        const isData = holdsManifest && /^(?:data|stringData)$/.test(open.at(-2)?.at(-1)?.name ?? '');
-        const kind = isData && isLiteral(shown) ? 'secret' : kindInPlace(shown, open, previous);
-        previous = shown;
-        // A number under `token` or `secret` is a count.
-        if (kind && (quoted || kind === 'password') && !job.redact.keeps?.(text, kind)) own = withheld(text, kind);
-      }
-      if (own.length === 0) continue;
-      if (quoted) edits.push(throughEscapes(own, json, index));
-      else edits.push([{ start: index, end: index + token.length, text: JSON.stringify(applyEdits(text, own)) }]);
+      const branch = bracket === '{' ? { keys: [], items: [] } : { items: [] };
+      items.push(branch);
+      open.push(branch);
     }
+  } while (open.length > 1);
+  return { root: top.items[0], end };
+}
+
+function spellIn(json: string, edits: Edit[], { text, isBare, start, end }: Scalar): Edit[] {
+  if (isBare) return [{ start, end, text: JSON.stringify(applyEdits(text, edits)) }];
+  let [spelled, read] = [start + 1, 0];
+  const locate = (place: number) => {
+    for (; read < place; read++) spelled += json[spelled] !== '\\' ? 1 : json[spelled + 1] === 'u' ? 6 : 2;
+    return spelled;
+  };
+  return edits.map((edit) => ({
+    start: locate(edit.start),
+    end: locate(edit.end),
+    text: JSON.stringify(edit.text).slice(1, -1),
+  }));
+}
+
+/** A text that is JSON, or else the JSON that stands in it, as in a log line or a code block. */
+export function readJsonIn(text: string): Reading | undefined {
+  const isAll = /^\s*[[{"]/.test(text) && parseJson(text) !== undefined;
+  const roots: Data[] = [];
+  const opening = isAll ? /^/g : OPENING;
+  opening.lastIndex = 0;
+  for (let found = opening.exec(text); found; found = opening.exec(text)) {
+    const { root, end } = readValue(text, found.index);
+    if (root) roots.push(root);
+    opening.lastIndex = Math.max(end, found.index + 1);
   }
-  return edits.flat().sort((a, b) => a.start - b.start);
-}
-
-/** Judges a value by its key, by the key above that, and in `{"name": …, "value": …}` by the value before it. */
-function kindInPlace(value: string, open: Key[][], previous: string): string | undefined {
-  // The end of a key decides, and an array asks once for each item.
-  const [key = '', parent = ''] = [-1, -2].map((depth) => open.at(depth)?.at(-1)?.shown.slice(-64));
-  const name = /^(?:parameter)?value$/i.test(key) ? previous.slice(-64) : key;
-  // An environment variable's name is as sure as a key. Any other may be a form's field or a menu's entry.
-  const label = /^[A-Z\d_]+$/.test(name) ? name : key;
-  return (
-    kindUnder(label, value) ?? (/^\S{7,}$/.test(value) ? kindBetween(`${parent}: ${name}: `, value, '') : undefined)
-  );
-}
-
-/** Numbers the keys of one object that differed until they were redacted, or a parser would keep only the last. */
-function numberTwins(keys: Key[]): Edit[] {
-  const changed = keys.filter(({ name, shown }) => name !== shown);
-  if (changed.length === 0) return [];
-  const taken = new Set(keys.filter(({ name, shown }) => name === shown).map(({ name }) => name));
-  const counts = new Map<string, number>();
-  const suffixes = new Map<string, string>();
-  return changed.map(({ name, shown, end }) => {
-    while (!suffixes.has(name)) {
-      const count = (counts.get(shown) ?? 0) + 1;
-      const suffix = count > 1 ? ` (${count})` : '';
-      counts.set(shown, count);
-      if (!taken.has(shown + suffix)) suffixes.set(name, suffix);
-      taken.add(shown + suffix);
-    }
-    return { start: end, end, text: suffixes.get(name) ?? '' };
-  });
+  return roots.length > 0 ? { roots, isAll, spell: (edits, scalar) => spellIn(text, edits, scalar) } : undefined;
 }

@@ -1,11 +1,11 @@
 import type { Finding } from './detector.ts';
 import { HARMLESS, SECRET_LABELS } from './labels.ts';
-import { isName, looksChosen, looksOpaque, looksSecret } from './values.ts';
+import { isName, looksChosen, looksLikeKey, looksOpaque, looksSecret } from './values.ts';
 
 const IN_WORD = String.raw`[^\s"'\x60<>|,;:=(){}[\]\\\x80-\uffff]`;
 // An address or an entity to pass over; then a quoted value, or a word that is not plainly a word or a path.
 const CANDIDATE = new RegExp(
-  String.raw`(:\/\/[^\s"'<>]*|\barn:\S*|&\w{2,6};)|(?<=(["'\x60]))(?![\w.{$-]{0,64}(?:[a-z]{3}|[A-Z]{3})[=:,])[^\s"'\x60\\[\]]{8,256}(?=\2)|(?<!${IN_WORD}|\\)(?=${IN_WORD}{7})(?![A-Z]?(?:[a-z]{1,15}|[a-z]*[_./-][a-z_./-]*)(?!${IN_WORD}))${IN_WORD}+(?:==?(?!${IN_WORD}))?`,
+  String.raw`(:\/\/[^\s"'<>]*|\barn:\S*|\bENC\[\S*|\$\w*_[A-Z]{3,}\b\S*|&\w{2,6};)|(?<=(["'\x60]))(?![\w.{$-]{0,64}(?:[a-z]{3}|[A-Z]{3})[=:,])[^\s"'\x60\\[\]]{8,256}(?=\2)|(?<!${IN_WORD}|\\)(?=${IN_WORD}{7})(?![A-Z]?(?:[a-z]{1,15}|[a-z]*[_./-][a-z_./-]*)(?!${IN_WORD}))${IN_WORD}+(?:==?(?!${IN_WORD}))?`,
   'g',
 );
 const SURE = new RegExp(
@@ -13,8 +13,10 @@ const SURE = new RegExp(
   'g',
 );
 // Words that have other meanings too, and so count only for what follows within a few words.
-const VAGUE =
-  /(?:key|log ?in|creds|user\W+\w+|identified|jwt|cookie|admin|root|community|salt|\bpin|unseal|unlock|authtok|account|encrypt|hmac|seed)s?(?:[^\w\n@.]+\w+){0,3}$/;
+const VAGUE_WORDS = String.raw`key|log ?in|creds|user\W+\w+|identified|jwt|cookie|admin|root|community|salt|\bpin|unseal|unlock|authtok|account|encrypt|hmac|seed`;
+const VAGUE = new RegExp(String.raw`(?:${VAGUE_WORDS})s?(?:[^\w\n@.]+\w+){0,3}$`);
+/** Text without this says nothing of the value after it. */
+export const TELLING = new RegExp(`${SURE.source}|${VAGUE_WORDS}|auth`, 'i');
 // Where a password stands with no label: after a user's name, as in app:… or ("app", "…"), or after a one-letter flag.
 const PLACE = /(?:[\w*]:|\([^()[\n]*, ?["']|\w" "|\w \/ |\s-[A-Za-z] (?:\w+,)?["']?)$/;
 const ID_LABEL =
@@ -33,9 +35,10 @@ const LAST_MARKUP = /[\0-/:-@[-`{-~\u2013\u2014]+$/;
 const plain = (text = '') => text.replace(NOISE, ' ').replace(WORD_BREAK, ' ').toLowerCase();
 
 /** The kind of secret that `value` is, given the text on each side of it. */
-export function kindBetween(left: string, value: string, right: string): string | undefined {
+function kindBetween(left: string, value: string, right: string): string | undefined {
   if (isName(value) || HOST.test(value)) return undefined;
-  const isOpaque = looksOpaque(value) && !/^[a-z]*[/@]|^-/.test(value);
+  const isOpaque =
+    (looksOpaque(value) || (looksLikeKey(value) && !/[-.].*[a-z]{4}-/.test(value))) && !/^[a-z]*[/@]|^-/.test(value);
   const isSecret = looksSecret(value);
   if (!isSecret && !isOpaque && !looksChosen(value)) return undefined;
   const near = left.split(STOP).at(-1) ?? '';

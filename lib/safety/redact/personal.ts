@@ -25,6 +25,26 @@ function isCard(text: string): boolean {
   return luhn % 10 === 0;
 }
 
+const MEASURE =
+  /(?:^|[\W_])(?:values?|points|bytes|size|count|total|sum|min|max|avg|mean|first|last|seconds|[mun]s|nanos?|time(?:stamp)?|offset|ids?)$/i;
+
+/** Whether plain digits are a measurement or an id, by their labels or by the time before them. One in forty passes for a card. */
+export function isMeasure(labels: string[], previous = ''): boolean {
+  const words = labels.map((label) => label.replace(/(?<=[a-z])(?=[A-Z])/g, '_'));
+  if (words.some((label) => /card|(?<![a-z])(?:cc|pan)(?![a-z])/i.test(label))) return false;
+  return words.some((label) => MEASURE.test(label)) || /^1\d{9}(?:\d{3}|\.\d+)?$|^\d{4}-\d\d-\d\dT/.test(previous);
+}
+
+/** As in `free_bytes=…`, and in a sample of Prometheus, which follows its labels. */
+function isCardInText(digits: string, match: RegExpExecArray): boolean {
+  const lead = before(match, 64);
+  const word = /[\w.]*(?=[\s"':=,]*$)/.exec(lead)?.[0] ?? '';
+  const isFigure =
+    /^\d+$/.test(digits) &&
+    (/"\} $/.test(lead) || isMeasure([word], word) || /^ ?(?:bytes|ns)\b/.test(after(match, 7)));
+  return isCard(digits) && (!isFigure || /card/i.test(lead));
+}
+
 const isIssuedSsn = (text: string) => !/^(?:000|666|9)|^\d{3}00|0000$/.test(onlyDigits(text));
 
 function isPhone(text: string): boolean {
@@ -63,8 +83,11 @@ function isEmail(address: string, match: RegExpExecArray): boolean {
   return !isPattern && !isMachine.test(address) && !/^:[~/]/.test(after(match, 2)) && !isLogin.test(command);
 }
 
+/** The labels that make digits personal, however they are grouped. */
+export const NUMBER_LABEL = /phone|tel|mobile|cell|fax|sms|whatsapp|ssn|social/i;
+
 export const PERSONAL: Detector[] = [
-  { kind: 'card', pattern: alone(String.raw`\d{13,16}|\d{4}[ -]\d{6}[ -]\d{4,5}`), accepts: isCard },
+  { kind: 'card', pattern: alone(String.raw`\d{13,16}|\d{4}[ -]\d{6}[ -]\d{4,5}`), accepts: isCardInText },
   // Apart, because three digits after a card's sixteen may be its security code.
   { kind: 'card', pattern: alone(String.raw`\d{4}(?:[ \u00a0-]\d{4}){3}`), accepts: isCard },
   { kind: 'card', pattern: alone(String.raw`\d{4}(?:[ -]\d{4}){3}[ -]\d{3}`), accepts: isCard },

@@ -1,82 +1,117 @@
-import { ASSIGNMENTS } from './assignments.ts';
-import { findInManifests, findInTables } from './blocks.ts';
-import { CREDENTIALS } from './credentials.ts';
-import { detect, type Finding } from './detector.ts';
+import { isUtf8 } from 'node:buffer';
+import { marker } from '../marks.ts';
+import { editsInData } from './data.ts';
+import type { Finding } from './detector.ts';
+import { applyEdits, type Edit, editsBetween } from './edits.ts';
+import { createFinder, createKeeps, type Keeps, merge } from './finder.ts';
 import { removeHidden } from './hidden.ts';
-import { findNearLabels } from './nearby.ts';
-import { PERSONAL } from './personal.ts';
-import { TOKENS } from './tokens.ts';
-
-/** Whether a value that was found to be of `kind` is one that the team wants left as it is. */
-type Keeps = (value: string, kind: string) => boolean;
-
-const digitsAndStars = (text: string) => text.replace(/[^\d*]/g, '');
-
-/** Reads `redact.keep`. An entry is compared with a whole value, and its `*` stands for any run of characters. */
-function createKeeps(entries: readonly string[]): Keeps {
-  return (value, kind) => entries.some((entry) => spares(entry, value, kind));
-}
-
-function spares(entry: string, value: string, kind: string): boolean {
-  if (kind === 'email') return fits(entry.toLowerCase(), value.toLowerCase());
-  if (kind === 'phone' && /^[\d\s+().*-]+$/.test(entry)) {
-    // People group a number as they please, and leave out its country code.
-    const [wanted, found] = [digitsAndStars(entry), digitsAndStars(value).replace(/^0+/, '')];
-    return (
-      fits(wanted, digitsAndStars(value)) || (!value.startsWith('+') && found.length >= 8 && wanted.endsWith(found))
-    );
-  }
-  // `*@vendor.example` means addresses, and not a password that happens to end like one.
-  return entry.includes('@') ? entry === value : fits(entry, value);
-}
-
-/** No regular expression, whose time would grow as a power of the number of stars. */
-function fits(pattern: string, value: string): boolean {
-  const [first = '', ...parts] = pattern.split('*');
-  const last = parts.pop();
-  if (last === undefined) return pattern === value;
-  let from = first.length;
-  for (const part of parts) {
-    const at = value.indexOf(part, from);
-    if (at < 0) return false;
-    from = at + part.length;
-  }
-  return value.startsWith(first) && value.endsWith(last) && from <= value.length - last.length;
-}
+import { readJsonIn } from './json.ts';
+import { readYamlIn } from './yaml.ts';
 
 /** What `NOTES_REDACT` may hold. Every other kind is always redacted. */
 export const OPTIONAL_KINDS = ['email', 'phone'] as const;
 export type OptionalKind = (typeof OPTIONAL_KINDS)[number];
-/** `keeps` answers for a value that is a secret by its place alone, as under a JSON key. */
-export type Redactor = ((text: string) => string) & { keeps?: Keeps };
+export type Redactor = (text: string) => string;
 
-// Of two findings that start together, the earlier detector names the kind.
-const DETECTORS = [...TOKENS, ...CREDENTIALS, ...ASSIGNMENTS, ...PERSONAL];
-const SCANS = [findInTables, findInManifests, findNearLabels];
+/** A file in base64, on one line or wrapped as Git hosts and `base64` do. */
+const BASE64 =
+  /(?<![\w+/-])(?:[A-Za-z\d+/]{60,76}\r?\n(?:\+? {1,32})?(?=[A-Za-z\d+/=]+$))+[A-Za-z\d+/]*={0,2}|(?<![\w+/-])[A-Za-z\d+/]{16}[A-Za-z\d+/]*={0,2}/gm;
 
-// Replacing one secret can lay bare its neighbour, so passes repeat. The bound keeps the time linear.
+// Replacing one secret can lay bare its neighbour, so passes repeat. The bounds keep the time linear.
 const MAX_PASSES = 6;
+/** How often data may stand in a string of other data, or in base64. Each level is read anew, so a deeper one is withheld. */
+const MAX_LEVELS = 8;
 const MAX_CLEAN_NAMES = 2000;
 
-export function marker(kind: string): string {
-  return `[redacted: ${kind}]`;
+/** What a redactor knows before it has seen a text. */
+interface Rules {
+  find(text: string): Finding[];
+  keeps: Keeps;
+  /** The same keys and tool names come in every call. Only those that hold no secret are remembered. */
+  cleanNames: Set<string>;
+}
+
+function createRules(kinds: readonly OptionalKind[], keep: readonly string[]): Rules {
+  const keeps = createKeeps(keep);
+  const off = OPTIONAL_KINDS.filter((kind) => !kinds.includes(kind));
+  return { find: createFinder(off, keeps), keeps, cleanNames: new Set() };
+}
+
+const toEdits = (findings: Finding[]): Edit[] =>
+  merge(findings).map(({ kind, ...span }) => ({ ...span, text: marker(kind) }));
+const kindIn = ({ text }: Edit): string | undefined => /\[redacted: ([a-z-]+)/.exec(text)?.[1];
+
+/** Redacts one text. `apply` makes each round of edits to it. */
+function redactWith({ find, keeps, cleanNames }: Rules, input: string, apply: typeof applyEdits): string {
+  // Keys repeat, and a result holds each text twice.
+  const done = new Map<string, Edit[]>();
+  const lines = new Map<string, string>();
+
+  function inLine(line: string): string {
+    const shown = lines.get(line) ?? applyEdits(line, toEdits(find(line)));
+    lines.set(line, shown);
+    return shown;
+  }
+
+  function alone(text: string, level: number): Edit[] {
+    if (cleanNames.has(text) || /^[ -~]{0,3}$|^-?\d{1,12}(?:\.\d+)?$/.test(text)) return [];
+    let edits = done.get(text);
+    if (edits) return edits;
+    // Working the edits out afterwards is a search, which a single round can do without.
+    let first: Edit[] = [];
+    function note(source: string, round: Edit[]): string {
+      if (source === text) first = round;
+      return applyEdits(source, round);
+    }
+    const shown = level > MAX_LEVELS ? marker('secret') : settle(text, level, note);
+    edits = applyEdits(text, first) === shown ? first : editsBetween(text, shown);
+    done.set(text, edits);
+    if (shown === text && cleanNames.size < MAX_CLEAN_NAMES && /^\w{1,32}$/.test(text)) cleanNames.add(text);
+    return edits;
+  }
+
+  /** Base64 cannot be edited in part. It goes whole if it holds a credential, but not for an author's address. */
+  function findEncoded(text: string, level: number): Finding[] {
+    return [...text.matchAll(BASE64)].flatMap(({ 0: encoded, index }) => {
+      const bytes = Buffer.from(encoded.replace(/\n\+ /g, ''), 'base64');
+      const kinds = isUtf8(bytes) ? alone(bytes.toString(), level + 1).map(kindIn) : [];
+      const holdsSecret = kinds.some((kind) => kind && !OPTIONAL_KINDS.some((optional) => optional === kind));
+      return holdsSecret && !keeps(encoded, 'secret')
+        ? { kind: 'secret', start: index, end: index + encoded.length }
+        : [];
+    });
+  }
+
+  /** `source` once a pass finds nothing more. Only text built for the purpose never gets there. */
+  function settle(source: string, level: number, edit: typeof applyEdits): string {
+    const judges = { alone: (text: string) => alone(text, level + 1), inLine, keeps };
+    let text = source;
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      const before = text;
+      for (const read of [readJsonIn, readYamlIn]) {
+        const data = read(text);
+        const edits = data ? editsInData(data, judges) : [];
+        if (edits.length > 0) text = edit(text, edits);
+        if (data?.isAll) return text;
+        text = removeHidden(text);
+      }
+      const edits = toEdits([...find(text), ...findEncoded(text, level)]);
+      if (edits.length > 0) text = edit(text, edits);
+      if (text === before) return text;
+    }
+    return marker('secret');
+  }
+
+  return cleanNames.has(input) ? input : settle(input, 0, apply);
 }
 
 /**
- * Removes hidden characters, then replaces each secret with `[redacted: KIND]`. A second run changes nothing.
- * `keep` holds values to spare, in which `*` stands for any run of characters.
+ * Removes hidden characters, then replaces each secret with `[redacted: KIND]`. JSON and YAML are edited in place, and
+ * a second run changes nothing. `keep` holds values to spare, in which `*` stands for any run of characters.
  */
 export function createRedactor(kinds: readonly OptionalKind[], keep: readonly string[] = []): Redactor {
-  const find = createFinder(kinds, keep);
-  // The same keys and tool names come in every call. Only those that hold no secret are remembered.
-  const cleanNames = new Set<string>();
-  function redact(text: string): string {
-    if (cleanNames.has(text)) return text;
-    const shown = settle(text, find, replace) ?? marker('secret');
-    if (shown === text && cleanNames.size < MAX_CLEAN_NAMES && /^\w{1,32}$/.test(text)) cleanNames.add(text);
-    return shown;
-  }
-  return Object.assign(redact, { keeps: createKeeps(keep) });
+  const rules = createRules(kinds, keep);
+  return (text) => redactWith(rules, text, applyEdits);
 }
 
 /** Each secret that a redactor would replace in `text`, in the order of their lines, which count from 1. */
@@ -86,59 +121,19 @@ export function findSecrets(
   keep: readonly string[] = [],
 ): { kind: string; line: number }[] {
   const secrets: { kind: string; line: number }[] = [];
-  const breaksIn = (part: string) => part.replace(/[^\n]+/g, '');
-  settle(text, createFinder(kinds, keep), (visible, findings) => {
+  redactWith(createRules(kinds, keep), text, (source, edits) => {
+    const breaksIn = (start: number | undefined, end: number) => source.slice(start, end).replace(/[^\n]+/g, '');
     let line = 1;
-    for (const [index, { kind, start }] of findings.entries()) {
-      line += breaksIn(visible.slice(findings[index - 1]?.start, start)).length;
-      secrets.push({ kind, line });
+    for (const [index, edit] of edits.entries()) {
+      line += breaksIn(edits[index - 1]?.start, edit.start).length;
+      const kind = kindIn(edit);
+      if (kind) secrets.push({ kind, line });
     }
     // A key of many lines leaves its line breaks, so that the next pass counts as this one did.
-    return replace(visible, findings, ({ kind, start, end }) => marker(kind) + breaksIn(visible.slice(start, end)));
+    return applyEdits(
+      source,
+      edits.map((edit) => ({ ...edit, text: edit.text + breaksIn(edit.start, edit.end) })),
+    );
   });
   return secrets.sort((a, b) => a.line - b.line);
-}
-
-type Finder = (text: string) => Finding[];
-
-function createFinder(kinds: readonly OptionalKind[], keep: readonly string[]): Finder {
-  const off: string[] = OPTIONAL_KINDS.filter((kind) => !kinds.includes(kind));
-  const detectors = DETECTORS.filter(({ kind }) => !off.includes(kind));
-  const keeps = createKeeps(keep);
-  return (text) => {
-    const found = [...detectors.map((detector) => detect(text, detector)), ...SCANS.map((scan) => scan(text))].flat();
-    // Each kind is spared by itself: a kept address does not shelter a token inside it.
-    const byKind = [...new Set(found.map(({ kind }) => kind))].flatMap((kind) =>
-      merge(found.filter((finding) => finding.kind === kind)),
-    );
-    return merge(byKind.filter(({ kind, start, end }) => !keeps(text.slice(start, end), kind)));
-  };
-}
-
-/** `input` once a pass finds nothing more. Only text built for the purpose never gets there. */
-function settle(input: string, find: Finder, rewrite: typeof replace): string | undefined {
-  let text = input;
-  for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const visible = removeHidden(text);
-    const findings = find(visible);
-    if (findings.length === 0 && visible.length === text.length) return text;
-    text = rewrite(visible, findings);
-  }
-  return undefined;
-}
-
-/** In order, with overlapping findings joined, so that no part of either shows. */
-function merge(findings: Finding[]): Finding[] {
-  const merged: Finding[] = [];
-  for (const finding of findings.sort((a, b) => a.start - b.start)) {
-    const last = merged.at(-1);
-    if (last && finding.start < last.end) last.end = Math.max(last.end, finding.end);
-    else merged.push(finding);
-  }
-  return merged;
-}
-
-function replace(text: string, findings: Finding[], shown = ({ kind }: Finding) => marker(kind)): string {
-  const pieces = findings.map((found, index) => text.slice(findings[index - 1]?.end, found.start) + shown(found));
-  return pieces.join('') + text.slice(findings.at(-1)?.end);
 }

@@ -1,4 +1,6 @@
-import { type Detector, WORD_START } from './detector.ts';
+import { before, type Detector, WORD_START } from './detector.ts';
+import { IDENTIFIES } from './labels.ts';
+import { isFiller, looksOpaque } from './values.ts';
 
 /** Credentials that their issuers made recognisable, by kind. */
 const FORMATS: Record<string, RegExp> = {
@@ -11,10 +13,11 @@ const FORMATS: Record<string, RegExp> = {
   'telegram-token': /(?:bot)?\d{8,10}:AA[\w-]{30,}/,
   'stripe-key': /(?:[sr]k_(?:live|test)|whsec)_[A-Za-z\d]{16,}/,
   'sendgrid-key': /SG\.[\w-]{16,32}\.[\w-]{16,}/,
-  'registry-token': /npm_[A-Za-z\d]{30,}|pypi-AgE[\w-]{30,}|dckr_[po]at_[\w-]{20,}|hf_[A-Za-z\d]{30,}/,
-  'vault-token': /hv[sbr]\.[\w-]{20,}|AGE-SECRET-KEY-1[A-Z\d]{40,}|atlasv1\.[\w=-]{40,}/,
+  'registry-token': /npm_[A-Za-z\d]{30,}|pypi-AgE[\w-]{30,}|dckr_[po]at_[\w-]{20,}|hf_[A-Za-z\d]{34}(?!\w)/,
+  'vault-token':
+    /hv[sbr]\.[\w-]{20,}|AGE-SECRET-KEY-1[A-Z\d]{40,}|atlasv1\.[\w=-]{40,}|dp\.[a-z]{2,5}\.(?:[\w-]{2,35}\.)?[A-Za-z\d]{40,}/,
   'api-key':
-    /sk-(?:(?:ant|proj|svcacct|admin)-[\w-]{20,}|[A-Za-z\d]{32,})|(?:glsa|glc|do[opr]_v1|shp(?:at|ss|ca)|lin_api|sntry[su])_[\w+/=]{30,}|(?:dapi|NRAK-)[A-Za-z\d]{27,}/,
+    /sk-(?:(?:ant|proj|svcacct|admin)-[\w-]{20,}|[A-Za-z\d]{32,})|(?:glsa|glc|do[opr]_v1|shp(?:at|ss|ca)|lin_api|sntry[su]|bkua|sbp|sk|pscale_[a-z]{2,5})_[\w+/=]{30,}|(?:dapi|NRAK-)[A-Za-z\d]{27,}|(?:PMAK|CFPAT|xkeysib)-[\w-]{40,}|dt0[a-z]\d\d\.\w{8,24}\.\w{64}|pat[A-Za-z\d]{14}\.[\da-f]{64}|eyJrIjoi[\w+/=]{40,}/,
 };
 
 // Anyone who holds one of these addresses can post to the channel.
@@ -30,7 +33,19 @@ export const TOKENS: Detector[] = [
     kind,
     cue: format,
     pattern: new RegExp(`${WORD_START}(?:${format.source})`, 'g'),
+    accepts: (token: string) => !isFiller(token),
   })),
+  {
+    // Most other issuers put a short prefix before 32 random letters and digits or more. An id has fewer, or is in hex.
+    kind: 'api-key',
+    pattern:
+      /(?<![\w./+-])(?:[A-Za-z][A-Za-z\d]{1,7}[_.-]){1,3}(?:[A-Za-z\d]{1,24}[_-])?[A-Za-z\d]{32}[\w-]*(?:==?|(?![./+]\w))/g,
+    accepts: (token, match) =>
+      /[G-Z].*[a-z]/.test(token.slice(-32)) &&
+      looksOpaque(token.slice(-32)) &&
+      !/^(?:sha\d|pk_|cs_)/.test(token) &&
+      !IDENTIFIES.test(before(match, 32).replace(/\W+$/, '')),
+  },
   {
     kind: 'jwt',
     cue: /eyJ/,

@@ -1,11 +1,11 @@
 /** What a runbook writes where a secret would go. */
 const STAND_INS = [
   // A variable or a template: <password>, [redacted: …], {{ template }}, $(command), ${NAME}, %NAME%, $NAME, !Ref
-  /^(?:[<[{(]|&lt;|[#%][({]|%\w[\w()]*%$|%-?\d*[sv\d]$|[!&*][A-Z]?[A-Za-z_]{2,12}(?:64)?$|\\?\$(?:env:\w+|[A-Z_][A-Z\d_]*|[A-Z]?[a-z_]+(?:[A-Z][a-z_]{2,})*|\d)(?![\w$!@#%^&*]))|^\\?\$[({]|\$[({][\w ]{3}|[_-]\$[A-Z_]{3}/,
+  /^(?:[<[{(](?!(?=[^{].*\d)[^\s"':]*[^\s"':>\]}),.;]$)|&lt;|[#%][({]|%\w[\w()]*%$|%-?\d*[sv\d]$|[!&*][A-Z]?[A-Za-z_]{2,12}(?:64)?$|\\?\$(?:env:\w+|[A-Z_][A-Z\d_]*|[A-Z]?[a-z_]+(?:[A-Z][a-z_]{2,})*|\d)(?![\w$!@#%^&*]))|^\\?\$[({]|\$[({][\w ]{3}|[_-]\$[A-Z_]{3}/,
   // A blank to fill in: ****, xxxx, ..., your-token-here
   /^(?:[^A-Za-z\d\u00c0-\u1fff\u3040-\ud7ff]|[xy])*$|x{5}|\*{4}|\.{3}$|…$|^(?:your|replace|insert|enter)(?:[-_ ][a-z]+)+$|^[a-z_-]+[-_](?:here|value)$|^[a-z]{2,6}_$|^\.\*/i,
   // The name of a secret: DB_PASSWORD, db-password, apiKey
-  /^(?:[A-Z]+(?:_[A-Z]+)+|PASSWORD|SECRET|TOKEN|CHANGEME|(?:[a-z]+[_-])*(?:password|token)|[a-z][a-z\d_]*(?:_pass|_secret|_key|Password|Secret|Token|Key))$/,
+  /^(?:[A-Z]+(?:_[A-Z]+)+|PASSWORD|SECRET|TOKEN|CHANGEME|(?:[a-z]+[_-])*(?:password|token)|pass|(?:api|access|secret)-key|[a-z][a-z\d_]*(?:_pass|_secret|_key|Password|Secret|Token|Key))$/,
   // The id of a GPG key, or an anchor
   /(?:^|\/)0x[\dA-F]{8,40}\b|^[~#][a-z#-]*$/,
   // A keyword, or a password manager
@@ -15,11 +15,24 @@ const STAND_INS = [
   /^@?[\w./-]+\.(?:key|pem|crt|pub|p12|pfx|jks|gpg|enc|env|txt|json|ya?ml|conf|xml|csv|log|md|png|pdf|sh|gz|zip)$/,
   // Code that reads or makes it: var.name, SecureRandom.hex(16), Get-Credential, a command with its flags
   /^(?:process|os|env|var|local|data|module|secrets|config|settings|self|this|args|req|request)\.[A-Za-z_]|^(?:[a-z]+_\w+)?\.[a-z][A-Za-z_.]{3,}(?:$|\|)/,
-  /^[\w.:]*[a-z]{3}\d{0,3}[([](?:[\w.:$]*(?:[(),\]]|$)|\{)|^(?:Get|New|Read|ConvertTo)-[A-Z]|^`?[a-z][\w-]* (?:.* )?(?:--?[a-z]|\| )|^`[a-z]+ |^EN[CV]\[/,
+  /^[\w.:]*[a-z]{3}\d{0,3}[([](?:[\w.:$]*(?:[(),\]]|$)|[{"'])|^(?:Get|New|Read|ConvertTo)-[A-Z]|^`?[a-z][\w-]* (?:.* )?(?:--?[a-z]|\| )|^`[a-z]+ |^EN[CV]\[/,
 ];
 
 /** Whether a value is itself, and does not stand for something else. Here and below, its start decides. */
-export const isLiteral = (value: string): boolean => !STAND_INS.some((shape) => shape.test(value.slice(0, 256)));
+export function isLiteral(value: string): boolean {
+  const start = value.slice(0, 256);
+  return !(STAND_INS.some((shape) => shape.test(start)) || isFiller(start)) || isNoise(start);
+}
+
+/** An example's `ghp_xxxxxxxxxxxx` or `000000000000`. In base64, a run of `A` is bytes of zero. */
+export const isFiller = (value: string): boolean =>
+  /^[\w.-]{0,16}?([A-Za-z\d])(?:[_-]?\1){15}[\w=-]{0,12}?\1*(?:_(.)\2+)?=*$/.test(value.slice(0, 256));
+
+/** Where any value is a secret, only these are not: nothing, one of our marks, or a blank for the reader to fill in. */
+export const isBlank = (value: string): boolean =>
+  /^\s*(?:|\[(?:redacted|cut): [^\]]*\]|\[[a-z: -]*|<[^<>]*>|\$?\{\{.*\}\}|\$\{\w+\}|\$\(.*\)|\$[A-Z_]+|ENC\[.*\]|[*.…xX]{3,})$/.test(
+    value.trimEnd(),
+  );
 
 // alertmanager-main, Rotated, webhookSecret, v1.28; oauth2-proxy, kube-system/k8s-certs; 2024-01-15
 const NAME =
@@ -36,6 +49,11 @@ function isOddPair(pair: string): boolean {
   if (!/[A-Z][A-Za-z]|[a-z]{2}/.test(pair)) return !/\d\d|(.)\1/.test(pair);
   const lower = pair.toLowerCase();
   return !FOLLOWERS[lower.charCodeAt(0) - 97]?.includes(lower.charAt(1));
+}
+
+/** A long key of every sign, as WordPress makes them, looks like a template or a command here and there by chance. */
+function isNoise(value: string): boolean {
+  return value.length >= 40 && !/[a-z]{6}|[A-Z]{8}/.test(value) && new Set(value.match(/[!-/:-@[-`{-~]/g)).size >= 10;
 }
 
 /** Of neighbouring characters, about three pairs in four are odd in random text, and one in five in a name. */
@@ -55,6 +73,20 @@ export function looksChosen(value: string): boolean {
 
 /** A hash or a UUID is a secret only right after a label. */
 export const looksOpaque = (value: string): boolean => /^[\da-f][\dxa-f-]{19,}$/i.test(value) || looksGenerated(value);
+
+/** Long enough for a key, and generated in whole or in part: `sk_4f9a…`, a hash, a UUID. */
+export function looksLikeKey(value: string): boolean {
+  const start = value.slice(0, 256);
+  if (isNoise(start)) return true;
+  const runs = /\s/.test(start)
+    ? []
+    : (start.match(
+        /[A-Za-z\d]{16,}|^[A-Z\d]{12,}$|^[a-z\d]{12,}$|\w{8}(?:-\w{4}){3}-\w{12}|(?:[A-Z\d]{5,8}-){3}[A-Z\d]{5}/g,
+      ) ?? []);
+  const hasRun =
+    runs.some((run) => /\d\D+\d|\d{4}[A-Za-z]|[A-Za-z]\d{4}/.test(run)) && !/[a-z]{3}[/:]/.test(start.slice(0, 16));
+  return isLiteral(start) && (hasRun || (start.length >= 16 && looksOpaque(start.replace(/(?<![a-z]{3}) /g, ''))));
+}
 
 const IDS = [
   /^[^a-z]*$|^(?:0x)?[\da-f]+$|^[a-z]{2,12}_[A-Za-z\d]+$|^(?:AAAA|sha\d)|X{5}/, // an id, a hash, cus_…, a public key
