@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { print } from '../cli/terminal/output.ts';
+import { print, printTable } from '../cli/terminal/output.ts';
 import { createRedactor, OPTIONAL_KINDS } from '../lib/safety/redact/redactor.ts';
+import { type Example, leaks, scannersExamples } from './redaction-quality/scanners.ts';
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz0123456789';
 const MIXED = `${LOWER}ABCDEFGHIJKLMNOPQRSTUVWXYZ`;
@@ -44,3 +45,34 @@ const leaked = secret.filter(({ text, values }) => values.some((value) => shows(
 const damaged = innocent.filter(({ text }) => redact(text) !== text);
 report('secrets leaked', leaked, secret);
 report('innocent lines damaged', damaged, innocent);
+
+/** Scanners do not look for addresses or phone numbers, so those are not redacted here. */
+function scannersRow(name: string, examples: Example[]): string[] {
+  const credentials = createRedactor([]);
+  const isWrong = (one: Example) =>
+    one.secrets.length > 0 ? leaks(one, credentials(one.text)) : credentials(one.text) !== one.text;
+  const share = (all: Example[]) => `${all.filter(isWrong).length} of ${all.length}`;
+  const shares = (all: Example[]) =>
+    [true, false].map((isTrue) => share(all.filter(({ secrets }) => secrets.length > 0 === isTrue)));
+  return [name, ...shares(examples.filter(({ isBesideThePoint }) => !isBesideThePoint)), ...shares(examples)];
+}
+
+const [folder] = process.argv.slice(2);
+const examples = folder ? scannersExamples(folder) : [];
+for (const isHeldOut of folder ? [false, true] : []) {
+  const half = examples.filter((one) => one.isHeldOut === isHeldOut);
+  const sources = [...new Set(half.map(({ source }) => source))];
+  print();
+  printTable(
+    [isHeldOut ? 'HELD OUT' : 'TUNED ON', 'LEAKED', 'DAMAGED', 'OF ALL TRUE EXAMPLES', 'OF ALL FALSE ONES'],
+    [
+      ...sources.map((name) =>
+        scannersRow(
+          name,
+          half.filter(({ source }) => source === name),
+        ),
+      ),
+      scannersRow('all', half),
+    ],
+  );
+}
