@@ -12,6 +12,8 @@ import { chooseAccount, oauthProvider, signedInClient } from '../test/support/si
 const RELOADS = Number(process.argv[2] ?? 100);
 /** As between two edits. */
 const PAUSE_MS = 2000;
+const BURST = 300;
+const MAX_BURST_MB = 1000;
 const MAX_GROWTH_MB = 50;
 
 const project = tempFolder();
@@ -44,6 +46,16 @@ function costs(): { mb: number; cpu: number } {
   return { mb: Number(/VmRSS:\s*(\d+)/.exec(read('status'))?.[1]) / 1024, cpu: ticks.reduce((a, b) => a + b) / 100 };
 }
 
+/** Makes many calls at once, and gives how many were answered and the stack's peak of memory. */
+async function burst(): Promise<string> {
+  writeFileSync(`/proc/${stack.child.pid}/clear_refs`, '5');
+  const answers = await Promise.all(Array.from({ length: BURST }, search));
+  const answered = answers.filter(({ value }) => value?.[0]?.id === 'book/clock').length;
+  const peak = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${stack.child.pid}/status`, 'utf8'))?.[1]) / 1024;
+  if (answered < BURST || peak > MAX_BURST_MB) process.exitCode = 1;
+  return `${answered} of ${BURST} calls at once were answered, in at most ${peak.toFixed(0)} MB.`;
+}
+
 const samples: { seconds: number; cpu: number; mb: number }[] = [];
 try {
   await served();
@@ -64,6 +76,7 @@ try {
       throw new Error(`a search gave ${JSON.stringify(value)}: ${stack.output.stderr}`);
     samples.push({ ...spent, mb: costs().mb });
   }
+  print(await burst());
 } finally {
   await stack.stop();
   project.stop();

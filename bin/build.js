@@ -45,12 +45,14 @@ export async function build() {
 }
 
 /** An installed copy comes built. A checkout is built again whenever its source has changed. */
+export function isBuilt() {
+  if (!existsSync(STAMP)) return false;
+  const builtAt = statSync(STAMP).mtimeMs;
+  return ROOT.includes(`${sep}node_modules${sep}`) || sources().every((path) => statSync(path).mtimeMs <= builtAt);
+}
+
 export async function ensureBuilt() {
-  if (existsSync(STAMP)) {
-    const builtAt = statSync(STAMP).mtimeMs;
-    if (ROOT.includes(`${sep}node_modules${sep}`) || sources().every((path) => statSync(path).mtimeMs <= builtAt))
-      return;
-  }
+  if (isBuilt()) return;
   // esbuild has already named the file and the line.
   await build().catch((error) => (error.errors ? process.exit(1) : Promise.reject(error)));
 }

@@ -1,5 +1,10 @@
-// Serverless loads plugins with `require` and awaits what it gets, which lets the plugin itself be an ES module.
-module.exports = import('./build.js').then(async ({ ensureBuilt }) => {
-  await ensureBuilt();
-  return (await import('../build/cli/commands/plugin.js')).NotesPlugin;
-});
+// Serverless v3 and osls `require` a plugin, and v4 imports it. Each then calls `new`, so nothing here may be awaited.
+const { spawnSync } = require('node:child_process');
+
+if (!require('./build.js').isBuilt()) {
+  // Any command builds the checkout first, and names the file and the line of a mistake.
+  const command = [require.resolve('./notes-mcp.js'), '--version'];
+  if (spawnSync(process.execPath, command, { stdio: ['ignore', 'ignore', 'inherit'] }).status !== 0) process.exit(1);
+}
+
+module.exports = require('../build/cli/commands/plugin.js').NotesPlugin;

@@ -1,8 +1,8 @@
-import { isUtf8 } from 'node:buffer';
 import { readFile } from 'node:fs/promises';
 import { Failure } from '../../lib/core/failure.ts';
 import { isObject, parseJson } from '../../lib/core/json.ts';
 import { judgeTool } from '../../lib/safety/scrub/judge.ts';
+import { savedText } from '../project/files.ts';
 import { print, printJson, printTable } from '../terminal/output.ts';
 
 interface Verdict {
@@ -44,8 +44,7 @@ async function readText(file: string): Promise<string> {
   const bytes = await readFile(file).catch((cause: NodeJS.ErrnoException) => {
     throw new Failure('not_found', `cannot read ${file} (${cause.code})`, { hint: SHAPES, cause });
   });
-  if (!isUtf8(bytes)) throw new Failure('invalid_input', `${file} is not UTF-8 text`, { hint: 'Save it as UTF-8.' });
-  return new TextDecoder().decode(bytes);
+  return savedText(bytes, file);
 }
 
 function printVerdicts(verdicts: Verdict[]): void {

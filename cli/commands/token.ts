@@ -1,5 +1,4 @@
 import { Failure } from '../../lib/core/failure.ts';
-import { DEFAULT_SERVICE } from '../../lib/core/service.ts';
 import { hasSampleAccounts } from '../local/environment.ts';
 import { localToken, requireStack } from '../local/target.ts';
 import { requireService } from '../project/target.ts';
@@ -12,13 +11,16 @@ interface TokenOptions {
 }
 
 export async function token(account: string, { data, service, json }: TokenOptions): Promise<void> {
-  const { environment, services = [DEFAULT_SERVICE] } = await requireStack(data);
+  const { environment, inventory } = await requireStack(data);
   if (!hasSampleAccounts(environment)) {
     throw new Failure('invalid_input', `this stack takes only the tokens of ${environment.NOTES_ISSUER}`, {
       hint: 'Get one there, or start it without NOTES_ISSUER.',
     });
   }
-  requireService(services, service);
+  requireService(
+    inventory.services.map(({ name }) => name),
+    service,
+  );
   const accessToken = await localToken(data, environment, account, service);
   if (json) printJson({ token: accessToken });
   else print(accessToken);

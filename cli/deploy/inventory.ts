@@ -19,7 +19,6 @@ export function addInventory({ service }: Serverless, config: Config, plan: Plan
   const maxDescription = Number(functions.gateway.environment?.NOTES_MAX_DESCRIPTION ?? DEFAULT_MAX_DESCRIPTION);
   const packed = gzipSync(JSON.stringify({ ...takeInventory(config, plan, lock), maxDescription })).toString('base64');
   if (packed.length <= MAX_LENGTH) resources.Metadata = { ...resources.Metadata, NotesInventory: packed };
-  resources.Outputs = { ...resources.Outputs, InventoryFormat: { Value: '1' } };
 }
 
 export function inventoryIn(templateBody: string): Inventory {

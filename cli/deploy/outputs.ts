@@ -1,27 +1,25 @@
 import * as z from 'zod';
 
-/** The stack's outputs, by which the subcommands find a deployed stage. A default is what a stack without it does. */
+/** The stack's outputs, by which the subcommands find a deployed stage. */
 export const outputsSchema = z.object({
+  StackFormat: z.string(),
   McpUrl: z.url(),
-  Services: z.string().default('notes'),
-  // Only a stack that has this has an inventory and switches.
-  InventoryFormat: z.string().optional(),
+  Services: z.string(),
   PrivateUrl: z.url(),
   NotesTableName: z.string(),
   CallersTableName: z.string(),
   AuditTableName: z.string(),
   NotesSource: z.enum(['built-in', 'api']),
-  // The latest stored format that its MCP Lambda reads.
-  NotesFormat: z.string().default('1'),
   // In MB.
-  McpMemory: z.string().optional(),
+  McpMemory: z.string(),
   OwnerAllowlist: z.string(),
   Redact: z.string(),
   AuditDays: z.string(),
+  // Only a stage with the sign-in Lambda has it.
   SignIn: z.enum(['gateway', 'issuer']).default('issuer'),
-  Scope: z.string().optional(),
+  Scope: z.string(),
   // What assistants are told to ask for besides it, with spaces between. An output cannot be empty.
-  OtherScopes: z.string().default('none'),
+  OtherScopes: z.string(),
   AlarmTopicArn: z.string(),
   ImportRoleArn: z.string().optional(),
   // With the stack's own Cognito pool:

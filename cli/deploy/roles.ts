@@ -1,8 +1,7 @@
 import type { JsonObject } from '../../lib/core/json.ts';
 import type { Serverless, StackResources } from '../project/framework.ts';
+import { LAMBDAS } from '../project/lambdas.ts';
 import { type Addition, allowing, attribute, concatenated, ref, regionalArn, type Value } from './template.ts';
-
-export const ROLES = { gateway: 'GatewayRole', mcp: 'McpRole', signIn: 'SignInRole' } as const;
 
 export interface IamPolicy {
   PolicyName: string;
@@ -52,7 +51,7 @@ function onKeys(operation: string, ...prefixes: string[]): JsonObject {
 
 /** The gateway asks for approvals and uses them up. Only the sign-in Lambda can write a verdict, or withdraw one. */
 export function allowApprovals(resources: StackResources): void {
-  addPolicy(resources, ROLES.gateway, {
+  addPolicy(resources, LAMBDAS.gateway.role, {
     PolicyName: 'ask-for-approval',
     PolicyDocument: allowing(
       onKeys('GetItem', 'pending', 'waiting', 'verdict', 'withdrawn'),
@@ -61,7 +60,7 @@ export function allowApprovals(resources: StackResources): void {
       onKeys('UpdateItem', 'asked', 'waiting'),
     ),
   });
-  addPolicy(resources, ROLES.signIn, {
+  addPolicy(resources, LAMBDAS.signIn.role, {
     PolicyName: 'give-verdicts',
     PolicyDocument: allowing(
       onKeys('GetItem', 'pending', 'waiting'),
@@ -88,7 +87,7 @@ export function traceWithXRay({ service: { functions, resources } }: Serverless)
   const PolicyDocument = allowing({ Action: ['xray:PutTraceSegments', 'xray:PutTelemetryRecords'], Resource: '*' });
   for (const name of ['gateway', 'mcp'] as const) {
     functions[name].tracing = 'Active';
-    addPolicy(resources.Resources, ROLES[name], { PolicyName: 'x-ray', PolicyDocument });
+    addPolicy(resources.Resources, LAMBDAS[name].role, { PolicyName: 'x-ray', PolicyDocument });
   }
 }
 

@@ -1,14 +1,11 @@
 import { toolsWithApproval } from '../../lib/config/approval.ts';
 import type { Plan } from '../../lib/config/plan.ts';
-import { gatewaySettings } from '../../lib/config/settings/gateway.ts';
-import { mcpSettings } from '../../lib/config/settings/mcp.ts';
 import { MCP_PATH, otherScopes } from '../../lib/config/settings/shared.ts';
-import { signInSettings } from '../../lib/config/settings/sign-in.ts';
-import type { JsonObject } from '../../lib/core/json.ts';
 import { isLoopback } from '../../lib/platform/http/loopback.ts';
-import { FORMAT } from '../../lib/stores/notes/format.ts';
 import type { Serverless, StackResources } from '../project/framework.ts';
-import { setSignIn } from '../project/stack.ts';
+import { LAMBDAS } from '../project/lambdas.ts';
+import { setEnvironments } from '../project/stack.ts';
+import { STACK_FORMAT } from '../project/target.ts';
 import { warn } from '../terminal/output.ts';
 import { cognito } from './cognito.ts';
 import { refuseConflicts } from './conflicts.ts';
@@ -21,7 +18,6 @@ import {
   callPrivateUrl,
   importRole,
   mayReadNotes,
-  ROLES,
   sessions,
   traceWithXRay,
 } from './roles.ts';
@@ -50,7 +46,7 @@ function always({ given, settings, plan }: Parameters, publicUrl: Value, isSandb
       CallersTableName: ref('CallersTable'),
       AuditTableName: ref('AuditTable'),
       NotesSource: settings.NOTES_API_URL ? 'api' : 'built-in',
-      NotesFormat: String(FORMAT),
+      StackFormat: String(STACK_FORMAT),
       OwnerAllowlist: settings.NOTES_OWNER_ALLOWLIST.join(','),
       Redact: settings.NOTES_REDACT.join(',') || 'none',
       AuditDays: String(settings.NOTES_AUDIT_DAYS),
@@ -67,10 +63,6 @@ function keepData(resources: StackResources): void {
     // Plain Retain would also keep what a failed deploy had just created, and a kept group blocks the next try.
     Object.assign(resource, { DeletionPolicy: 'RetainExceptOnCreate', UpdateReplacePolicy: 'Retain' });
   }
-}
-
-function withoutOurs(environment: JsonObject = {}): JsonObject {
-  return Object.fromEntries(Object.entries(environment).filter(([name]) => !name.startsWith('NOTES_')));
 }
 
 /** Completes `serverless.yml` for a deployed stage, from that stage's parameters alone. */
@@ -97,12 +89,8 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
   ];
   const all = (part: keyof Addition): [string, unknown][] =>
     additions.flatMap((addition) => Object.entries(addition[part] ?? {}));
-  const readBy = (shape: object): JsonObject => Object.fromEntries(all('settings').filter(([name]) => name in shape));
 
-  functions.gateway.environment = readBy(gatewaySettings.shape);
-  // A hosted tool may read variables of the project's own.
-  functions.mcp.environment = { ...withoutOurs(functions.mcp.environment), ...readBy(mcpSettings.shape) };
-  setSignIn(serverless, ownSignIn ? readBy(signInSettings.shape) : undefined);
+  setEnvironments(serverless, Object.fromEntries(all('settings')), ownSignIn);
   Object.assign(resources.Resources, Object.fromEntries(all('resources')));
   resources.Outputs = {
     ...resources.Outputs,
@@ -113,8 +101,8 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
     if (api && isLoopback(api.url))
       warn(`warning: services.${name}.api.url names this machine, which ${stage} cannot reach`);
   }
-  addPolicy(resources.Resources, ROLES.gateway, callPrivateUrl(functions.mcp.name));
-  if (!settings.NOTES_API_URL) addPolicy(resources.Resources, ROLES.mcp, mayReadNotes());
+  addPolicy(resources.Resources, LAMBDAS.gateway.role, callPrivateUrl(functions.mcp.name));
+  if (!settings.NOTES_API_URL) addPolicy(resources.Resources, LAMBDAS.mcp.role, mayReadNotes());
   if (toolsWithApproval(plan.services).length > 0) allowApprovals(resources.Resources);
   if (settings.NOTES_XRAY) traceWithXRay(serverless);
   allowVpc(serverless);

@@ -1,5 +1,6 @@
 import type { Lambda, Serverless, Vpc } from '../project/framework.ts';
-import { addPolicy, functionArn, type IamPolicy, ROLES } from './roles.ts';
+import { LAMBDA_NAMES, LAMBDAS } from '../project/lambdas.ts';
+import { addPolicy, functionArn, type IamPolicy } from './roles.ts';
 import { allowing } from './template.ts';
 
 const Action = [
@@ -27,8 +28,8 @@ function isInVpc({ vpc }: Lambda, fallback: Vpc | undefined): boolean {
 
 /** The framework gives the rights for a VPC to its own default role, which none of our functions has. */
 export function allowVpc({ service: { provider, functions, resources } }: Serverless): void {
-  for (const [name, role] of Object.entries(ROLES)) {
-    const lambda = functions[name as keyof typeof ROLES];
+  for (const name of LAMBDA_NAMES) {
+    const [lambda, { role }] = [functions[name], LAMBDAS[name]];
     if (lambda && isInVpc(lambda, provider.vpc)) addPolicy(resources.Resources, role, networkInterfaces(lambda.name));
   }
 }

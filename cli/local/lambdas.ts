@@ -6,7 +6,7 @@ import { send } from '../../lib/platform/http/send.ts';
 import { corsFor } from '../deploy/cors.ts';
 import { buildBundles } from '../project/bundles.ts';
 import type { Serverless } from '../project/framework.ts';
-import { setSignIn } from '../project/stack.ts';
+import { setEnvironments } from '../project/stack.ts';
 import type { LocalSettings } from './environment.ts';
 import type { Invoke } from './function-url.ts';
 import type { LocalStack } from './stack.ts';
@@ -23,9 +23,7 @@ export function configureLambdas(serverless: Serverless, { environment, gateway,
   const { service } = serverless;
   // serverless-offline hands every AWS_ variable of this process to the handlers, real credentials included.
   for (const name of Object.keys(process.env)) if (name.startsWith('AWS_')) delete process.env[name];
-  service.functions.gateway.environment = environment;
-  service.functions.mcp.environment = { ...service.functions.mcp.environment, ...environment };
-  setSignIn(serverless, signIn && environment);
+  setEnvironments(serverless, environment, signIn !== undefined);
   service.provider.httpApi.cors = corsFor(allowedOrigins(gateway.NOTES_PUBLIC_URL, gateway.NOTES_ALLOWED_ORIGINS));
 }
 

@@ -50,6 +50,9 @@ export async function importLocalSource(
     model: stack.model ?? null,
   };
   // To say that the stack's own samples are removed would read as if the project's files had been deleted.
-  const target = { ...importTarget(localTarget(stack.data, stack.settings.environment)), hasSamples: false };
+  const target = {
+    ...importTarget(localTarget(stack.data, stack.settings.environment, stack.version.inventory)),
+    hasSamples: false,
+  };
   await importNotes(notes === undefined ? undefined : folder, options, target);
 }

@@ -15,6 +15,7 @@ import { importLocalSource, localSources } from './notes.ts';
 import { announceReady, untilReady } from './ready.ts';
 import type { LocalStack, OfflineOptions } from './stack.ts';
 import { announceStack, withdrawStack } from './state.ts';
+import { steerTraffic } from './traffic.ts';
 import { readVersion } from './version.ts';
 
 function byPart<Value>(value: (offset: number) => Value): Record<Part, Value> {
@@ -93,7 +94,10 @@ export async function prepareOffline(serverless: Serverless, project: Project, o
   const fixed = { host: LOOPBACK, httpPort: port, lambdaPort: ports.invoke, location: data };
   Object.assign(options, { ...fixed, noSponsor: true, disableCookieValidation: true });
   untilReady(stack)
-    .then(() => announceReady(stack))
-    .then(follow)
+    .then(() => {
+      const traffic = steerTraffic(serverless);
+      announceReady(stack);
+      return follow?.(traffic);
+    })
     .catch(fail);
 }

@@ -12,6 +12,7 @@ import { LAST_OLD } from '../../lib/core/rpc/message.ts';
 import { endpointPath, type Service } from '../../lib/core/service.ts';
 import type { Telemetry } from '../../lib/core/telemetry.ts';
 import type { LambdaHandler } from '../../lib/platform/lambda.ts';
+import { takeInventory } from '../project/inventory.ts';
 import type { Target } from '../project/target.ts';
 import type { StandIn } from '../terminal/loopback-server.ts';
 import { startDynamoDb } from './dynamodb.ts';
@@ -79,7 +80,7 @@ async function callThrough(call: OneCall, data: string, started: StandIn[]): Pro
     services: [service],
     shell,
   });
-  await call.prepare(localTarget(data, environment));
+  await call.prepare(localTarget(data, environment, takeInventory(build.config, build, lock)));
 
   const handler = gatewayLambda({ ...build, lock, ...optional }, gateway, telemetry);
   const token = await localToken(data, environment, call.account, service.name);

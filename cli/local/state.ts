@@ -4,13 +4,14 @@ import type { Environment } from '../../lib/config/settings/values.ts';
 import { type SendError, send } from '../../lib/platform/http/send.ts';
 import { writeWhole } from '../project/files.ts';
 import type { Inventory } from '../project/inventory.ts';
+import { STACK_FORMAT } from '../project/target.ts';
 
 /** How the other subcommands find a running stack. The file lasts only as long as the stack runs. */
 export interface RunningStack {
   pid: number;
   environment: Environment;
-  services?: string[];
-  inventory?: Inventory;
+  format: number;
+  inventory: Inventory;
 }
 
 export function isAlive(pid: number): boolean {
@@ -22,8 +23,7 @@ export function isAlive(pid: number): boolean {
 }
 
 export function announceStack(data: string, environment: Environment, inventory: Inventory): void {
-  const services = inventory.services.map(({ name }) => name);
-  const stack: RunningStack = { pid: process.pid, environment, services, inventory };
+  const stack: RunningStack = { pid: process.pid, environment, format: STACK_FORMAT, inventory };
   writeWhole(join(data, 'running.json'), JSON.stringify(stack));
 }
 

@@ -5,9 +5,8 @@ import { otherScopes, signsInAtGateway, tokenAudience } from '../../lib/config/s
 import { type Environment, parseSettings } from '../../lib/config/settings/values.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { DEFAULT_SERVICE, endpointUrl } from '../../lib/core/service.ts';
-import { FORMAT } from '../../lib/stores/notes/format.ts';
 import type { Inventory } from '../project/inventory.ts';
-import type { Target } from '../project/target.ts';
+import { requireThisRelease, type Target } from '../project/target.ts';
 import { hasSampleAccounts } from './environment.ts';
 import { ACCOUNTS, findAccount } from './issuer/accounts.ts';
 import { issuerKey, signAccessToken, TOKEN_SECONDS } from './issuer/tokens.ts';
@@ -16,7 +15,10 @@ import { localTables } from './tables.ts';
 
 export async function requireStack(data: string): Promise<RunningStack> {
   const stack = await runningStack(data);
-  if (stack) return stack;
+  if (stack) {
+    requireThisRelease('the local stack', stack.format);
+    return stack;
+  }
   throw new Failure('unavailable', `no local stack is running on ${data}`, {
     hint: 'Run "notes-mcp start" first, or name another with --data or --stage.',
   });
@@ -46,18 +48,13 @@ export async function localToken(
   return signAccessToken(await issuerKey(data), claims, TOKEN_SECONDS);
 }
 
-export function localTarget(
-  data: string,
-  environment: Environment,
-  services = [DEFAULT_SERVICE],
-  inventory?: Inventory,
-): Target {
+export function localTarget(data: string, environment: Environment, inventory: Inventory): Target {
   const settings = parseSettings(gatewaySettings, environment);
   return {
     stage: LOCAL_STAGE,
     url: settings.NOTES_PUBLIC_URL,
-    services,
-    inventory: inventory && (async () => ({ ...inventory, maxDescription: settings.NOTES_MAX_DESCRIPTION })),
+    services: inventory.services.map(({ name }) => name),
+    inventory: async () => ({ ...inventory, maxDescription: settings.NOTES_MAX_DESCRIPTION }),
     privateUrl: settings.NOTES_MCP_URL,
     open: settings.NOTES_OPEN,
     clientId: undefined,
@@ -65,7 +62,6 @@ export function localTarget(
     tables: localTables(String(settings.AWS_ENDPOINT_URL_DYNAMODB)),
     readsApi: Boolean(environment.NOTES_API_URL),
     hasSamples: environment.NOTES_SAMPLES === 'true',
-    notesFormat: FORMAT,
     allowlist: settings.NOTES_OWNER_ALLOWLIST,
     redactKinds: settings.NOTES_REDACT,
     auditDays: settings.NOTES_AUDIT_DAYS,

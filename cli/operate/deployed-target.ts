@@ -16,7 +16,7 @@ import { type Outputs, outputsSchema } from '../deploy/outputs.ts';
 import { type AwsConfig, awsConfig, awsFault, DEFAULT_REGION } from '../project/aws-config.ts';
 import type { Inventory } from '../project/inventory.ts';
 import { stackName } from '../project/project.ts';
-import type { Target, TargetOptions } from '../project/target.ts';
+import { requireThisRelease, type Target, type TargetOptions } from '../project/target.ts';
 
 async function readOutputs(stage: string, config: AwsConfig): Promise<Outputs> {
   const StackName = stackName(stage);
@@ -28,7 +28,9 @@ async function readOutputs(stage: string, config: AwsConfig): Promise<Outputs> {
       throw new Failure('not_found', `there is no stack ${StackName} in ${config.region}`, { hint });
     });
   const { Outputs = [], StackStatus } = described.Stacks?.[0] ?? {};
-  const outputs = outputsSchema.safeParse(Object.fromEntries(Outputs.map((one) => [one.OutputKey, one.OutputValue])));
+  const given = Object.fromEntries(Outputs.map((one) => [one.OutputKey, one.OutputValue]));
+  if (given.McpUrl) requireThisRelease(`the stage ${stage}`, Number(given.StackFormat ?? 0));
+  const outputs = outputsSchema.safeParse(given);
   if (outputs.success) return outputs.data;
   const hint = `Run "npx sls deploy --stage ${stage}", and let it finish.`;
   throw new Failure('unavailable', `stack ${StackName} lacks its outputs (${StackStatus})`, { hint });
@@ -56,7 +58,7 @@ async function serviceToken(outputs: Outputs, config: AwsConfig): Promise<string
 }
 
 function issuerScopeList({ Scope, OtherScopes }: Outputs): string[] {
-  return Scope ? [Scope, ...OtherScopes.split(' ').filter((scope) => scope !== 'none')] : [];
+  return [Scope, ...OtherScopes.split(' ').filter((scope) => scope !== 'none')];
 }
 
 /** A deployed stage, found from its stack's outputs. */
@@ -75,7 +77,7 @@ export async function deployedTarget(stage: string, options: TargetOptions): Pro
     stage: { name: stage, isLocal: false },
     url: outputs.McpUrl,
     services: outputs.Services.split(','),
-    inventory: outputs.InventoryFormat ? () => readInventory(stage, config) : undefined,
+    inventory: () => readInventory(stage, config),
     privateUrl: outputs.PrivateUrl,
     open: false,
     clientId: atIssuer ? outputs.AssistantClientId : undefined,
@@ -87,8 +89,7 @@ export async function deployedTarget(stage: string, options: TargetOptions): Pro
     },
     readsApi: outputs.NotesSource === 'api',
     hasSamples: stage === 'sandbox',
-    notesFormat: Number(outputs.NotesFormat),
-    memoryMb: outputs.McpMemory ? Number(outputs.McpMemory) : undefined,
+    memoryMb: Number(outputs.McpMemory),
     allowlist,
     redactKinds,
     auditDays: Number(outputs.AuditDays),

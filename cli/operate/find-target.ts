@@ -11,6 +11,6 @@ export async function findTarget(options: TargetOptions): Promise<Target> {
     });
   }
   const { localTarget, requireStack } = await import('../local/target.ts');
-  const { environment, services, inventory } = await requireStack(data);
-  return localTarget(data, environment, services, inventory);
+  const { environment, inventory } = await requireStack(data);
+  return localTarget(data, environment, inventory);
 }

@@ -21,13 +21,8 @@ function requireAmong(known: readonly string[], name: string, fault: string): vo
   throw new Failure('invalid_input', fault, { hint: `It has ${clip(known.join(', '), 2000)}.` });
 }
 
-/** A mistyped name, or a gateway that reads no switches, would leave the tool running while it seems to be off. */
+/** A mistyped name would leave the tool running while it seems to be off. */
 async function checkStoppable(target: Target, name: string): Promise<void> {
-  if (!target.inventory) {
-    throw new Failure('invalid_input', 'this stack runs an earlier release, whose gateway has no switches', {
-      hint: 'Deploy or start this release first. Until then, "principals revoke" stops a caller.',
-    });
-  }
   if (name === ALL_WRITES) return;
   const [service = '', tool] = name.split('/');
   requireAmong(target.services, service, `this stack has no service ${service}`);

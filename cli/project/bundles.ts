@@ -10,6 +10,7 @@ import type { Service } from '../../lib/core/service.ts';
 import type { ModelFiles } from '../../lib/services/notes/meaning/model.ts';
 import { buildFault, ownPackages, requireBanner } from './config-module.ts';
 import { writeWhole } from './files.ts';
+import { LAMBDA_NAMES, LAMBDAS, type LambdaName } from './lambdas.ts';
 import { modulePath } from './package-root.ts';
 import type { Project } from './project.ts';
 
@@ -79,25 +80,42 @@ function lentModelSource(model: BundledModel): string {
 /** What a bundle calls to get its project's data. It is declared at the end, so a reload can change it with no build. */
 const DATA = '__notesMcpData';
 
-/** The source of each function's entry point, which calls its factory, and the data that the project gives it. */
-function entries(
+/** What a Lambda's factory gets: the project's `given` data, and the `parts` that `code` declares. */
+interface Inputs {
+  given: object;
+  code?: string;
+  parts?: string[];
+}
+
+function inputs(
   { configPath, config }: Project,
   plan: Plan,
   lock: Lock,
   model?: BundledModel,
-): Record<string, [source: string, given: object]> {
-  const forGateway: GatewayBuild = { services: plan.services, keep: plan.keep, lock };
-  const needed = Object.entries(OPTIONAL).filter(([, [, isNeededBy]]) => plan.services.some(isNeededBy));
-  const gateway = `import { gatewayLambda } from ${literal(modulePath('functions/gateway'))};
-    ${needed.map(([part, [module]]) => `import { ${part} } from ${literal(modulePath(module))};`).join('')}
-    export const handler = gatewayLambda({ ...${DATA}(), ${needed.map(([part]) => part)} });`;
-  const mcp = `import { mcpLambda } from ${literal(modulePath('functions/mcp'))};
-    ${configPath ? `import config from ${literal(configPath)}` : `const config = ${data(config)}`};
-    ${model ? (model.isLent ? lentModelSource : modelSource)(model) : 'let model'};
-    export const handler = mcpLambda({ ...${DATA}(), config, model });`;
-  const signIn = `import { signInLambda } from ${literal(modulePath('functions/sign-in'))};
-    export const handler = signInLambda(${DATA}());`;
-  return { gateway: [gateway, forGateway], mcp: [mcp, plan], 'sign-in': [signIn, { services: plan.services }] };
+): Record<LambdaName, Inputs> {
+  const { services, keep } = plan;
+  const needed = Object.entries(OPTIONAL).filter(([, [, isNeededBy]]) => services.some(isNeededBy));
+  return {
+    gateway: {
+      given: { services, keep, lock } satisfies GatewayBuild,
+      code: needed.map(([part, [module]]) => `import { ${part} } from ${literal(modulePath(module))};`).join(''),
+      parts: needed.map(([part]) => part),
+    },
+    mcp: {
+      given: plan,
+      code: `${configPath ? `import config from ${literal(configPath)}` : `const config = ${data(config)}`};
+        ${model ? (model.isLent ? lentModelSource : modelSource)(model) : 'let model'}`,
+      parts: ['config', 'model'],
+    },
+    signIn: { given: { services } },
+  };
+}
+
+function entrySource(name: LambdaName, { code = '', parts = [] }: Inputs): string {
+  const { entry, factory } = LAMBDAS[name];
+  return `import { ${factory} } from ${literal(modulePath(`functions/${entry}`))};
+    ${code};
+    export const handler = ${factory}({ ...${DATA}(), ${parts} });`;
 }
 
 type Built = BuildResult<{ write: false; metafile: true }>;
@@ -132,10 +150,12 @@ export async function buildBundles(
 ): Promise<Record<string, Metafile>> {
   // esbuild's process ends with this build, and would spend a quarter of it on collecting garbage.
   process.env.GOGC ??= '800';
-  const building = Object.entries(entries(project, plan, lock, model)).map(async ([name, [source, given]]) => {
-    const result = builtBefore.get(source) ?? (await bundle(name, source, project.root, model));
+  const all = inputs(project, plan, lock, model);
+  const building = LAMBDA_NAMES.map(async (name) => {
+    const [source, { entry }] = [entrySource(name, all[name]), LAMBDAS[name]];
+    const result = builtBefore.get(source) ?? (await bundle(entry, source, project.root, model));
     if (name !== 'mcp') builtBefore.set(source, result);
-    return { name, given, ...result };
+    return { entry, given: all[name].given, ...result };
   });
   const built = await Promise.all(building).catch(buildFault).finally(stop);
   mkdirSync(outdir, { recursive: true });
@@ -145,5 +165,5 @@ export async function buildBundles(
       writeWhole(join(outdir, basename(path)), text + ending, 0o644);
     }
   }
-  return Object.fromEntries(built.map(({ name, metafile }) => [name, metafile]));
+  return Object.fromEntries(built.map(({ entry, metafile }) => [entry, metafile]));
 }

@@ -1,14 +1,14 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { CONFIG_FILE, type Config } from '../../lib/config/config.ts';
 import type { Tls } from '../../lib/core/api.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { certificatesIn } from '../../lib/platform/http/pem.ts';
 import { checkPolicies } from './check-policies.ts';
+import { readSaved } from './files.ts';
 
 function readCertificates(root: string, path: string, key: string): string {
   try {
-    return certificatesIn(path.includes('-----BEGIN') ? path : readFileSync(resolve(root, path), 'utf8'), 'it');
+    return certificatesIn(path.includes('-----BEGIN') ? path : readSaved(resolve(root, path)), 'it');
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     const why = error instanceof Failure ? error.message : `${path} cannot be read (${code})`;

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../lib/config/config.ts';
 import { buildListings } from '../../lib/config/plan.ts';
@@ -9,6 +9,7 @@ import { type Definition, LOCK_FORMAT, type Lock, parseLock } from '../../lib/co
 import { judgeText, judgeTool } from '../../lib/safety/scrub/judge.ts';
 import { remoteListing } from '../../lib/services/remote/listing.ts';
 import { checkPolicies } from './check-policies.ts';
+import { readSaved } from './files.ts';
 import { type LockChange, lockChanges } from './lock-changes.ts';
 import type { Project } from './project.ts';
 
@@ -18,7 +19,7 @@ export const NO_PINS: Lock = { format: LOCK_FORMAT, services: {} };
 /** A project that has no lock yet has approved nothing. */
 export function readLock(root: string): Lock {
   const path = join(root, LOCK_FILE);
-  return existsSync(path) ? parseLock(parseJson(new TextDecoder().decode(readFileSync(path)))) : NO_PINS;
+  return existsSync(path) ? parseLock(parseJson(readSaved(path))) : NO_PINS;
 }
 
 export function lockText(lock: Lock): string {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { Failure } from '../../lib/core/failure.ts';
 import { isObject, type JsonObject, parseJson } from '../../lib/core/json.ts';
+import { readSaved } from './files.ts';
 import { packagePath } from './package-root.ts';
 
 const SCRIPTS = {
@@ -25,7 +26,7 @@ function part(manifest: JsonObject, key: string): JsonObject {
 
 /** The working folder's `package.json` with the scripts and dependencies that it lacks, or `undefined` if it has all. */
 export function completedManifest(folderName: string, withTest: boolean): string | undefined {
-  const text = existsSync('package.json') ? new TextDecoder().decode(readFileSync('package.json')) : undefined;
+  const text = existsSync('package.json') ? readSaved('package.json') : undefined;
   const name =
     folderName
       .toLowerCase()

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { CONFIG_FILE, type Config } from '../../lib/config/config.ts';
@@ -6,6 +6,7 @@ import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import { compileConfig } from './compile-config.ts';
 import { importConfig } from './config-module.ts';
+import { readSaved } from './files.ts';
 import { packagePath } from './package-root.ts';
 
 /** What a folder with no config serves. */
@@ -41,7 +42,7 @@ export function stackFolder(folder = '.'): string {
 export function stackName(stage: string): string {
   const path = join(stackFolder(), 'serverless.yml');
   // CloudFormation's tags, such as !Ref, are unknown to the parser and of no matter here.
-  const { service, provider } = parse(readFileSync(path, 'utf8'), { logLevel: 'error' });
+  const { service, provider } = parse(readSaved(path), { logLevel: 'error' });
   const name = String(provider?.stackName ?? `${service}-${stage}`)
     .replaceAll(/\$\{(?:sls|opt):stage\}/g, () => stage)
     .replaceAll(/\$\{self:service\}/g, () => service);

@@ -5,7 +5,6 @@ import { ALL_SERVICES, endpointUrl } from '../../lib/core/service.ts';
 import type { Table } from '../../lib/platform/aws/table.ts';
 import type { OptionalKind } from '../../lib/safety/redact/redactor.ts';
 import { type AuditRecord, actionRecord } from '../../lib/stores/audit.ts';
-import { FORMAT } from '../../lib/stores/notes/format.ts';
 import type { Inventory } from './inventory.ts';
 
 export type Tables = Record<'notes' | 'callers' | 'audit', Table>;
@@ -26,8 +25,8 @@ export interface Target {
   /** The notes' URL. `serviceUrl` gives any service's. */
   url: string;
   services: readonly string[];
-  /** What it was built from. A stack of an earlier release cannot say, and has no switches either. */
-  inventory: (() => Promise<Inventory>) | undefined;
+  /** What it was built from. */
+  inventory(): Promise<Inventory>;
   privateUrl: string;
   open: boolean;
   /** The assistants' client, where they sign in at an issuer that wants one registered ahead. */
@@ -39,8 +38,6 @@ export interface Target {
   readsApi: boolean;
   /** Whether it serves the sample notes until its first import. */
   hasSamples: boolean;
-  /** The latest stored format that its MCP Lambda reads. */
-  notesFormat: number;
   /** That of its MCP Lambda, where it has a limit that is known. */
   memoryMb?: number | undefined;
   allowlist: readonly string[];
@@ -50,6 +47,21 @@ export interface Target {
   operator(): Promise<string>;
   /** A token of the stack's own service account, if it has one. */
   serviceToken(): Promise<string | undefined>;
+}
+
+/** Raise it when the commands store or expect something that the last release's Lambdas do not know. */
+export const STACK_FORMAT = 3;
+
+/** A stack that says no format is of a release before 0.3. */
+export function requireThisRelease(stack: string, format = 0): void {
+  if (format === STACK_FORMAT) return;
+  const [which, remedy] =
+    format < STACK_FORMAT
+      ? ['an earlier', 'Deploy or start this release first; all that the stack stores stays.']
+      : ['a later', 'Upgrade notes-mcp here.'];
+  throw new Failure('invalid_input', `${stack} runs ${which} release`, {
+    hint: `${remedy} Until then, use the notes-mcp command of the release that it runs.`,
+  });
 }
 
 export function requireService(services: readonly string[], service: string): void {
@@ -77,11 +89,6 @@ export function importTarget(target: Target): ImportTarget {
   if (target.readsApi) {
     const message = 'this stack reads its notes from an HTTP API, so imported ones would not be served';
     throw new Failure('invalid_input', message);
-  }
-  if (target.notesFormat < FORMAT) {
-    throw new Failure('invalid_input', 'this stage runs an earlier release, which cannot read what this one stores', {
-      hint: 'Deploy this release to it first. Its notes will stay as they are.',
-    });
   }
   return target;
 }

@@ -1,4 +1,5 @@
 import { errors, type JWTPayload, type JWTVerifyGetKey, type JWTVerifyOptions, jwtVerify } from 'jose';
+import { LRUCache } from 'lru-cache';
 import { Failure } from '../core/failure.ts';
 import { ANONYMOUS, type Caller } from '../core/principal.ts';
 import { DEFAULT_SERVICE } from '../core/service.ts';
@@ -17,7 +18,9 @@ type VerifyJwt = (token: string, keyFor: JWTVerifyGetKey, options: JWTVerifyOpti
  * and its issuer still gives the very key that verified it, so it is always what a second check would say.
  */
 function verifyOnce(): VerifyJwt {
-  const passed = new Map<string, { claims: JWTPayload; audience: unknown; hasSameKey(): Promise<boolean> }>();
+  const passed = new LRUCache<string, { claims: JWTPayload; audience: unknown; hasSameKey(): Promise<boolean> }>({
+    max: MAX_TOKENS,
+  });
   return async (token, keyFor, options) => {
     const known = passed.get(token);
     const isLive = known && known.audience === options.audience && Date.now() < Number(known.claims.exp) * 1000;
@@ -26,7 +29,6 @@ function verifyOnce(): VerifyJwt {
     const { payload, protectedHeader, key } = await jwtVerify(token, keyFor, options);
     const hasSameKey = async (): Promise<boolean> =>
       (await keyFor(protectedHeader, { payload: '', signature: '' })) === key;
-    if (passed.size >= MAX_TOKENS) passed.clear();
     passed.set(token, { claims: payload, audience: options.audience, hasSameKey });
     return payload;
   };

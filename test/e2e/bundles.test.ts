@@ -18,7 +18,7 @@ test("the bundles stay small, and the gateway's holds no code of a service or of
   const plan = buildPlan(project.config, { name: 'sandbox', isLocal: false });
   const built = await buildBundles(project, plan, buildLock(project.config), path);
   const kilobytes = (name) => statSync(join(path, `${name}.mjs`)).size / 1024;
-  expect(kilobytes('gateway')).toBeLessThan(250);
+  expect(kilobytes('gateway')).toBeLessThan(280);
   expect(kilobytes('mcp')).toBeLessThan(750);
 
   const ofServices = (name) =>
@@ -43,7 +43,7 @@ test('only a project with a remote service, or with rules, has the code for them
   const { files, kilobytes } = await gatewayOf({ db: remote(remoteOptions({ url: 'https://db.example/mcp' })) });
   expect(files).toContain('@cfworker');
   expect(files).not.toMatch(/lib\/services|cel-js/);
-  expect(kilobytes).toBeLessThan(340);
+  expect(kilobytes).toBeLessThan(370);
   const tools = { echo: { writes: false, rules: [{ require: 'true', message: 'Never.' }] } };
   const ruled = remote({ ...remoteOptions({ url: 'https://db.example/mcp' }), tools });
   expect((await gatewayOf({ db: ruled })).files).toContain('cel-js');

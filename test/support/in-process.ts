@@ -7,6 +7,7 @@ import { startKms } from '../../cli/local/kms.ts';
 import { startSampleApi } from '../../cli/local/sample-api.ts';
 import { localTarget, localToken } from '../../cli/local/target.ts';
 import { compileConfig } from '../../cli/project/compile-config.ts';
+import { takeInventory } from '../../cli/project/inventory.ts';
 import { buildLock } from '../../cli/project/lock-file.ts';
 import { askServers } from '../../cli/project/lock-remote.ts';
 import { NOTES_ALONE } from '../../cli/project/project.ts';
@@ -152,7 +153,7 @@ export async function startInProcess(options = {}) {
     build: { config, plan, lock },
     parts,
     tables: dynamodb.tables,
-    target: localTarget(data, environment, services),
+    target: localTarget(data, environment, takeInventory(config, plan, lock)),
   };
   return { ...stack, ...seen, handlers, newGateway, newMcp, newSignIn, token, send, call, stop };
 }

@@ -34,7 +34,7 @@ export interface GapsView {
 
 export async function gapsView({ searches, gaps }: Usage, target: Target, folder: string): Promise<GapsView> {
   // Without the stack's synonyms, the searches are still worth trying.
-  const inventory = await target.inventory?.().catch(() => undefined);
+  const inventory = await target.inventory().catch(() => undefined);
   const { synonyms, meaning } = inventory?.search ?? {};
   const root = folderWith(CONFIG_FILE, folder);
   const config = { services: { notes: { kind: 'notes' as const, meaning } } };

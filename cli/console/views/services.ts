@@ -87,7 +87,7 @@ export async function servicesView(target: Target, folder: string): Promise<Serv
   const unsure = noting("The tools below come from this folder's files, and may not be what the stack serves");
   const [switches, served, project] = await Promise.all([
     listSwitches(target.tables.callers),
-    target.inventory ? target.inventory().catch(unsure) : unsure('it runs an earlier release.'),
+    target.inventory().catch(unsure),
     readProject(target, folder).catch(noting("This folder's files could not be compared with the stack")),
   ]);
   const inventory = served ?? project?.inventory;
@@ -98,6 +98,6 @@ export async function servicesView(target: Target, folder: string): Promise<Serv
   });
   const isProject = existsSync(join(folder, CONFIG_FILE));
   const due = served && project && isProject ? dueChanges(served, project.inventory) : [];
-  const url = target.inventory && services.length > 1 ? endpointUrl(ALL_SERVICES, target.url) : undefined;
+  const url = services.length > 1 ? endpointUrl(ALL_SERVICES, target.url) : undefined;
   return { url, faults, due, switches, services: await Promise.all(services) };
 }

@@ -1,7 +1,6 @@
-import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Failure } from '../../../lib/core/failure.ts';
+import { savedText } from '../../project/files.ts';
 
 const MAX_FILE_MB = 32;
 const MAX_TEXT_MB = 1;
@@ -20,13 +19,7 @@ export function readBytes(file: string): Buffer {
 
 /** A file's text, with LF line ends and without the bytes of inline images. Each line keeps its number. */
 export function readText(file: string): string {
-  const bytes = readBytes(file);
-  // The Encoding Standard's "decode": UTF-8, unless a byte-order mark says otherwise.
-  const decoded = legacyHookDecode(bytes);
-  if (decoded.includes('\0') || (decoded.includes('\ufffd') && !isUtf8(bytes))) {
-    throw new Failure('invalid_input', 'it is not UTF-8 text', { hint: 'Save it as UTF-8.' });
-  }
-  const text = decoded
+  const text = savedText(readBytes(file))
     .replace(/\r\n?/g, '\n')
     .replace(EMBEDDED, (url, head, data) => (data.length > LONGEST_KEPT ? `${head}…${data.replace(/.+/g, '')}` : url));
   checkTextSize(text);

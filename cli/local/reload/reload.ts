@@ -13,8 +13,8 @@ import { serviceUrls, warmUp } from '../ready.ts';
 import type { LocalStack } from '../stack.ts';
 import { warnOfLikelyMistakes } from '../start-warnings.ts';
 import { announceStack } from '../state.ts';
+import type { Traffic } from '../traffic.ts';
 import { ConfigReader } from './reader.ts';
-import { steerTraffic, type Traffic } from './traffic.ts';
 import { fileWatcher, Saves, watchedBy } from './watch.ts';
 
 function bundlesDigest({ data }: LocalStack): string {
@@ -43,7 +43,7 @@ export async function watchProject(
   serverless: Serverless,
   stack: LocalStack,
   inputs: string[],
-): Promise<() => Promise<never>> {
+): Promise<(traffic: Traffic) => Promise<never>> {
   const reader = new ConfigReader(resolve(stack.options.from ?? ''), serverless.getProvider('aws').getStage());
   const saves = new Saves();
   let watched = watchedBy(stack, inputs);
@@ -107,8 +107,7 @@ export async function watchProject(
     if (isRebuilt) tellOfReload(stack, before);
   }
 
-  return async () => {
-    const traffic = steerTraffic(serverless);
+  return async (traffic) => {
     for (;;) {
       // Not at once, or it would slow the Lambdas' own start.
       const preparing = setTimeout(() => reader.prepare(), 1000);

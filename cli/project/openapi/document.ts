@@ -2,11 +2,11 @@ import { readFile, stat } from 'node:fs/promises';
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { $RefParser, type FileInfo, ResolverError } from '@apidevtools/json-schema-ref-parser';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { parse } from 'yaml';
 import { Failure } from '../../../lib/core/failure.ts';
 import { isObject, type JsonObject } from '../../../lib/core/json.ts';
 import { listIn, objectIn } from '../../../lib/services/portable/keywords.ts';
+import { savedText } from '../files.ts';
 
 /**
  * A schema with a `discriminator` stands for any schema that extends it by `allOf`, though it need not name one. This
@@ -62,7 +62,7 @@ async function readPart(path: string, folders: string[]): Promise<string> {
   if (!found.isFile() || found.size > MAX_MEGABYTES * 2 ** 20) {
     throw new Error(`${path} is not a file of at most ${MAX_MEGABYTES} MB`);
   }
-  return legacyHookDecode(await readFile(path), 'utf-8');
+  return savedText(await readFile(path), path);
 }
 
 /** Reads a Swagger 2 or OpenAPI 3 document, with the files that it names in its own folder or the project's. */

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { LRUCache } from 'lru-cache';
 import { personalClient } from '../../core/api.ts';
 import { clip } from '../../core/clip.ts';
 import { isObject } from '../../core/json.ts';
@@ -54,7 +55,7 @@ function judgeList({ service, tools }: Pins, listed: unknown[]): { verdicts: Map
 
 export function watchDrift(telemetry: Telemetry): Drift {
   // A server may tell each caller and session something else. Expiry goes by the wall clock: Lambda freezes timers.
-  const lists = new Map<string, { verdicts: Map<Pin, Verdict>; until: number }>();
+  const lists = new LRUCache<string, { verdicts: Map<Pin, Verdict>; until: number }>({ max: MAX_REMEMBERED });
   const keyFor = ({ caller, path, headers }: Asking, service: Service): string =>
     JSON.stringify([
       service.name,
@@ -77,7 +78,6 @@ export function watchDrift(telemetry: Telemetry): Drift {
     compare(call, pins, listed) {
       const { verdicts, drops } = judgeList(pins, listed);
       report(call, pins, drops);
-      if (lists.size >= MAX_REMEMBERED) lists.clear();
       lists.set(keyFor(call, pins.service), { verdicts, until: call.startedAt + TRUST_MS });
       return [...pins.tools.values()].filter((pin) => verdicts.get(pin) === 'agrees');
     },

@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { afterAll, beforeEach, expect, it } from 'vitest';
 import { importNotes } from '../../../cli/import/import.ts';
-import { importTarget } from '../../../cli/project/target.ts';
 import { partKey } from '../../../lib/stores/notes/format.ts';
 import { readHead, readParts } from '../../../lib/stores/notes/read.ts';
 import { command } from '../../support/command.ts';
@@ -145,10 +144,6 @@ it('publishes nothing that it cannot audit', async () => {
   const tables = { ...stack.tables, audit: () => Promise.reject(new Error('denied')) };
   await expect(run(NEXT, {}, { tables })).rejects.toThrow(/nothing was published.*audit record.*denied/);
   expect(await served()).toContain('oncall/gone Old');
-});
-
-it('refuses a stage whose release could not read what it stores', () => {
-  expect(() => importTarget({ ...stack.target, notesFormat: 1 })).toThrow('runs an earlier release');
 });
 
 it('with --check, reports on a folder with no stack, and fails on a faulty file', async () => {

@@ -58,9 +58,11 @@ it('names the fault of a file that it cannot use', async () => {
   await expect(scan(join(folder, 'absent.json'), { maxDescription: 0 })).rejects.toThrow('cannot read');
 });
 
-it.each([
-  ['UTF-16', Buffer.from(`\ufeff${JSON.stringify([good])}`, 'utf16le')],
-  ['Latin-1', Buffer.from(JSON.stringify([{ ...good, description: 'Café' }]), 'latin1')],
-])('gives no verdict on a file in %s, and names the cause', async (_, content) => {
+it('reads a file in UTF-16, as PowerShell writes it', async () => {
+  expect(await run(Buffer.from(`\ufeff${JSON.stringify([good])}`, 'utf16le'))).toContain('"kept":true');
+});
+
+it('gives no verdict on a file in Latin-1, and names the cause', async () => {
+  const content = Buffer.from(JSON.stringify([{ ...good, description: 'Café' }]), 'latin1');
   await expect(run(content)).rejects.toThrow('is not UTF-8 text');
 });

@@ -96,10 +96,6 @@ test.each([
   expect(await listSwitches(stack.tables.callers)).toEqual([]);
 });
 
-test('a stack whose gateway reads no switches refuses to store one', async () => {
-  await expect(disable({ ...stack.target, inventory: undefined }, 'pk', {})).rejects.toThrow('earlier release');
-});
-
 test('with the audit table down, the switch holds, and the command says both', async () => {
   const down = ({ input }) => input.TableName === 'audit' && { status: 500, body: {} };
   const tables = localTables((await own(startTableProxy(stack.parts.dynamodb.url, down))).url);

@@ -1,5 +1,6 @@
 import { beforeEach, expect, test } from 'vitest';
 import { addInventory } from '../../../cli/deploy/inventory.ts';
+import { STACK_FORMAT } from '../../../cli/project/target.ts';
 import { serve } from '../../../cli/terminal/loopback-server.ts';
 import { publishNotes } from '../../../lib/services/notes/sources/publish.ts';
 import { jsonLines, startConsoleCommand } from '../../support/processes.ts';
@@ -42,9 +43,10 @@ const served = shared(async () => {
   const deployed = { ...plan, services: plan.services.map((service) => ({ ...service, allow: ['deployed-group'] })) };
   addInventory({ service: { resources, functions: { gateway: {} } } }, config, deployed, lock);
   const outputs = {
-    ...{ McpUrl: stack.url, PrivateUrl: stack.url, InventoryFormat: resources.Outputs.InventoryFormat.Value },
+    ...{ McpUrl: stack.url, PrivateUrl: stack.url, StackFormat: STACK_FORMAT, Services: 'notes' },
     ...{ NotesTableName: 'notes', CallersTableName: 'callers', AuditTableName: 'audit', AuditDays: '90' },
-    ...{ NotesSource: 'built-in', NotesFormat: '99', OwnerAllowlist: 'platform', Redact: 'none', AlarmTopicArn: 'a' },
+    ...{ NotesSource: 'built-in', OwnerAllowlist: 'platform', Redact: 'none', AlarmTopicArn: 'a' },
+    ...{ McpMemory: 1024, Scope: 'notes:read', OtherScopes: 'none' },
   };
   const members = Object.entries(outputs).map(
     ([key, value]) => `<member><OutputKey>${key}</OutputKey><OutputValue>${value}</OutputValue></member>`,

@@ -27,7 +27,8 @@ function lastingPartOf({ Type, DeletionPolicy, UpdateReplacePolicy, Properties =
 function expectToKeep({ resources, outputs }, { Resources, Outputs }) {
   const lastingIn = (all) => Object.fromEntries(Object.keys(resources).map((id) => [id, lastingPartOf(all[id])]));
   expect(lastingIn(Resources)).toEqual(lastingIn(resources));
-  expect(Object.keys(Outputs)).toEqual(expect.arrayContaining(outputs));
+  // Without the formats' outputs, an earlier release's command refuses to change what this one stores.
+  expect(Object.keys(Outputs)).toEqual(expect.arrayContaining(outputs.filter((name) => !name.endsWith('Format'))));
 }
 
 test.each(Object.keys(released))("a deploy over release 1's %s stack replaces nothing that holds data", (name) => {

@@ -97,3 +97,15 @@ test("the stack's name follows the project's service", async () => {
   const { stderr } = await run([...NOTES_MCP, 'audit', '--stage', 'prod'], { cwd, env: { AWS_ENDPOINT_URL: aws.url } });
   expect(stderr).toMatch(/^notes-mcp: there is no stack acme-notes-prod /);
 });
+
+test.each([
+  [undefined, 'an earlier release. Deploy or start this release first'],
+  ['99', 'a later release. Upgrade'],
+])('no command acts on a stage of the format %s', async (format, said) => {
+  const { outputs } = stage;
+  onTestFinished(() => void Object.assign(stage, { outputs }));
+  const { StackFormat, ...others } = outputs;
+  stage.outputs = { ...others, ...(format && { StackFormat: format }) };
+  for (const words of [['import', '--empty', '--source', 'a'], ['disable', 'notes'], ['history']])
+    expect(await cli(words)).toMatchObject({ code: 1, stderr: expect.stringContaining(said) });
+});

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { Failure, outage } from '../../../core/failure.ts';
 import { isObject } from '../../../core/json.ts';
 import { isModern, isRevision, LAST_OLD, type Message, REVISION_KEY } from '../../../core/rpc/message.ts';
@@ -79,7 +80,7 @@ async function storedOrNew({ sessions, peer }: Holder, forgotten: Session | unde
 }
 
 export function keptSessions(): KeptSession {
-  const known = new Map<string, Promise<Session>>();
+  const known = new LRUCache<string, Promise<Session>>({ max: MAX_REMEMBERED });
   return async (holder, forgotten) => {
     const last = known.get(holder.key);
     const session = await last?.catch(() => undefined);
@@ -87,7 +88,6 @@ export function keptSessions(): KeptSession {
     // Calls that run side by side open one session between them.
     const opening = known.get(holder.key);
     if (opening && opening !== last) return opening;
-    if (known.size >= MAX_REMEMBERED) known.clear();
     const fresh = storedOrNew(holder, forgotten);
     known.set(holder.key, fresh);
     return fresh;
