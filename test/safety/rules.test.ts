@@ -42,10 +42,51 @@ test.each([
   ['a day that no month has', SOON, { at: '2026-02-31T00:00:00Z' }],
 ])('%s breaks a rule', (_, require, args) => expect(judge(require, args)).toMatchObject({ rule: { require } }));
 
-test('a pattern that would never end breaks a rule', () => {
+test.each([
+  [String.raw`args.q.matches(r'\Aprod')`, 'prod-db', 'Aprod'],
+  [String.raw`args.q.matches(r'prod\z')`, 'prod', 'prodz'],
+  ["args.q.matches('[[:space:]]')", 'a b', 's]'],
+  [String.raw`args.q.matches(r'^\p{L}+$')`, 'Größe', 'p{L}'],
+  ["args.q.matches('^a.b$')", 'a\rb', 'a\nb'],
+  ["args.q.matches('^.$')", '😀', 'ab'],
+  [String.raw`args.q.matches(r'^\S+$')`, 'a\u00a0b', 'a b'],
+  ["(args.q) . // matches\n matches('(?i)^PROD$')", 'prod', 'prods'],
+  ["args.q.matches('^(a+)+$')", 'aaa', `${'a'.repeat(60)}!`],
+  ["args.q.upperAscii() == 'STAGING'", 'Staging', 'ſtaging'],
+  ["args.q.lowerAscii() == 'kafka'", 'Kafka', '\u212aafka'],
+  ["args.q.trim() == 'dev'", '\u0085 dev\n', '\ufeffdev'],
+  ["args.q.substring(1, 4) == 'dev'", '😀dev', '😀xdev'],
+  ["args.q.indexOf('dev') == 1 && args.q.lastIndexOf('v') == 3", '😀dev', 'abdev'],
+  ['[args.q].all(q, int(q.trim()) == 7 && double(q.trim()) == 7.0)', ' +7', '8'],
+  ["duration(args.q) <= duration('2h')", '1h59.5m', '2h1s'],
+])('%s holds for %j, and not for %j', (require, passes, fails) => {
+  expect([judge(require, { q: passes }), judge(require, { q: fails })]).toEqual([
+    undefined,
+    { rule: expect.anything() },
+  ]);
+});
+
+test.each([
+  ['int(args.q) <= 10', ['', '0b1', '0o7', '0X1', '1.0', -1e99]],
+  ['uint(args.q) <= 10u', ['', '0b1', -1]],
+  ['double(args.q) <= 10.0', ['', '0x1', '0b1', ' 1']],
+  ["duration(args.q) <= duration('2h')", ['h', '.s', '1hm', '', '-', 5, '-320000000000s']],
+  ['timestamp(args.q) < now', ['0000-01-01T00:00:00Z']],
+  ['!has(args.q.b)', ['text', 1, true, null, []]],
+  ["!'a'.matches(args.q)", ['(?=a)', String.raw`(a)\1`]],
+])('%s is an error for each of %j', (require, values) => {
+  for (const q of values) expect(judge(require, { q }), JSON.stringify(q)).toHaveProperty('fault');
+});
+
+test('has() looks in maps, in the caller and through optional fields', () => {
+  const require = 'has(args.a.b) && !has(args.a.c) && !has(args.?none.b) && has(args.?a.b) && has(caller.id)';
+  expect(judge(require, { a: { b: null } })).toBeUndefined();
+});
+
+test('a rule that would run for too long is broken', () => {
   shortenTimeout('rule');
-  const require = "!args.text.matches('^(a+)+$')";
-  expect(judge(require, { text: `${'a'.repeat(60)}!` })).toMatchObject({ rule: { require } });
+  const require = 'args.all.all(a, args.all.all(b, args.all.all(c, a + b + c >= 0)))';
+  expect(judge(require, { all: Array(5000).fill(1) })).toHaveProperty('fault');
 });
 
 const input = z.object({
@@ -70,8 +111,8 @@ test.each([
   ['!has(args.to.di)', 'that argument has no field di. It has: id'],
   ["caller.email == ''", 'No such key: email'],
   ['size(args.at)', 'must give true or false, but gives int'],
-  ["timestamp(args.at) - now < duration('1d')", 'Invalid duration string: 1d'],
-  ["args.at.matches('(')", 'Invalid regular expression'],
+  ["timestamp(args.at) - now < duration('1d')", 'duration() takes a text such as 1h30m'],
+  ["args.at.matches('(')", 'error parsing regexp'],
 ])('the rule %s is a mistake in the config', async (require, mistake) => {
   const loading = load({ rules: [{ require, message: 'No.' }] });
   await expect(loading).rejects.toThrow(`services.s.tools[0].rules[0].require: ${mistake}`);

@@ -1,18 +1,12 @@
 import { type ASTNode, Environment, type ParseResult } from '@marcbachmann/cel-js';
+import { SPECIFIED, TIMESTAMP } from './functions.ts';
 
-const TIMESTAMP = 'google.protobuf.Timestamp';
-const RFC_3339 = /^(\d{4}-\d\d-\d\d)T(?:[01]\d|2[0-3]):\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/i;
-const STRICT_TIMESTAMP = 'rfc3339_timestamp';
-
-/** The library's own reads whatever `Date` does, such as a time with no zone, which an API may read as another. */
-function strictTimestamp(value: unknown): Date {
-  if (typeof value === 'bigint') return CEL.evaluate(`timestamp(${value})`);
-  const [text = '', day = ''] = (typeof value === 'string' && RFC_3339.exec(value)) || [];
-  const time = new Date(text);
-  // `Date` takes the 31st of February for a day in March.
-  if (!Number.isNaN(time.getTime()) && new Date(day).toISOString().startsWith(day)) return time;
-  throw new Error('a time must be written as in 2027-01-31T09:00:00Z');
-}
+/** The library lets no function be replaced. So ours have this before their names, and each call is renamed. */
+const OURS = 'specified_';
+const FUNCTION_NAME = /\w+(?=\()/;
+const REPLACED = new Set(Object.keys(SPECIFIED).map((signature) => FUNCTION_NAME.exec(signature)?.[0]));
+/** What stands between a receiver and the name of its method: brackets, a dot, spaces and comments. */
+const BEFORE_METHOD = /^(?:[\s).]|\/\/.*)*/;
 
 /** The Common Expression Language, with the three variables of a rule. */
 export const CEL: Environment = new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false })
@@ -21,8 +15,11 @@ export const CEL: Environment = new Environment({ enableOptionalTypes: true, hom
     name: 'caller',
     schema: { id: 'string', name: 'string', kind: 'string', groups: 'list<string>' },
   })
-  .registerVariable('now', TIMESTAMP)
-  .registerFunction(`${STRICT_TIMESTAMP}(dyn): ${TIMESTAMP}`, strictTimestamp);
+  .registerVariable('now', TIMESTAMP);
+
+for (const [signature, handler] of Object.entries(SPECIFIED)) {
+  CEL.registerFunction(signature.replace(FUNCTION_NAME, `${OURS}$&`), handler);
+}
 
 /** Every node of a parsed expression. */
 export function nodesIn(part: unknown): ASTNode[] {
@@ -31,15 +28,25 @@ export function nodesIn(part: unknown): ASTNode[] {
   return isNode ? [part as ASTNode, ...nodesIn((part as ASTNode).args)] : [];
 }
 
-/** An expression, ready to run. The library lets no function be replaced, so each `timestamp` is renamed. */
+/** Where the name of a replaced function begins, if `node` calls one. */
+function placeOfName({ op, args, start }: ASTNode, expression: string): number[] {
+  if ((op !== 'call' && op !== 'rcall') || !REPLACED.has(args[0])) return [];
+  if (op === 'call') return [start];
+  const { end } = args[1];
+  return [end + (BEFORE_METHOD.exec(expression.slice(end))?.[0].length ?? 0)];
+}
+
+/** An expression, ready to run. */
 export function compileRule(expression: string): ParseResult {
-  const calls = nodesIn(CEL.parse(expression).ast).filter(({ op, args }) => op === 'call' && args[0] === 'timestamp');
-  const starts = new Set(calls.map(({ start }) => start));
-  return CEL.parse(expression.replace(/timestamp/g, (name, at: number) => (starts.has(at) ? STRICT_TIMESTAMP : name)));
+  const places = nodesIn(CEL.parse(expression).ast).flatMap((node) => placeOfName(node, expression));
+  const renamed = places
+    .sort((a, b) => b - a)
+    .reduce((text, at) => text.slice(0, at) + OURS + text.slice(at), expression);
+  return CEL.parse(renamed);
 }
 
 /** Why an expression failed, on one line. The library's `message` also draws the place. */
 export function causeInRule(error: unknown): string {
   const { summary, message } = error as { summary?: string; message: string };
-  return summary ?? message;
+  return (summary ?? message).replaceAll(OURS, '');
 }
