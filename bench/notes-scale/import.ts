@@ -17,7 +17,7 @@ export interface Imported {
 export type VectorKind = 'none' | 'real' | 'random';
 
 async function withRandomVectors({ id, embed }: Model): Promise<Model> {
-  const { length } = await embed('How long is a vector?', 16);
+  const { length } = await embed('How long is a vector?', 'query');
   const noise = (text: string) => createHash('shake256', { outputLength: length }).update(text).digest();
   return { id, embed: async (text) => Float32Array.from(noise(text), (byte) => (byte - 127.5) / 74 / length ** 0.5) };
 }

@@ -54,9 +54,9 @@ export function embeddingOnce(model: Model): Model {
   const known = new Map<string, Promise<Float32Array>>();
   return {
     ...model,
-    embed(text, maxTokens) {
-      const vector = known.get(text) ?? model.embed(text, maxTokens);
-      known.set(text, vector);
+    embed(text, role) {
+      const vector = known.get(role + text) ?? model.embed(text, role);
+      known.set(role + text, vector);
       return vector;
     },
   };

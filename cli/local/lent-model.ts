@@ -2,7 +2,7 @@
 // has loaded it ends. So the local stack runs the model in its main thread, and lends it to the MCP Lambda.
 import { randomUUID } from 'node:crypto';
 import { BroadcastChannel } from 'node:worker_threads';
-import type { Model } from '../../lib/services/notes/meaning/model.ts';
+import type { Model, TextRole } from '../../lib/services/notes/meaning/model.ts';
 
 const CHANNEL = 'notes-mcp-model';
 
@@ -10,7 +10,7 @@ interface Question {
   ticket: string;
   id: string;
   text: string;
-  maxTokens: number;
+  role: TextRole;
 }
 
 interface Outcome {
@@ -28,10 +28,10 @@ function onMessage(handle: (message: Question | Outcome) => void): BroadcastChan
 
 /** @param current the model, which a reload may change */
 export function lendModel(current: () => Model | undefined): void {
-  async function embed({ id, text, maxTokens }: Question): Promise<Float32Array> {
+  async function embed({ id, text, role }: Question): Promise<Float32Array> {
     const model = current();
     if (model?.id !== id) throw new Error('the config now names another model');
-    return model.embed(text, maxTokens);
+    return model.embed(text, role);
   }
   const channel = onMessage((message) => {
     if (!('text' in message)) return;
@@ -47,10 +47,10 @@ export function lendModel(current: () => Model | undefined): void {
 export function borrowModel(about: Omit<Model, 'embed'>): Model {
   const waiting = new Map<string, (outcome: Outcome) => void>();
   const channel = onMessage((message) => waiting.get(message.ticket)?.(message));
-  async function embed(text: string, maxTokens: number): Promise<Float32Array> {
+  async function embed(text: string, role: TextRole): Promise<Float32Array> {
     const ticket = randomUUID();
     const answered = new Promise<Outcome>((resolve) => waiting.set(ticket, resolve));
-    channel.postMessage({ ticket, id: about.id, text, maxTokens } satisfies Question);
+    channel.postMessage({ ticket, id: about.id, text, role } satisfies Question);
     const { vector, fault } = await answered.finally(() => waiting.delete(ticket));
     if (!vector) throw new Error(fault);
     return vector;

@@ -40,10 +40,10 @@ const OPTIONAL: Record<keyof OptionalParts, [module: string, isNeededBy: (servic
   schemaFaults: ['lib/safety/schema-faults', ({ kind }) => kind !== 'notes'],
 };
 
-function modelSource({ id, latinOnly, folder, weights }: ModelFiles): string {
+function modelSource({ folder, ...about }: ModelFiles): string {
   return `import { resolve } from 'node:path';
     import { onnxModel } from ${literal(modulePath('lib/services/notes/meaning/onnx-model'))};
-    const model = onnxModel({ ...${data({ id, latinOnly, weights })}, folder: resolve(import.meta.dirname, ${literal(folder)}) })`;
+    const model = onnxModel({ ...${data(about)}, folder: resolve(import.meta.dirname, ${literal(folder)}) })`;
 }
 
 /** The model's runtime is native code, so no bundle holds it. It is shipped beside one, or is used where it is installed. */

@@ -28,17 +28,21 @@ const message = (...fields) =>
 const [FLOAT, INT64] = [1, 7];
 const variable = (name, type) => message([1, name], [2, message([1, message([1, type])])]);
 
-function lookUpModel(rows) {
+/** @param built what differs from a model that can be run */
+function lookUpModel(rows, { irVersion = 7, opset = 13, input: inputName = 'input_ids' } = {}) {
   const values = Buffer.from(Float32Array.from(rows.flat()).buffer);
   const table = message([1, rows.length], [1, rows[0].length], [2, FLOAT], [8, 'table'], [9, values]);
-  const gather = message([1, 'table'], [1, 'input_ids'], [2, 'tokens'], [4, 'Gather']);
-  const [input, output] = [variable('input_ids', INT64), variable('tokens', FLOAT)];
+  const gather = message([1, 'table'], [1, inputName], [2, 'tokens'], [4, 'Gather']);
+  const [input, output] = [variable(inputName, INT64), variable('tokens', FLOAT)];
   const graph = message([1, gather], [2, 'tiny'], [5, table], [11, input], [12, output]);
-  return message([1, 7], [7, graph], [8, message([2, 13])]);
+  return message([1, irVersion], [7, graph], [8, message([2, opset])]);
 }
 
 /** The model's files, by path. */
-export function tinyModel(subjects = SUBJECTS) {
+export function tinyModel(
+  subjects = SUBJECTS,
+  { row = (word) => subjects.map((subject) => Number(subject.includes(word))), ...built } = {},
+) {
   const words = ['[UNK]', '[CLS]', '[SEP]', ...subjects.flat()];
   const tokenizer = {
     added_tokens: [],
@@ -54,15 +58,15 @@ export function tinyModel(subjects = SUBJECTS) {
     },
   };
   return {
-    'onnx/model.onnx': lookUpModel(words.map((word) => subjects.map((subject) => Number(subject.includes(word))))),
+    'onnx/model.onnx': lookUpModel(words.map(row), built),
     'tokenizer.json': Buffer.from(JSON.stringify(tokenizer)),
     'tokenizer_config.json': Buffer.from('{}'),
   };
 }
 
-export function writeTinyModel(folder, subjects = SUBJECTS) {
+export function writeTinyModel(folder, subjects = SUBJECTS, built = {}) {
   mkdirSync(join(folder, 'onnx'), { recursive: true });
-  const files = Object.entries(tinyModel(subjects));
+  const files = Object.entries(tinyModel(subjects, built));
   for (const [path, bytes] of files) writeFileSync(join(folder, path), bytes);
   const checksums = Object.fromEntries(files.map(([path, bytes]) => [path, sha256(bytes)]));
   writeFileSync(join(folder, CHECKSUMS_FILE), JSON.stringify(checksums));

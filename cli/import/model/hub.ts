@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { progressBar } from '../../terminal/progress-bar.ts';
-import { type Checksums, hasChecksum, neededFiles } from './model-folder.ts';
+import { type Checksums, hasChecksum, neededFiles, RECIPE_FILES } from './model-folder.ts';
 
 export const DEFAULT_MODEL = 'Xenova/all-MiniLM-L6-v2';
 /** The files that were measured. Any other model is held to the checksums that the hub gave at its download. */
@@ -55,7 +55,10 @@ function isWhole(folder: string): boolean {
 async function listedChecksums(name: string): Promise<Checksums> {
   const files = listing.parse(JSON.parse(String(await download(`api/models/${name}/tree/main?recursive=true`))));
   const listed = new Map(files.map(({ path, oid, lfs }) => [path, lfs?.oid ?? oid]));
-  return Object.fromEntries(neededFiles((path) => listed.has(path)).map((path) => [path, listed.get(path) ?? '']));
+  const has = (path: string) => listed.has(path);
+  return Object.fromEntries(
+    [...neededFiles(has), ...RECIPE_FILES.filter(has)].map((path) => [path, listed.get(path) ?? '']),
+  );
 }
 
 /** @param label that of a progress bar, if there is to be one */

@@ -24,7 +24,7 @@ const RUNTIME_FILES = {
 export async function shipModel(project: Project, mcp: Lambda, dist: string): Promise<ModelFiles | undefined> {
   const model = await projectModel(project);
   if (!model) return undefined;
-  const { id, latinOnly, folder, weights } = model;
+  const { id, latinOnly, unrelated, folder, weights, recipe } = model;
   // ONNX Runtime aborts on an arm64 Lambda, which has no /sys/devices/system/cpu.
   mcp.architecture ??= 'x86_64';
   if (mcp.architecture !== 'x86_64') {
@@ -42,7 +42,7 @@ export async function shipModel(project: Project, mcp: Lambda, dist: string): Pr
     const main = fromRuntime.resolve(name);
     copy(main.slice(0, main.lastIndexOf(name) + name.length), files, join(dist, RUNTIME_FOLDER, name));
   }
-  return { id, latinOnly, folder: MODEL_FOLDER, weights };
+  return { id, latinOnly, unrelated, folder: MODEL_FOLDER, weights, recipe };
 }
 
 function copy(from: string, paths: string[], to: string): void {

@@ -3,18 +3,15 @@
 import { createHash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Note } from '../../../stores/notes/note.ts';
-import type { Model } from './model.ts';
+import type { Model, SearchVector } from './model.ts';
 import { passagesIn } from './passages.ts';
-
-/** Of a passage or a search. Few passages of prose have more, and time grows with it. */
-export const MAX_TOKENS = 160;
 
 const HEADER_BYTES = 4;
 const [NOTE_AT, START_AT, KEY_AT, SCALE_AT, VALUES_AT] = [0, 4, 8, 20, 24];
 
 /** A note's passage that is closest to a search. */
 export interface Nearest {
-  /** The cosine of the two. */
+  /** The cosine of the two, scaled so that unrelated texts have 0 whatever the model. */
   similarity: number;
   start: number;
 }
@@ -40,12 +37,18 @@ export async function buildVectors(
   const due = new Map(wanted.flat().flatMap(({ key, text }) => (known.has(key) ? [] : [[key, text] as const])));
 
   const bar = due.size > 0 ? progress?.(due.size) : undefined;
-  for (const [done, [key, text]] of [...due].entries()) {
-    known.set(key, quantized(await model.embed(text, MAX_TOKENS)));
-    bar?.update(done + 1);
-    // The runtime never waits, so without this no signal or request would be heard until the end.
-    await nextTurn();
+  const queue = due.entries();
+  let done = 0;
+  async function embedInTurn(): Promise<void> {
+    for (const [key, text] of queue) {
+      known.set(key, quantized(await model.embed(text, 'passage')));
+      bar?.update(++done);
+      // The runtime never waits, so without this no signal or request would be heard until the end.
+      await nextTurn();
+    }
   }
+  // Emptying the queue stops the others, if one fails.
+  await Promise.all(Array.from({ length: model.atOnce ?? 1 }, embedInTurn)).finally(() => due.clear());
   bar?.end();
 
   return wanted.map((passages) => {
@@ -91,12 +94,13 @@ export class Vectors {
   }
 
   /** By each note's position. Every vector is compared, which is exact, and quick enough for what a stack holds. */
-  nearest(asked: Float32Array): Nearest[] {
+  nearest({ vector, unrelated = 0 }: SearchVector): Nearest[] {
     const bytes = this.#bytes;
     const values = new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
     const nearest: Nearest[] = [];
     for (let at = HEADER_BYTES; at < bytes.length; at += this.#recordBytes) {
-      const similarity = dot(asked, values, at + VALUES_AT) * bytes.readFloatLE(at + SCALE_AT);
+      const cosine = dot(vector, values, at + VALUES_AT) * bytes.readFloatLE(at + SCALE_AT);
+      const similarity = (cosine - unrelated) / (1 - unrelated);
       const position = bytes.readUInt32LE(at + NOTE_AT);
       if (similarity > (nearest[position]?.similarity ?? Number.NEGATIVE_INFINITY)) {
         nearest[position] = { similarity, start: bytes.readUInt32LE(at + START_AT) };

@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import type { Terms } from '../../../safety/query-guard.ts';
 import type { Note } from '../../../stores/notes/note.ts';
+import type { SearchVector } from '../meaning/model.ts';
 import { Vectors } from '../meaning/vectors.ts';
 import type { Found, Selection } from '../sources/source.ts';
 import { Collection, K1, rarity, weightedCount } from './bm25.ts';
@@ -57,8 +58,7 @@ type Within = <Reply>(reply: z.ZodType<Reply>, body: object, query?: object) => 
 
 interface Options {
   synonyms?: Synonyms | undefined;
-  /** The search's own vector, and the id of the model that made it. */
-  asked?: { model: string; vector: Float32Array } | undefined;
+  asked?: SearchVector | undefined;
 }
 
 /** @param filter the clause that matches all the notes that the caller may read, and no others */
@@ -77,7 +77,7 @@ export async function searchCluster(
 
   const nearest = new Map(
     picked.rows.flatMap(({ note, ranking: { model, line = '' } }) =>
-      asked && asked.model === model ? new Vectors(line).nearest(asked.vector).map((it) => [note, it] as const) : [],
+      asked && asked.model === model ? new Vectors(line).nearest(asked).map((it) => [note, it] as const) : [],
     ),
   );
   const similarities = new Map([...nearest].map(([note, { similarity }]) => [note, similarity]));

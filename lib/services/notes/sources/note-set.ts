@@ -2,6 +2,7 @@ import { remembered } from '../../../core/remember.ts';
 import type { Terms } from '../../../safety/query-guard.ts';
 import type { Note } from '../../../stores/notes/note.ts';
 import { notesDigest, notesIn, type OwnerNotes } from '../../../stores/notes/owner-notes.ts';
+import type { SearchVector } from '../meaning/model.ts';
 import { type Nearest, Vectors } from '../meaning/vectors.ts';
 import { INDEX_VERSION, NoteIndex } from '../search/note-index.ts';
 import type { Synonyms } from '../search/query.ts';
@@ -38,7 +39,7 @@ export class NoteSet {
   }
 
   /** @param asked the search's own vector, from the model that made the notes' */
-  search({ words, lines }: Terms, selection: Selection, synonyms?: Synonyms, asked?: Float32Array): Found {
+  search({ words, lines }: Terms, selection: Selection, synonyms?: Synonyms, asked?: SearchVector): Found {
     const groups = this.#ownedBy(selection.owners);
     const nearest = asked ? nearestPassages(groups, asked) : new Map<Note, Nearest>();
     const similarities = new Map([...nearest].map(([note, { similarity }]) => [note, similarity]));
@@ -53,7 +54,7 @@ export class NoteSet {
   }
 }
 
-function nearestPassages(groups: OwnerNotes[], asked: Float32Array): Map<Note, Nearest> {
+function nearestPassages(groups: OwnerNotes[], asked: SearchVector): Map<Note, Nearest> {
   const nearest = new Map<Note, Nearest>();
   for (const group of groups) {
     const passages = opened(group).vectors?.nearest(asked) ?? [];

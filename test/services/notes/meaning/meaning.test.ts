@@ -36,7 +36,7 @@ async function search(query, options = {}) {
 /** The model, with a list of the texts that it is given. */
 function watched() {
   const texts = [];
-  return { ...model, texts, embed: (text, tokens) => texts.push(text) && model.embed(text, tokens) };
+  return { ...model, texts, embed: (text, role) => texts.push(text) && model.embed(text, role) };
 }
 
 it('finds a note that says the thing in other words, and nothing that is far from it', async () => {

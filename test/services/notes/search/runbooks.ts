@@ -39,3 +39,37 @@ const HANDBOOK = note(
 );
 
 export const RUNBOOKS = [...SHORT, HANDBOOK];
+
+/** What each search shows, the search, and the note that answers it. */
+export const ANSWERED = [
+  ['an alert name', 'QueueNearlyFull', 'alerts/QueueNearlyFull'],
+  ['an alert name in lower case', 'queuenearlyfull', 'alerts/QueueNearlyFull'],
+  ['the words of an alert name', 'api error rate', 'alerts/APIErrorRateHigh'],
+  ['an alert name that holds an operator', 'replica not ready', 'alerts/ReplicaNotReady'],
+  ['an alert pasted with its labels', 'DiskNearlyFull ledger-7f9c payments frankfurt', 'alerts/DiskNearlyFull'],
+  ['a metric', 'queue_oldest_message_seconds', 'alerts/QueueConsumerStalled'],
+  ['a dotted name', 'queue.max-length', 'alerts/QueueNearlyFull'],
+  ['a path', '/var/log/archive', 'alerts/DiskNearlyFull'],
+  ['a file name', 'shift handover', 'process/shift_handover'],
+  ['one word written as two', 'post mortem', 'process/postmortem'],
+  ['two words written as one', 'rollback', 'alerts/APIErrorRateHigh'],
+  ['a lost letter', 'certifcate', 'alerts/CertificateExpiresSoon'],
+  ['two swapped letters', 'qeueu consumer stalled', 'alerts/QueueConsumerStalled'],
+  ['a typo in an alert name', 'QueueConsumerStaled', 'alerts/QueueConsumerStalled'],
+  ['other forms of the words', 'expiring certificates', 'alerts/CertificateExpiresSoon'],
+  ['the beginning of a word', 'config', 'alerts/ReplicaNotReady'],
+  ['a whole question', 'what do I do when the disk is nearly full?', 'alerts/DiskNearlyFull'],
+  ['a stop word in a title', 'after a release', 'process/after_a_release'],
+  ['its opposite', 'before a release', 'process/before_a_release'],
+  ['a name with its accents', 'Bergström', 'people'],
+  ['names without their accents', 'zurich hauptstrasse', 'people'],
+  ['Japanese', 'データベース 再起動', 'ja'],
+  ['Chinese', '清理日志', 'zh'],
+  ['Chinese words in another order', '日志清理', 'zh'],
+  ['a Chinese question', '如何清理日志，然后重启？', 'zh'],
+  ['one ideograph', '盘', 'zh'],
+  ['Thai', 'ฐานข้อมูล', 'th'],
+  ['Russian in another case', 'ДЕЖУРСТВО', 'ru'],
+  ['words that the long page also holds', 'delete old logs', 'alerts/DiskNearlyFull'],
+  ['words that only the long page holds', 'trainees listen quietly', 'handbook'],
+];
