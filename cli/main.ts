@@ -187,6 +187,7 @@ subcommand('lock', 'show how the tools differ from tools.lock.json, and approve 
   .option('--check', 'only verify it')
   .option('--stage <name>', "ask the remote servers at that stage's URLs, not the local ones")
   .option('--service <name>', 'ask no remote server but this one; the others keep their pins')
+  .option('--port <number>', 'the port to which a sign-in returns (default: a free one)', wholeNumberFlag)
   .action(async (options) => (await import('./commands/lock.ts')).lock(options));
 
 // `notes-mcp audit | head` closes the pipe early, which is no fault.

@@ -46,10 +46,11 @@ interface Options {
   check?: boolean;
   json?: boolean;
   stage?: string;
+  port?: number;
   service?: string;
 }
 
-export async function lock({ check, json, stage, service: only }: Options): Promise<void> {
+export async function lock({ check, json, stage, port, service: only }: Options): Promise<void> {
   const { root, config } = await loadProject();
   if (only !== undefined && !Object.hasOwn(config.services, only)) {
     const hint = `The services are: ${Object.keys(config.services).join(', ')}.`;
@@ -60,7 +61,7 @@ export async function lock({ check, json, stage, service: only }: Options): Prom
   const stored = writes ? replaceable(root) : readLock(root);
   // A check in CI has nobody to sign in, and must not wait for them.
   const browse = check && !process.stderr.isTTY ? undefined : openBrowser;
-  const listed = await askServers(config, stage ? { name: stage, isLocal: false } : LOCAL_STAGE, only, browse);
+  const listed = await askServers(config, stage ? { name: stage, isLocal: false } : LOCAL_STAGE, only, browse, port);
   const draft = draftLock(config, { ...givenIn(stored), ...listed });
   const changes = lockChanges(stored, draft.lock);
   for (const { subject, change, lines } of json ? [] : changes) {
