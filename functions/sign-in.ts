@@ -11,7 +11,7 @@ import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
 import { TIMEOUTS } from '../lib/core/timeouts.ts';
 import { remoteIssuer } from '../lib/identity/issuer.ts';
 import { OAUTH_PATHS } from '../lib/identity/own-issuer.ts';
-import { holdersIn } from '../lib/identity/policy.ts';
+import { grantedOwners, holdersIn } from '../lib/identity/policy.ts';
 import { kmsKey } from '../lib/platform/aws/kms-key.ts';
 import { ssmSecret } from '../lib/platform/aws/secrets.ts';
 import { table } from '../lib/platform/aws/table.ts';
@@ -97,6 +97,8 @@ export function signInLambda(
       ...settings.NOTES_GRANTS.map(([holder]) => holder),
       ...holdersIn(services),
     ],
+    readsNotes: (principal) =>
+      grantedOwners(principal, settings.NOTES_OWNER_ALLOWLIST, settings.NOTES_GRANTS).length > 0,
     contact: settings.NOTES_CONTACT,
     telemetry,
   });

@@ -1,3 +1,4 @@
+import type { Principal } from '../core/principal.ts';
 import type { Service } from '../core/service.ts';
 import type { Telemetry } from '../core/telemetry.ts';
 import type { Issuer } from '../identity/issuer.ts';
@@ -40,6 +41,8 @@ export interface SignInOptions {
   grantingGroups: readonly string[];
   /** The client as which the other Lambdas exchange tokens, and where, if they do. */
   exchange?: { clientId: string; issuer: Issuer } | undefined;
+  /** Whether any owner's notes are granted to the principal. */
+  readsNotes(principal: Principal): boolean;
   /** Whom a refused person should ask. */
   contact: string;
   telemetry: Telemetry;

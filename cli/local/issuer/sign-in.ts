@@ -2,12 +2,13 @@ import { text } from 'node:stream/consumers';
 import type { Interaction, InteractionResults, default as Provider } from 'oidc-provider';
 import { CANCELLED } from '../../../lib/sign-in/oauth/decisions.ts';
 import { keepCookie, openAppFromPage } from '../../../lib/sign-in/oauth/resume.ts';
-import { CLOSE, EXPIRED, link, type Notice, noticePage, START_AGAIN } from '../../../lib/sign-in/pages/notice.ts';
+import { EXPIRED, noticePage, START_AGAIN } from '../../../lib/sign-in/pages/notice.ts';
 import { html, page } from '../../../lib/sign-in/pages/page.ts';
 import { type Middleware, seeOther, showNotice, showPage } from '../../../lib/sign-in/pages/respond.ts';
 import { ACCOUNTS, findAccount } from './accounts.ts';
 
-function signInPage(clientName: string): string {
+/** It cannot know what came of an earlier choice, so it says neither that the sign-in worked nor that it failed. */
+function signInPage(clientName: string, chosen: string | undefined): string {
   const buttons = ACCOUNTS.filter(({ kind }) => kind === 'person').map(
     ({ id, groups }) =>
       html`<button class="wide" name="account" value="${id}">${id}<small>in ${groups.join(' and ')}</small></button>`,
@@ -15,6 +16,7 @@ function signInPage(clientName: string): string {
   return page(
     'Choose a sample account',
     html`<p><b>${clientName}</b> asks who you are.</p>
+${chosen && html`<p class="warning">You chose ${chosen} before. If the sign-in is not finished, choose again to go on.</p>`}
 <form method="post">${buttons}<button name="cancel" value="yes">Cancel</button></form>
 <small>This is the local issuer. It runs on this machine alone, so it asks for no password.</small>`,
   );
@@ -24,14 +26,7 @@ export function errorPage(cause: string): string {
   return noticePage({ status: 400, title: 'Sign-in failed', cause, remedy: START_AGAIN });
 }
 
-function alreadyChosen({ result, returnTo }: Interaction): Notice {
-  const chosen = result?.login?.accountId;
-  if (chosen) return { status: 200, title: 'This step is done', cause: `You chose ${chosen}.`, remedy: CLOSE };
-  const actions = [link(returnTo, 'Continue')];
-  return { status: 200, title: 'You cancelled the sign-in', cause: 'No account was chosen.', remedy: CLOSE, actions };
-}
-
-/** Shows the accounts; choosing one both signs in and consents. The first choice stands. */
+/** Shows the accounts; choosing one both signs in and consents. Each choice is a new answer to the client. */
 export function chooseAccount(provider: Provider): Middleware {
   async function choose({ params }: Interaction, form: URLSearchParams): Promise<InteractionResults | undefined> {
     if (form.has('cancel')) return CANCELLED;
@@ -50,11 +45,11 @@ export function chooseAccount(provider: Provider): Middleware {
     const interaction = await provider.interactionDetails(context.req, context.res).catch(() => undefined);
     if (!interaction) return showNotice(context, EXPIRED);
     if (context.method !== 'POST') {
-      if (interaction.result) return showNotice(context, alreadyChosen(interaction));
       const clientId = String(interaction.params.client_id);
-      return showPage(context, 200, signInPage((await provider.Client.find(clientId))?.clientName ?? clientId));
+      const name = (await provider.Client.find(clientId))?.clientName ?? clientId;
+      return showPage(context, 200, signInPage(name, interaction.result?.login?.accountId));
     }
-    interaction.result ??= await choose(interaction, form);
+    interaction.result = await choose(interaction, form);
     if (!interaction.result) return showPage(context, 400, errorPage('There is no such account.'));
     await interaction.persist();
     seeOther(context, interaction.returnTo);

@@ -1,20 +1,36 @@
+import { fromNow } from '../../approval/story.ts';
 import { isNamedBy } from '../../core/principal.ts';
 import { ACCOUNT_PATHS, fingerprint } from '../../identity/credentials/personal.ts';
 import { LIFE } from '../limits.ts';
+import { closedServices, sayClosed } from '../oauth/admission.ts';
 import type { Visit } from '../pages/browser.ts';
 import { link } from '../pages/notice.ts';
 import { type Html, html } from '../pages/page.ts';
 import type { Middleware } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
 import { type Account, type Accounts, connectedUrl } from './accounts.ts';
-import { listAssistants } from './assistants.ts';
+import { type ListedAssistant, listAssistants } from './assistants.ts';
 import { connectPath } from './connect-page.ts';
 import type { KnownService, PersonalService } from './services.ts';
 
+const TOKEN_MINUTES = String(LIFE.accessToken / 60);
 const BACK = html`<nav>${link(ACCOUNT_PATHS.account, 'Back to your accounts and assistants')}</nav>`;
 
-function when(time: number): string {
-  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+const when = (time: number): string => fromNow(time, Date.now());
+
+/** The few letters tell apart two sign-ins that are alike in all else. */
+function assistantName({ name, grantId }: ListedAssistant, all: ListedAssistant[]): string {
+  const isAlone = all.filter((other) => other.name === name).length === 1;
+  return isAlone ? name : `${name} (${fingerprint(grantId).slice(1, 5)})`;
+}
+
+function aboutAssistant({ resource, began, lastUsed }: ListedAssistant): string {
+  const facts = [
+    new URL(resource).pathname,
+    began && `signed in ${when(began)}`,
+    lastUsed && `last used ${when(lastUsed)}`,
+  ];
+  return facts.filter(Boolean).join(', ');
 }
 
 function row(name: string, about: string, action: Html): Html {
@@ -50,17 +66,23 @@ export function accountPage(site: Site, accounts: Accounts): Middleware {
   async function showAll(here: Visit): Promise<void> {
     const former = (await accounts.known()).map((known) => formerRow(here, known));
     const accountRows = (await Promise.all([...services.map((party) => accountRow(here, party)), ...former])).flat();
-    const assistantRows = (await listAssistants(site, here.person.id)).map(({ grantId, name, resource, began }) => {
-      const button = html`<button name="sign-out" value="${fingerprint(grantId)}" aria-label="Sign out ${name}">Sign out</button>`;
-      return row(name, `${new URL(resource).pathname}, signed in ${when(began)}`, here.form(button));
+    const assistants = await listAssistants(site, here.person.id);
+    const assistantRows = assistants.flatMap((assistant) => {
+      const name = assistantName(assistant, assistants);
+      const button = html`<button name="sign-out" value="${fingerprint(assistant.grantId)}" aria-label="Sign out ${name}">Sign out</button>`;
+      return assistant.began ? row(name, aboutAssistant(assistant), here.form(button)) : [];
     });
+    const offered = new Set(options.endpoints.flatMap((endpoint) => endpoint.services));
+    const closed = closedServices(here.person, [...offered], options);
     const list = (rows: Html[], none: string): Html =>
       rows.length > 0 ? html`<ul class="rows">${rows}</ul>` : html`<p>${none}</p>`;
     here.show(
       200,
       'Your accounts and assistants',
-      html`<h2>Accounts</h2>${list(accountRows, 'No service here uses an account of your own.')}
-<h2>Assistants</h2>${list(assistantRows, 'No assistant is signed in as you.')}`,
+      html`<h2>Accounts</h2>${list(accountRows, 'None of your services uses an account of your own.')}
+<h2>Assistants</h2>${list(assistantRows, 'No assistant is signed in as you.')}
+${assistantRows.length > 0 && html`<small>A use counts when the assistant renews its access, which lasts ${TOKEN_MINUTES} minutes.</small>`}
+${closed.length > 0 && html`<h2>Services</h2><p>${sayClosed(here.person, closed, options)}</p>`}`,
     );
   }
 
@@ -81,14 +103,17 @@ export function accountPage(site: Site, accounts: Accounts): Middleware {
     );
   }
 
-  async function signOut({ person, show }: Visit, chosen: string): Promise<void> {
-    const assistant = (await listAssistants(site, person.id)).find(({ grantId }) => fingerprint(grantId) === chosen);
-    if (assistant) {
+  async function signOut(here: Visit, chosen: string): Promise<void> {
+    const assistants = await listAssistants(site, here.person.id);
+    const assistant = assistants.find(({ grantId }) => fingerprint(grantId) === chosen);
+    if (!assistant) return showAll(here);
+    if (assistant.began) {
       await signIns.end(assistant.grantId);
-      await options.recordAction(person, 'sign-out', { assistant: assistant.name, resource: assistant.resource });
+      await options.recordAction(here.person, 'sign-out', { assistant: assistant.name, resource: assistant.resource });
     }
-    const words = `It has lost your connected accounts now, and loses all else within ${String(LIFE.accessToken / 60)} minutes.`;
-    show(200, 'The assistant is signed out', html`<p>${words}</p>${BACK}`);
+    const which = row(assistantName(assistant, assistants), aboutAssistant(assistant), html``);
+    const words = `It has lost your connected accounts now, and loses all else within ${TOKEN_MINUTES} minutes.`;
+    here.show(200, 'The assistant is signed out', html`<ul class="rows">${which}</ul><p>${words}</p>${BACK}`);
   }
 
   return async (context, next) => {

@@ -16,24 +16,33 @@ export interface SignedInAssistant {
   resource: string;
 }
 
-/** A person's assistants that are still signed in, each with the time when it began, in milliseconds. */
-export async function listAssistants(
-  { store, signIns }: Site,
-  id: string,
-): Promise<(SignedInAssistant & { began: number })[]> {
+/** Times are in milliseconds. A call passes the gateway alone, so an assistant's last use is its last request for a token. */
+export interface ListedAssistant extends SignedInAssistant {
+  /** `undefined` once its sign-in has ended. */
+  began: number | undefined;
+  lastUsed: number | undefined;
+}
+
+/** A person's assistants, the last used first. Those that are signed out stay for a while. */
+export async function listAssistants({ store, signIns }: Site, id: string): Promise<ListedAssistant[]> {
   const listed = (await store<SignedInAssistant[]>('Assistants').get(id))?.value ?? [];
-  const standing = await Promise.all(listed.map(({ grantId }) => signIns.current(grantId)));
-  return listed.flatMap((assistant, index) => (standing[index] ? { ...assistant, began: standing[index].began } : []));
+  const looking = listed.map(async ({ grantId, name, resource }) => {
+    const [signIn, use] = await Promise.all([signIns.current(grantId), store<number>('AssistantUse').get(grantId)]);
+    return { grantId, name, resource, began: signIn?.began, lastUsed: use?.value };
+  });
+  return (await Promise.all(looking)).sort((a, b) => (b.lastUsed ?? 0) - (a.lastUsed ?? 0));
 }
 
 async function note(site: Site, personId: string, assistant: SignedInAssistant): Promise<void> {
   const lists = site.store<SignedInAssistant[]>('Assistants');
   const hasIt = (list: SignedInAssistant[]): boolean => list.some(({ grantId }) => grantId === assistant.grantId);
   const expires = epochSeconds() + site.options.signInSeconds;
-  const known = await lists.get(personId);
+  const used = site.store<number>('AssistantUse').put(assistant.grantId, Date.now(), expires);
+  const [known] = await Promise.all([lists.get(personId), used]);
   if (known ? hasIt(known.value) : await lists.add(personId, [assistant], expires)) return;
   await renewOnce(lists, personId, hasIt, async (list) => {
-    if (list.length >= TIDY_FROM) list.splice(0, list.length, ...(await listAssistants(site, personId)));
+    if (list.length >= TIDY_FROM)
+      list.splice(0, list.length, ...(await listAssistants(site, personId)).filter(({ began }) => began));
     list.push(assistant);
     return true;
   });

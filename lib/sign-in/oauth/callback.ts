@@ -1,79 +1,75 @@
 import { randomUUID } from 'node:crypto';
 import type { Interaction } from 'oidc-provider';
-import { groupsRead } from '../../core/principal.ts';
-import type { Service } from '../../core/service.ts';
 import type { Person } from '../../identity/claims.ts';
 import type { Tokens } from '../../identity/oauth-client/tokens.ts';
 import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
-import { mayCall } from '../../identity/policy.ts';
-import { isRevokedSince } from '../../stores/callers.ts';
 import { epochSeconds } from '../../stores/grants.ts';
 import { LIFE } from '../limits.ts';
-import type { Audience, SignInOptions } from '../options.ts';
 import { giveBrowserSecret, newBrowserSecret } from '../pages/browser.ts';
 import { noticeForFault } from '../pages/faults.ts';
-import { EXPIRED, link, type Notice } from '../pages/notice.ts';
+import { CLOSE, EXPIRED, link, type Notice } from '../pages/notice.ts';
 import { type Html, html } from '../pages/page.ts';
 import { type Middleware, seeOther, showNotice } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
-import { askedEndpoint, consentPath, decisionNotice, returnLink } from './consent.ts';
-import { decide } from './decisions.ts';
+import { closedServices, whyRefused } from './admission.ts';
+import { consentPath } from './consent.ts';
+import { askedEndpoint, CANCELLED, decide, findDecision, returnLink } from './decisions.ts';
+import { isTrusted } from './redirects.ts';
 import { waitFor } from './renewal.ts';
+import { isSeen } from './resume.ts';
 import { findTrip, type Trip } from './trips.ts';
 
-/** The gateway would refuse them too, but an assistant shows that only as "needs authentication". */
-async function whyRefused(
-  person: Person,
-  endpoint: Audience | undefined,
-  { callers, contact }: SignInOptions,
-): Promise<Notice | undefined> {
-  const who = `You signed in as ${person.name} (${person.id})`;
-  if (await isRevokedSince(callers, person.id, Date.now())) {
-    return {
-      status: 403,
-      title: 'Your access was revoked',
-      cause: `${who}, whose access to this server was revoked.`,
-      remedy: `Ask ${contact} to restore it, then sign in again.`,
-    };
-  }
-  const principal = { ...person, kind: 'person', client: '' } as const;
-  const mayUse = (service: Service): boolean => service.tools.some((tool) => mayCall(principal, service, tool));
-  if (!endpoint || endpoint.services.some(mayUse)) return undefined;
-  return {
-    status: 403,
-    title: `You may not use ${endpoint.name}`,
-    cause: `${endpoint.services.length > 1 ? 'Their' : 'Its'} tools are for other groups. ${who}. ${groupsRead(person)}`,
-    remedy: `Use another account, or ask ${contact} to allow you.`,
-  };
-}
-
-/** How a trip ended. It is stored, so that a reload or a second click gets the same. */
-type Ending = Notice | { next: string; browserSecret?: string };
+/** How an answer of the provider's ended. It is stored, so that a reload gets the same. */
+type Ending = Notice | { next: string; browserSecret?: string; pageFirst?: string | undefined };
 
 /** What a trip is for. */
 interface Purpose {
   interaction?: Interaction;
   /** For a person who is let in. */
   finish(person: Person, tokens: Tokens): Promise<Ending>;
+  cancel(): Promise<Ending>;
+  /** Where to go if the trip has let someone in, which no later refusal undoes. */
+  standing(): Promise<Ending | undefined>;
   afterFault: Html[];
   afterRefusal: Html[];
 }
 
-function forPage({ store, signIns, options }: Site, page: string): Purpose {
+function forPage({ store, signIns, options }: Site, state: string, page: string): Purpose {
+  const firsts = store<Ending>('TripEnding');
+  const standing = async (): Promise<Ending | undefined> => (await firsts.get(state))?.value;
+  const afterFault = [link(page, 'Try again')];
   return {
     async finish(person, tokens) {
       const id = randomUUID();
       await signIns.begin(id, person, tokens);
-      return { next: page, browserSecret: await newBrowserSecret(store, id, options.signInSeconds) };
+      const ending = { next: page, browserSecret: await newBrowserSecret(store, id, options.signInSeconds) };
+      if (await firsts.add(state, ending, epochSeconds() + LIFE.trip)) return ending;
+      await signIns.end(id);
+      return (await standing()) ?? EXPIRED;
     },
-    afterFault: [link(page, 'Try again')],
+    cancel: async () => ({
+      status: 200,
+      title: 'You cancelled the sign-in',
+      cause: 'The page that you opened needs to know who you are.',
+      remedy: CLOSE,
+      actions: afterFault,
+    }),
+    standing,
+    afterFault,
     afterRefusal: [link(`${page}${page.includes('?') ? '&' : '?'}account=other`, 'Use another account')],
   };
 }
 
 function forAssistant({ provider, store, signIns, options }: Site, interaction: Interaction): Purpose {
-  const { client_id: clientId = '', scope = '', resource = '' } = interaction.params as Record<string, string>;
-  const otherAccount = html`<form method="post" action="${consentPath(interaction)}?account=other"><button name="decision" value="allow">Use another account</button></form>`;
+  const {
+    client_id: clientId = '',
+    scope = '',
+    resource = '',
+    redirect_uri: redirect = '',
+  } = interaction.params as Record<string, string>;
+  // Once there is a decision, the consent page says where it stands.
+  const status = consentPath(interaction);
+  const otherAccount = html`<form method="post" action="${status}?account=other"><button name="decision" value="allow">Use another account</button></form>`;
   return {
     interaction,
     async finish(person, tokens) {
@@ -85,15 +81,19 @@ function forAssistant({ provider, store, signIns, options }: Site, interaction: 
       await signIns.begin(grantId, person, tokens);
       const granted = { login: { accountId, remember: false }, consent: { grantId } };
       const decision = await decide(store, interaction, granted);
-      if (decision !== granted) {
-        await signIns.end(grantId);
-        return decision.error ? decisionNotice(interaction, decision) : { next: interaction.returnTo };
-      }
+      if (decision !== granted) await signIns.end(grantId);
+      if (decision.login?.accountId !== accountId) return { next: status };
       await store('Client').extend(clientId, epochSeconds() + LIFE.usedClient);
-      const browserSecret = await newBrowserSecret(store, grantId, options.signInSeconds);
-      return { next: interaction.returnTo, browserSecret };
+      const browserSecret = await newBrowserSecret(store, String(decision.consent?.grantId), options.signInSeconds);
+      const closed = closedServices(person, askedEndpoint(interaction, options).services, options);
+      return { next: interaction.returnTo, browserSecret, pageFirst: closed.length > 0 ? status : undefined };
     },
-    afterFault: [returnLink(interaction), link(consentPath(interaction), 'Try again')],
+    async cancel() {
+      const { error } = await decide(store, interaction, CANCELLED);
+      return { next: error && isTrusted(redirect) ? interaction.returnTo : status };
+    },
+    standing: async () => ((await findDecision(store, interaction.uid))?.login ? { next: status } : undefined),
+    afterFault: [returnLink(interaction), link(status, 'Try again')],
     afterRefusal: [returnLink(interaction), otherAccount],
   };
 }
@@ -103,8 +103,11 @@ export function finishSignIn(site: Site): Middleware {
   const { provider, store, options } = site;
   const endings = store<Ending>('TripEnding');
 
-  async function admit({ interaction, finish, afterRefusal }: Purpose, trip: Trip, query: string): Promise<Ending> {
-    const tokens = await options.teamProvider.redeem(new URLSearchParams(query), trip);
+  async function admit(purpose: Purpose, trip: Trip, answer: URLSearchParams): Promise<Ending> {
+    const { interaction, finish, cancel, afterRefusal } = purpose;
+    // Another provider's `access_denied` may be its own refusal, whose words the person needs to read.
+    if (answer.get('error_description') === CANCELLED.error_description) return cancel();
+    const tokens = await options.teamProvider.redeem(answer, trip);
     const person = await options.teamProvider.identify(tokens, { nonce: trip.nonce });
     if (!person) throw new Error('the provider named nobody');
     const refusal = await whyRefused(person, interaction && askedEndpoint(interaction, options), options);
@@ -114,20 +117,23 @@ export function finishSignIn(site: Site): Middleware {
   }
 
   async function findPurpose(trip: Trip): Promise<Purpose | undefined> {
-    if ('page' in trip) return forPage(site, trip.page);
+    if ('page' in trip) return forPage(site, trip.state, trip.page);
     const interaction = await provider.Interaction.find(trip.uid);
     return interaction && forAssistant(site, interaction);
   }
 
-  async function end(purpose: Purpose, trip: Trip, query: string): Promise<Ending> {
-    if (!(await store('Trip').use(trip.state))) {
-      return waitFor('this sign-in', async () => (await endings.get(trip.state))?.value);
+  /** After Back, the provider may answer one trip again, for another account. Each answer is judged once. */
+  async function end(purpose: Purpose, trip: Trip, answer: URLSearchParams): Promise<Ending> {
+    const id = `${trip.state} ${answer.get('code') ?? answer.get('error')}`;
+    const expires = epochSeconds() + LIFE.trip;
+    if (!(await store<true>('TripAnswer').add(id, true, expires))) {
+      return waitFor('this sign-in', async () => (await endings.get(id))?.value);
     }
-    const ending = await admit(purpose, trip, query).catch((error: unknown) => ({
+    const ending = await admit(purpose, trip, answer).catch((error: unknown) => ({
       ...noticeForFault(error, options),
       actions: purpose.afterFault,
     }));
-    await endings.put(trip.state, ending, epochSeconds() + LIFE.trip);
+    await endings.put(id, ending, expires);
     return ending;
   }
 
@@ -135,9 +141,11 @@ export function finishSignIn(site: Site): Middleware {
     if (context.path !== OAUTH_PATHS.callback) return next();
     const trip = await findTrip(context, store);
     const purpose = trip && (await findPurpose(trip));
-    const ending = purpose ? await end(purpose, trip, context.querystring) : EXPIRED;
+    if (!purpose) return showNotice(context, EXPIRED);
+    const own = await end(purpose, trip, new URLSearchParams(context.querystring));
+    const ending = 'next' in own ? own : ((await purpose.standing()) ?? own);
     if (!('next' in ending)) return showNotice(context, ending);
     if (ending.browserSecret) giveBrowserSecret(context, ending.browserSecret, options.signInSeconds);
-    seeOther(context, ending.next);
+    seeOther(context, (isSeen(context) && ending.pageFirst) || ending.next);
   };
 }

@@ -23,20 +23,14 @@ function whoNamedIt({ clientId, clientName }: Consent): string {
   return clientName ? `Published by ${host}.` : `It says that it is from ${host}, ${NO_DOCUMENT}.`;
 }
 
+/** A sign-in outlasts deploys, and covers whatever tools they bring. So nothing here says what cannot be done. */
 function serviceRows({ url, services }: Audience): Html {
-  const writing = services.filter(({ tools }) => tools.some(({ policy }) => policy.writes)).map(({ name }) => name);
-  const where = services.length > 1 ? ` in ${writing.join(', ')}` : '';
-  const [access, meaning] =
-    writing.length > 0
-      ? ['Read and write', `It can read what you can, and make changes as you${where}.`]
-      : ['Read only', 'It can read what you can, and change nothing.'];
-  const names = services.map(({ name }) =>
-    services.length > 1
-      ? html`<div>${name} <span>${writing.includes(name) ? 'can write' : 'read only'}</span></div>`
-      : name,
+  const names = services.map(
+    ({ name, tools }) =>
+      html`<div>${name}${tools.some(({ policy }) => policy.writes) && html` <span>can write</span>`}</div>`,
   );
   return html`<dt>${services.length > 1 ? 'Services' : 'Service'}</dt><dd>${names}<small>${url}</small></dd>
-<dt>Access</dt><dd>${access}<small>${meaning}</small></dd>`;
+<dt>Access</dt><dd>Whatever you may do there<small>It acts as you. That includes tools that are added later, which may make changes.</small></dd>`;
 }
 
 export function consentPage(consent: Consent): string {

@@ -1,49 +1,25 @@
 import { errors, type Interaction } from 'oidc-provider';
-import { Failure } from '../../core/failure.ts';
 import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
-import type { Audience, SignInOptions } from '../options.ts';
 import { noticeForFault } from '../pages/faults.ts';
-import { CLOSE, EXPIRED, link, type Notice, SIGNED_IN } from '../pages/notice.ts';
-import type { Html } from '../pages/page.ts';
+import { EXPIRED, link } from '../pages/notice.ts';
 import { type Middleware, postedForm, seeOther, showNotice, showPage, type WebContext } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
 import { idAfter } from '../routes.ts';
 import { consentPage } from './consent-page.ts';
-import { CANCELLED, type Decision, decide, findDecision } from './decisions.ts';
-import { describeDestination, isTrusted } from './redirects.ts';
+import { askedEndpoint, CANCELLED, decide, decisionNotice, findDecision, returnLink } from './decisions.ts';
+import { isTrusted } from './redirects.ts';
 import { beginTrip } from './trips.ts';
-
-export function askedEndpoint({ params }: Interaction, { endpoints }: SignInOptions): Audience {
-  const endpoint = endpoints.find(({ url }) => url === params.resource);
-  if (!endpoint) throw new Failure('not_found', 'the service is no longer offered');
-  return endpoint;
-}
 
 export function consentPath({ uid }: Interaction): string {
   return `${OAUTH_PATHS.consent}/${uid}`;
-}
-
-/** Following it tells the assistant, so that it stops waiting. */
-export function returnLink({ returnTo }: Interaction): Html {
-  return link(returnTo, 'Return to the assistant');
-}
-
-export function decisionNotice(interaction: Interaction, { error, error_description }: Decision): Notice {
-  if (!error) return SIGNED_IN;
-  return {
-    status: 200,
-    title: error_description === CANCELLED.error_description ? 'You cancelled the sign-in' : 'You were not signed in',
-    cause: `${describeDestination(String(interaction.params.redirect_uri)).place} was given no access.`,
-    remedy: CLOSE,
-    actions: [returnLink(interaction)],
-  };
 }
 
 /**
  * Asks the person before anything goes to the provider. The provider knows us as one client and may let them through
  * unasked, so this page is all that stands between a stranger's client and their access.
  */
-export function askConsent({ provider, store, options }: Site): Middleware {
+export function askConsent(site: Site): Middleware {
+  const { provider, store, options } = site;
   const { teamProvider, origin } = options;
 
   async function show(context: WebContext, interaction: Interaction): Promise<void> {
@@ -81,6 +57,6 @@ export function askConsent({ provider, store, options }: Site): Middleware {
     if (!decision) return form ? allow(context, interaction) : show(context, interaction);
     const goesBack = decision.error ? cancels && isTrusted(String(interaction.params.redirect_uri)) : form && !cancels;
     if (goesBack) seeOther(context, interaction.returnTo);
-    else showNotice(context, decisionNotice(interaction, decision));
+    else showNotice(context, await decisionNotice(site, interaction, decision));
   };
 }

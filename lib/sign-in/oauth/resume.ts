@@ -1,9 +1,9 @@
 import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
-import { CLOSE, EXPIRED, link, SIGNED_IN } from '../pages/notice.ts';
+import { CLOSE, EXPIRED, link } from '../pages/notice.ts';
 import { type Middleware, showNotice, type WebContext } from '../pages/respond.ts';
 import type { Site } from '../pages/site.ts';
 import { idAfter } from '../routes.ts';
-import { decide, isRedeemed, REFUSED } from './decisions.ts';
+import { decide, decisionNotice, isRedeemed, REFUSED } from './decisions.ts';
 import { describeDestination, isApp } from './redirects.ts';
 
 export const RESUME_COOKIE = 'notes_resume';
@@ -20,23 +20,29 @@ export function keepCookie(context: WebContext, name: string): void {
   );
 }
 
-/** A redirect to an app leaves the browser on the page before, which then looks unfinished. A script gets the redirect. */
+/** Whether a person will see the answer. A script that signs in gets redirects where they get a page. */
+export function isSeen(context: WebContext): boolean {
+  return context.get('sec-fetch-dest') === 'document';
+}
+
+/** A redirect to an app leaves the browser on the page before, which then looks unfinished. */
 export function openAppFromPage(context: WebContext): void {
   const target = context.response.get('location');
-  if (!target || !isApp(target) || context.get('sec-fetch-dest') !== 'document') return;
+  if (!target || !isApp(target) || !isSeen(context)) return;
   const isRefused = new URL(target).searchParams.has('error');
   showNotice(context, {
     status: 200,
-    title: isRefused ? 'You were not signed in' : SIGNED_IN.title,
+    title: isRefused ? 'You were not signed in' : 'Finish in your assistant',
     cause: `${describeDestination(target).place} is being opened. If nothing happens, use the button.`,
-    remedy: CLOSE,
+    remedy: isRefused ? CLOSE : 'Once it shows that it is connected, you can close this page.',
     actions: [link(target, 'Return to the assistant')],
   });
   context.set('refresh', `0; url=${target}`);
 }
 
 /** The last step, which tells the assistant the decision. To go back with none is to give up. */
-export function returnToAssistant({ provider, store }: Site): Middleware {
+export function returnToAssistant(site: Site): Middleware {
+  const { provider, store } = site;
   return async (context, next) => {
     const uid = idAfter(OAUTH_PATHS.authorization, context.path);
     if (!uid) return next();
@@ -44,7 +50,8 @@ export function returnToAssistant({ provider, store }: Site): Middleware {
     const interaction = isThisBrowser && (await provider.Interaction.find(uid));
     if (!interaction) return showNotice(context, EXPIRED);
     interaction.result = await decide(store, interaction, REFUSED);
-    if (await isRedeemed(store, interaction.result)) return showNotice(context, SIGNED_IN);
+    if (await isRedeemed(store, interaction.result))
+      return showNotice(context, await decisionNotice(site, interaction, interaction.result));
     await interaction.persist();
     await next();
     keepCookie(context, RESUME_COOKIE);

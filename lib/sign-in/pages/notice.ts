@@ -7,6 +7,7 @@ export interface Notice {
   title: string;
   cause: string;
   remedy: string;
+  warning?: string | undefined;
   /** The ways on from here. */
   actions?: Html[];
 }
@@ -19,13 +20,6 @@ export const EXPIRED: Notice = {
   title: 'This sign-in has expired',
   cause: 'It took too long, or began in another browser. It also needs cookies.',
   remedy: START_AGAIN,
-};
-
-export const SIGNED_IN: Notice = {
-  status: 200,
-  title: 'You are signed in',
-  cause: 'This sign-in is done, and the assistant has been told.',
-  remedy: CLOSE,
 };
 
 /** A failure's message as a sentence. */
@@ -48,6 +42,7 @@ export function link(href: string, words: string): Html {
   return html`<a class="button" href="${href}">${words}</a>`;
 }
 
-export function noticePage({ title, cause, remedy, actions }: Notice): string {
-  return page(title, html`<p>${cause}</p><p><b>${remedy}</b></p>${actions && html`<nav>${actions}</nav>`}`);
+export function noticePage({ title, warning, cause, remedy, actions }: Notice): string {
+  const first = warning && html`<p class="warning">${warning}</p>`;
+  return page(title, html`${first}<p>${cause}</p><p><b>${remedy}</b></p>${actions && html`<nav>${actions}</nav>`}`);
 }

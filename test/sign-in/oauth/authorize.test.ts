@@ -146,7 +146,7 @@ describe('consent', () => {
     const [assistant, browser] = [await newAssistant(stack), fakeBrowser()];
     const resource = `${origin()}/mcp`;
     const { text, url } = await browser.request((await browser.request(assistant.authorizationUrl({ resource }))).next);
-    expect(text.replace(/<[^>]+>/g, ' ')).toMatch(/notes +read only +tickets +can write +deploys +read only/);
+    expect(text.replace(/<[^>]+>/g, ' ')).toMatch(/notes +tickets +can write +deploys +\S+\/mcp/);
     expect(text).not.toContain('notes:read');
     const tokens = await assistant.redeem(await browser.follow(url));
     expect(decodeJwt(tokens.access_token).aud).toBe(resource);

@@ -22,9 +22,10 @@ test('the consent page names the assistant, its address and the service; a sampl
   const assistant = await newAssistant(local, { redirect, client_name: 'Claude Code' });
   const page = await chromium.open(assistant.authorizationUrl());
   const text = await page.locator('main').innerText();
-  for (const part of ['Allow Claude Code to use notes?', 'on this computer', redirect, local.url, 'Read only']) {
+  for (const part of ['Allow Claude Code to use notes?', 'on this computer', redirect, local.url, 'added later']) {
     expect(text).toContain(part);
   }
+  expect(text).not.toMatch(/read.only|change nothing/i);
   // The policy allows the style by its hash.
   expect(await page.locator('dl').evaluate((list) => getComputedStyle(list).display)).toBe('grid');
   await chromium.screenshot(page, 'consent');
@@ -46,7 +47,7 @@ test("it warns of an unknown site and of writing, keeps a client's words as text
   const page = await chromium.open(url, { viewport: { width: 360, height: 740 }, colorScheme: 'dark' });
   expect(await page.getByRole('heading').innerText()).toBe(`Allow ${client_name} to use tickets?`);
   expect(await page.locator('.warning').innerText()).toContain('go to claude.ai.stranger.example,');
-  expect(await page.locator('dl').innerText()).toContain('Read and write');
+  expect(await page.locator('dl').innerText()).toContain('tickets can write');
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   await chromium.screenshot(page, 'consent-warning');
 });
@@ -76,7 +77,7 @@ test('a revoked person reads whom to ask, and can go back to the assistant', asy
 test('the consent page for /mcp lists the services on a phone', async () => {
   const url = (await newAssistant(stack)).authorizationUrl({ resource: new URL('/mcp', stack.url).href });
   const page = await chromium.open(url, { viewport: { width: 360, height: 740 } });
-  expect(await page.locator('dl').innerText()).toContain('notes read only\ntickets can write\ndeploys read only');
+  expect(await page.locator('dl').innerText()).toContain('notes\ntickets can write\ndeploys\n');
   await chromium.screenshot(page, 'consent-all');
 });
 
@@ -112,15 +113,17 @@ describe('with the sample accounts', () => {
     expect(page.url()).toContain('error=access_denied');
   });
 
-  test('Back after a sign-in says that it is done, and so does Back again', async () => {
+  test('Back after a sign-in shows the accounts, and Back again says who is signed in', async () => {
     const redirect = `${(await callbackServer()).url}/callback`;
-    const { page } = await atConsent(redirect);
+    const { assistant, page } = await atConsent(redirect);
     for (const name of ['Allow', 'oncall-dev']) await page.getByRole('button', { name }).click();
     await page.waitForURL(`${redirect}?*`);
-    for (const heading of ['This step is done', 'You are signed in']) {
+    await assistant.redeem({ url: new URL(page.url()) });
+    for (const heading of ['Choose a sample account', 'You are signed in']) {
       await page.goBack();
       expect(await page.getByRole('heading').innerText()).toBe(heading);
     }
+    expect(await page.locator('main').innerText()).toContain('signed in as oncall-dev');
   });
 
   test('Cancel at the accounts leads back to the assistant', async () => {
@@ -129,16 +132,15 @@ describe('with the sample accounts', () => {
     await page.getByRole('button', { name: 'Allow' }).click();
     await page.getByRole('heading', { name: 'Choose a sample account' }).waitFor();
     await page.getByRole('button', { name: 'Cancel' }).click();
-    await page.getByRole('link', { name: 'Return to the assistant' }).click();
     await page.waitForURL(`${redirect}?error=access_denied*`);
   });
 
-  test('a return to an app opens it, and leaves a page that says it is done', async () => {
+  test('a return to an app opens it, and leaves a page that says where to look', async () => {
     const { assistant, page } = await atConsent('cursor://anysphere.cursor-mcp/oauth/callback');
     const opened = page.waitForRequest(/^cursor:/);
     for (const name of ['Allow', 'oncall-dev']) await page.getByRole('button', { name }).click({ noWaitAfter: true });
     expect(await assistant.redeem({ url: new URL((await opened).url()) })).toMatchObject({ status: 200 });
-    expect(await page.evaluate(() => document.title)).toBe('You are signed in');
+    expect(await page.evaluate(() => document.title)).toBe('Finish in your assistant');
   });
 });
 
