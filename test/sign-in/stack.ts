@@ -5,7 +5,13 @@ import { startInProcess } from '../support/in-process.ts';
 import { SIGN_IN_CLIENT, startMockProvider } from '../support/mock-provider.ts';
 import { shared } from '../support/use.ts';
 
-const comment = tool({ name: 'comment', description: 'Adds a comment.', writes: true, run: () => 'added' });
+const comment = tool({
+  name: 'comment',
+  description: 'Adds a comment.',
+  writes: true,
+  approval: 'none',
+  run: () => 'added',
+});
 const promote = tool({ name: 'promote', description: 'Promotes a build.', allow: ['platform'], run: () => 'done' });
 const config = {
   services: {
