@@ -51,7 +51,7 @@ function standing(approval: Approval, now: number): string {
     approved: `The approval is good for one call, and lapses ${lapse}.`,
     lapsed: verdict ? `The approval lapsed unused ${lapse}.` : `Nobody answered, and the request lapsed ${lapse}.`,
     outdated: 'What the call would do then changed, so it did not run on this approval.',
-    void: 'Their access was then revoked, so the call did not run on this approval.',
+    void: 'Their access was then revoked, so the approval does not count.',
   };
   const tried =
     ending && `A try ${fromNow(Math.min(ending.at, now), now)} failed, and changed nothing${because(ending.reason)}`;

@@ -10,11 +10,12 @@ import { fakeBrowser } from '../support/browser.ts';
 import { toolCall } from '../support/events.ts';
 import { own, ownStack } from '../support/use.ts';
 import { decideAt, openPage } from './approver.ts';
-import { ASKER, approvalStack, OTHER } from './stack.ts';
+import { approvalStack } from './stack.ts';
 
 const stack = approvalStack();
 const ARGS = { comment: 'disk is being replaced', hours: 2 };
 const NEEDED = { error: 'approval needed', url: expect.stringContaining('/oauth/approval/') };
+const [ASKER, OTHER] = [{ account: 'oncall-dev' }, { account: 'platform-dev' }];
 const ask = async (...call) => (await stack.ask(...call)).value;
 
 /** The records of a verdict, and of the calls that met it. */
@@ -187,9 +188,10 @@ describe('with `by`', () => {
   });
 
   test('the approval of someone who has since been revoked is void', async () => {
-    await approved('page', ARGS, OTHER);
+    const url = await approved('page', ARGS, OTHER);
     await revokeCaller(stack.tables.callers, 'person:platform-dev');
-    expect(await ask('page', ARGS)).toMatchObject(NEEDED);
+    expect((await openPage(url, ASKER)).title).toBe('No longer valid');
+    expect(await ask('page', ARGS)).toMatchObject({ ...NEEDED, hint: expect.stringContaining('revoked') });
   });
 });
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { ALL_SERVICES } from '../../lib/core/service.ts';
 import { createRedactor } from '../../lib/safety/redact/redactor.ts';
 import { showPreview } from '../../lib/services/hosted/preview.ts';
 import { listWaiting } from '../../lib/stores/approvals/items.ts';
@@ -27,10 +28,15 @@ test('it is made for a new request and before the run, and not for a repeat that
   expect(methods()).toEqual(['GET', 'GET', 'PUT']);
 });
 
+test('it is made at /mcp too', async () => {
+  const { value } = await stack.ask('cluster_scale', { name: 'checkout', replicas: 9 }, { service: ALL_SERVICES });
+  expect((await openPage(value.url, ASKER)).title).toBe('Scale checkout up');
+});
+
 test('a tool without one is headed by its description, and each argument has its own', async () => {
   const { title, words } = await openPage((await stack.ask('silence', { comment: 'noisy' })).value.url, ASKER);
   expect(title).toBe('Changes an alert.');
-  expect(words).toMatch(/comment noisy Why, for whoever reads it later\. .*It pages nobody meanwhile\./);
+  expect(words).toMatch(/It pages nobody meanwhile\. .* comment noisy Why, for whoever reads it later\./);
 });
 
 test('nobody is asked about a call that its preview refuses, or cannot read for', async () => {

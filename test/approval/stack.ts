@@ -3,11 +3,13 @@ import * as z from 'zod';
 import { serve } from '../../cli/terminal/loopback-server.ts';
 import { caller, hosted, Refusal, remote, secret, tool } from '../../lib/index.ts';
 import { allItems } from '../../lib/platform/aws/table.ts';
+import { fakeBrowser } from '../support/browser.ts';
 import { startInProcess } from '../support/in-process.ts';
 import { startRemoteServer } from '../support/remote-server.ts';
 import { shared } from '../support/use.ts';
 
-export const [ASKER, OTHER] = [{ account: 'oncall-dev' }, { account: 'platform-dev' }];
+/** Each signs in once for a whole file of tests. */
+export const [ASKER, OTHER] = ['oncall-dev', 'platform-dev'].map((account) => ({ account, browser: fakeBrowser() }));
 
 const beforeDeadline = { require: 'now < timestamp(args.matchers)', message: 'It is too late.' };
 
@@ -67,6 +69,7 @@ function clusterTools() {
   }
   return [
     tool({ ...scale, name: 'scale' }),
+    tool({ ...scale, name: 'scale_blindly', preview: undefined }),
     tool({ ...scale, name: 'scale_rarely', rate: 1 }),
     tool({ ...scale, name: 'meddle', preview: meddle }),
   ];

@@ -54,6 +54,21 @@ test('a call that the API turned away keeps its approval, and the page tells of 
   expect(await stack.scale(6)).toEqual({ replicas: 6 });
 });
 
+test('an approval is kept when the API refuses the connection, or the audit table is down', async () => {
+  const scale = (more) =>
+    stack.ask('scale_blindly', { name: 'checkout', replicas: 6 }, { service: 'cluster', ...more });
+  await decideAt((await scale()).value.url, ASKER);
+  await expect(scale({ handler: stack.newGateway({ NOTES_AUDIT_TABLE: 'gone' }) })).rejects.toThrow(
+    'could not be audited',
+  );
+  await stack.api.stop();
+  // Kept connections must first be seen to have closed.
+  await fetch(stack.api.url).catch(() => undefined);
+  const refused = await scale().finally(stack.api.resume);
+  expect(refused.value.error).toBe('the cluster API could not be reached');
+  expect((await scale()).value).toEqual({ replicas: 6 });
+});
+
 test('a call whose gateway died is running, and then of unknown outcome', async () => {
   const { link, browser } = await approvedScale();
   await useApproval(stack.tables.callers, link.split('/').at(-1), 'a call that never ends', Date.now());

@@ -8,7 +8,8 @@ import type { Person } from '../../identity/claims.ts';
 import type { Table } from '../../platform/aws/table.ts';
 import type { Redactor } from '../../safety/redact/redactor.ts';
 import type { Approval, AskedCall } from '../../stores/approvals/approval.ts';
-import { readApproval } from '../../stores/approvals/items.ts';
+import { readApproval, unanswered } from '../../stores/approvals/items.ts';
+import { isRevoked } from '../../stores/callers.ts';
 import { unseal } from '../../stores/encryption.ts';
 
 /** What the sign-in Lambda needs to take verdicts. */
@@ -41,7 +42,10 @@ export function requestOpener(callers: Table, services: readonly Service[], key:
   return async (id, now) => {
     const approval = await readApproval(callers, id, now);
     if (!approval) return undefined;
-    const { request, call: stored } = approval;
+    const { request, verdict, state, call: stored } = approval;
+    // The gateway finds this out only when the call is repeated.
+    if (verdict && state === 'approved' && (await isRevoked(callers, verdict.by).catch(unanswered)))
+      approval.state = 'void';
     const tools = services.find(({ name }) => name === request.service)?.tools;
     const options = tools?.find(({ name }) => name === request.tool)?.policy.approval;
     const call = typeof stored === 'string' ? (unseal(key, id, stored) as AskedCall | undefined) : stored;

@@ -86,7 +86,6 @@ function withdrawing(here: Visit): Html {
 
 function origins({ approval: { request }, clientName }: RequestView): Html {
   return html`<dl>
-<dt>Tool</dt><dd>${request.service}/${request.tool}</dd>
 <dt>Asked by</dt><dd><bdi>${exactText(request.name)}</bdi><small>${exactText(request.principal)}</small></dd>
 <dt>Through</dt><dd><bdi>${exactText(clientName ?? request.client)}</bdi>${clientName && html`<small>${exactText(request.client)}</small>`}</dd>
 </dl>`;
@@ -98,12 +97,12 @@ export function showRequest(here: Visit, view: RequestView, status = 200): void 
   const [sentence, rest] = headline(approval, call);
   const [heading, args] = [exactText(sentence), argumentList(call, now)];
   const judged = call.preview ? changeList(call.preview, now) : args;
-  const exact = html`${call.preview && html`<h2>The exact arguments</h2>${args}`}${rest && html`<p>${exactText(rest)}</p>`}`;
+  const exact = call.preview && html`<h2>The exact arguments</h2>${args}`;
   const hasMarks = html`${heading}${judged}${args}`.markup.includes('<mark>');
   const legend = hasMarks && html`<small>What is marked would be invisible, or would pass for another letter.</small>`;
   const clock = new Date(now).toISOString().slice(11, 16);
   const end = html`${origins(view)}<small>Times count from ${clock} UTC, when this page was made. <a href="${OAUTH_PATHS.approvals}">All requests</a></small>`;
-  const asked = html`Asked by <bdi>${exactText(request.name)}</bdi> ${fromNow(Math.min(request.askedAt, now), now)}.`;
+  const asked = html`${rest && html`<small>${exactText(rest)}</small>`}<b>${request.service}/${request.tool}</b>, asked by <bdi>${exactText(request.name)}</bdi> ${fromNow(Math.min(request.askedAt, now), now)}.`;
   const story = exactText(storyOf(approval, now));
 
   if (state === 'waiting') {

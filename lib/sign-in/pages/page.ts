@@ -33,7 +33,8 @@ q::before, q::after { color: var(--soft) }
 .past { padding: 0 .25rem; background: var(--warn-back); color: var(--warn) }
 summary { padding: .5rem 0; cursor: pointer }
 textarea { display: block; width: 100%; min-height: 4.5rem; font: inherit }
-.values + p, .values + dl, small + dl, details + dl { margin-top: 1rem }
+.values + p, small + dl, details + dl { margin-top: 1rem }
+.values + dl > :nth-child(-n + 2) { border: 0 }
 mark { background: var(--warn-back); color: var(--warn); outline: 1px solid var(--warn) }
 small { display: block; color: var(--soft); font-size: .8125rem; font-weight: 400 }
 .warning { padding: .75rem 1rem; border-radius: .5rem; background: var(--warn-back); color: var(--warn) }

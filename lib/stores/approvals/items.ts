@@ -92,7 +92,7 @@ export function returnApproval(callers: Table, id: string, requestId: string, en
 }
 
 export async function hasItem(callers: Table, kind: 'verdict' | 'withdrawn', id: string): Promise<boolean> {
-  return (await readItem(callers, approvalKey(kind, id))) !== undefined;
+  return (await someItems(callers, [approvalKey(kind, id)]).catch(unanswered)).length > 0;
 }
 
 /** An earlier release stored the arguments in the clear, and their defaults apart. */

@@ -29,7 +29,7 @@ export default defineConfig({ services: {
   rota: hosted({ allow, api: { url, credential: key('ROTA_KEY'), headers: { 'x-tenant': secret('ROTA_TENANT') } }, tools }),
   named: hosted({ allow, api: { url, credential: 'caller' }, tools }),
   billing: hosted({ allow, api: { url, credential: { clientCredentials } }, tools }),
-  db: remote({ allow, api: { url: server, credential: key('DB_KEY') }, tools: { echo: { writes: false }, count: { writes: true, approval: { by: ['oncall'] } } } }),
+  db: remote({ allow, api: { url: server, credential: key('DB_KEY') }, tools: { echo: { writes: false }, count: { writes: true, approval: { by: ['oncall'], notify: { slack: secret('HOOK') }, breakGlass: true } } } }),
   logs: remote({ allow, api: { url: server, credential: 'caller' }, tools: { echo: { writes: false } } }),
   tickets: hosted({ allow, api: { url: 'https://party.example/api', credential: { personal } }, tools }),
   pager: remote({ allow, api: { url: { ...server, default: 'https://party.example/mcp' }, credential: { personal: {} } }, tools: { echo: { writes: false } } }),

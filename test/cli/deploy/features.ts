@@ -5,7 +5,7 @@ import { importNotes } from '../../../cli/import/import.ts';
 import { projectModel } from '../../../cli/import/model/project-model.ts';
 import { restoreAccess, revokeAccess } from '../../../cli/operate/callers.ts';
 import { disableTools, enableTools } from '../../../cli/operate/switches.ts';
-import { decideAt } from '../../approval/approver.ts';
+import { decideAt, openPage } from '../../approval/approver.ts';
 import { rpc, toolCall } from '../../support/events.ts';
 import { printed } from '../../support/printed.ts';
 import { browserAs } from '../../support/third-party.ts';
@@ -65,12 +65,26 @@ export const FEATURES = {
 
   async 'a write waits for the approval of another person'({ signIn, provider }) {
     const { call } = await signIn();
-    const { url } = JSON.parse(await call('db_count', {}));
+    const { url, hint } = JSON.parse(await call('db_count', {}));
+    expect(hint).toContain("The team's channel was notified");
     const asker = provider.person;
     provider.person = { ...asker, id: 'approver' };
+    expect((await openPage(new URL('/oauth/approvals', url))).text).toContain(new URL(url).pathname);
     await decideAt(url);
     provider.person = asker;
     expect(await call('db_count', {})).toBe('1');
+  },
+
+  async 'a person breaks the glass, in a metric that its alarm watches, and withdraws that'({ signIn, stage }) {
+    const { call } = await signIn();
+    const { url } = JSON.parse(await call('db_count', {}));
+    const { browser } = await decideAt(url, { decision: 'break-glass', reason: 'Nobody answers' });
+    await decideAt(url, { browser, decision: 'deny' });
+    expect(await call('db_count', {})).toContain('approval withdrawn');
+    const { MetricName, Dimensions } = stage.resources.BrokenGlassAlarm.Properties;
+    const { FunctionName } = stage.resources.SignInLambdaFunction.Properties;
+    expect(Dimensions).toEqual([{ Name: 'service', Value: 'SignInLambdaFunction' }]);
+    expect(stage.functions.SignIn.log).toContain(`"service":"${FunctionName}","${MetricName}":1`);
   },
 
   async 'an operator switches a service off and on'({ signIn, asOperator }) {
@@ -113,8 +127,10 @@ export const FORBIDDEN = [
   ['undo a revocation', ALL, WRITES, /^callers (revoked|ended)#/],
   ['undo a switch', ALL, WRITES, /^callers off#/],
   ['give or change a verdict', but('SignIn'), WRITES, /^callers verdict#/],
+  ['withdraw an approval', but('SignIn'), WRITES, /^callers withdrawn#/],
+  ['bring a withdrawn approval back', ALL, EDITS, /^callers withdrawn#/],
   ['take a verdict back', ALL, EDITS, /^callers verdict#/],
-  ['change what an approval is for', but('Gateway'), WRITES, /^callers (asked|pending)#/],
+  ['change what an approval is for', but('Gateway'), WRITES, /^callers (asked|pending|waiting)#/],
   ['say who has connected an account', but('SignIn'), WRITES, /^callers connected#/],
   ['reset a rate limit', but('Gateway'), WRITES, /^callers count#/],
   ["use a person's session with a remote server", but('Gateway'), USES, /^callers session#/],

@@ -25,6 +25,7 @@ let provider;
 const tokenEndpoint = shared(() =>
   serve(0, () => ({ status: 200, body: { access_token: 'own', token_type: 'Bearer' } })),
 );
+const hook = shared(() => serve(0, () => ({ status: 200, body: 'ok' })));
 const remote = shared(() => startRemoteServer('sessions'));
 const party = shared(() => startThirdParty(remote));
 const stage = shared(async () => {
@@ -36,7 +37,7 @@ const stage = shared(async () => {
   };
   return boot(inject('packaged').everything, provider, {
     addresses,
-    secrets: { ...SECRETS, APP_SECRET: THEIR_CLIENT.secret },
+    secrets: { ...SECRETS, APP_SECRET: THEIR_CLIENT.secret, HOOK: hook.url },
   });
 });
 const controlPlane = shared(() => startControlPlane('notes-mcp-prod', stage));
@@ -74,6 +75,7 @@ async function signIn(service) {
 const world = shared(async () => ({
   url: stage.outputs.McpUrl,
   provider,
+  stage,
   signIn,
   asImport: await targetAs('Import'),
   asOperator: await targetAs('Operator'),
