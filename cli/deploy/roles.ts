@@ -54,7 +54,7 @@ export function allowApprovals(resources: StackResources): void {
   addPolicy(resources, LAMBDAS.gateway.role, {
     PolicyName: 'ask-for-approval',
     PolicyDocument: allowing(
-      onKeys('GetItem', 'pending', 'waiting', 'verdict', 'withdrawn'),
+      onKeys('GetItem', 'pending', 'waiting'),
       onKeys('BatchGetItem', 'asked', 'verdict', 'withdrawn'),
       onKeys('PutItem', 'pending', 'asked'),
       onKeys('UpdateItem', 'asked', 'waiting'),

@@ -41,6 +41,8 @@ const keys = new Map<string, Buffer>();
 export interface OneCall {
   build: McpBuild;
   lock: Lock;
+  /** In place of the steps that would ask a person. */
+  approvalsFor: typeof optional.approvalsFor;
   service: Service;
   account: string;
   params: object;
@@ -82,7 +84,7 @@ async function callThrough(call: OneCall, data: string, started: StandIn[]): Pro
   });
   await call.prepare(localTarget(data, environment, takeInventory(build.config, build, lock)));
 
-  const handler = gatewayLambda({ ...build, lock, ...optional }, gateway, telemetry);
+  const handler = gatewayLambda({ ...build, lock, ...optional, approvalsFor: call.approvalsFor }, gateway, telemetry);
   const token = await localToken(data, environment, call.account, service.name);
   const headers = { host: new URL(GATEWAY).host, 'content-type': 'application/json', authorization: `Bearer ${token}` };
   function send(method: string, message: object): Promise<Answer> {

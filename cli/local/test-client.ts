@@ -1,10 +1,16 @@
+import { type ApprovalWiring, previewsFor } from '../../functions/wiring/approval.ts';
 import type { Config, ServiceConfig } from '../../lib/config/config.ts';
 import { buildPlan, LOCAL_STAGE } from '../../lib/config/plan.ts';
 import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { personalClient } from '../../lib/core/api.ts';
+import type { ShownPreview } from '../../lib/core/approval.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Service } from '../../lib/core/service.ts';
 import type { Telemetry } from '../../lib/core/telemetry.ts';
+import type { ApprovalSteps } from '../../lib/gateway/approval/approval.ts';
+import { fetchPreview } from '../../lib/gateway/approval/preview.ts';
+import type { JudgedCall } from '../../lib/gateway/request/call.ts';
+import { type Reply, resultReply } from '../../lib/gateway/results/reply.ts';
 import { publishNotes } from '../../lib/services/notes/sources/publish.ts';
 import { chooseSources, configuredSources } from '../import/publishing/choose.ts';
 import { readSource } from '../import/publishing/read-source.ts';
@@ -14,7 +20,7 @@ import { askServers } from '../project/lock-remote.ts';
 import type { Project } from '../project/project.ts';
 import type { Target } from '../project/target.ts';
 import { warn } from '../terminal/output.ts';
-import { callOnce } from './one-call.ts';
+import { callOnce, type OneCall } from './one-call.ts';
 
 export interface TestOptions {
   /** The sample account that calls: `oncall-dev`, which is the default, `platform-dev` or `nightly-job`. */
@@ -32,6 +38,8 @@ export interface TestResult {
 
 export interface TestClient {
   call(service: string, tool: string, args?: Record<string, unknown>): Promise<TestResult>;
+  /** What the person who must approve the call would be shown. Nothing is run, and it rejects if the call is refused. */
+  preview(service: string, tool: string, args?: Record<string, unknown>): Promise<ShownPreview>;
 }
 
 /** A model is not told why a tool threw, so the test's author is. */
@@ -45,11 +53,28 @@ function requireAmong(names: string[], name: string, kind: string): void {
     throw new Failure('invalid_input', `there is no ${kind} ${name}, only ${names.join(', ')}`);
 }
 
-/** A test has no browser, so its calls count as approved and carry nobody's personal account. */
-function withoutPeople(service: Service): Service {
-  const tools = service.tools.map((tool) => ({ ...tool, policy: { ...tool.policy, approval: undefined } }));
+/** A test has no browser, so its calls count as approved. One that its preview refuses is refused, as it would be. */
+function approving(wiring: ApprovalWiring): ApprovalSteps {
+  async function before(call: JudgedCall): Promise<void> {
+    if (call.pin?.policy.approval) await fetchPreview(previewsFor(wiring), call, call.pin);
+  }
+  return { requireApproval: { before }, spendApproval: {} };
+}
+
+function onlyPreviewing(wiring: ApprovalWiring): ApprovalSteps {
+  async function answer(call: JudgedCall): Promise<Reply | undefined> {
+    if (!call.pin) return undefined;
+    const preview = await fetchPreview(previewsFor(wiring), call, call.pin);
+    if (!preview) throw new Failure('invalid_input', `${call.pin.name} has no preview`);
+    return resultReply(call.message, { content: [], structuredContent: preview.shown });
+  }
+  return { requireApproval: { answer }, spendApproval: {} };
+}
+
+/** A test's calls carry nobody's personal account. */
+function withoutAccounts(service: Service): Service {
   const { api } = service;
-  return { ...service, tools, api: api && personalClient(api) ? { ...api, credential: 'none' } : api };
+  return { ...service, api: api && personalClient(api) ? { ...api, credential: 'none' } : api };
 }
 
 /** A wiki is not read and no model is used, since a test should need no network. */
@@ -71,19 +96,21 @@ async function importFolders(project: Project, { tables, allowlist, redactKinds 
  */
 export function testClient(config: Config, { as = 'oncall-dev', root = process.cwd() }: TestOptions = {}): TestClient {
   const { services } = parseConfig(config);
-  return {
-    async call(serviceName, name, args = {}) {
+  const sender =
+    (approvalsFor: OneCall['approvalsFor']): TestClient['call'] =>
+    async (serviceName, name, args = {}) => {
       requireAmong(Object.keys(services), serviceName, 'service');
       const options = services[serviceName] as ServiceConfig;
       // The other services' documents, secrets and servers are then not needed.
       const alone = await compileConfig({ ...config, services: { [serviceName]: options } }, root);
       const plan = buildPlan(alone, LOCAL_STAGE);
-      const [service] = plan.services.map(withoutPeople) as [Service];
+      const [service] = plan.services.map(withoutAccounts) as [Service];
       const toolNames = service.tools.map((tool) => tool.name);
       requireAmong(toolNames, name, 'tool');
       const reply = await callOnce({
         build: { ...plan, services: [service], config: alone },
         lock: buildLock(alone, await askServers(alone, LOCAL_STAGE)),
+        approvalsFor,
         service,
         account: as,
         params: { name, arguments: args },
@@ -92,6 +119,14 @@ export function testClient(config: Config, { as = 'oncall-dev', root = process.c
       });
       const { result, error } = JSON.parse(reply);
       return result ?? { isError: true, content: [{ type: 'text', text: JSON.stringify({ error: error.message }) }] };
+    };
+  return {
+    call: sender(approving),
+    async preview(...call) {
+      const { isError, content, structuredContent } = await sender(onlyPreviewing)(...call);
+      if (!isError) return structuredContent as ShownPreview;
+      const { error, hint } = JSON.parse(String(content[0]?.text));
+      throw new Failure('invalid_input', error, { hint });
     },
   };
 }

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { testClient } from '../../../cli/local/test-client.ts';
 import { packagePath } from '../../../cli/project/package-root.ts';
 import { serve } from '../../../cli/terminal/loopback-server.ts';
-import { caller, hosted, notes, openapi, remote, secret, tool } from '../../../lib/index.ts';
+import { caller, hosted, notes, openapi, Refusal, remote, secret, tool } from '../../../lib/index.ts';
 import { printed } from '../../support/printed.ts';
 import { remoteOptions, startRemoteServer } from '../../support/remote-server.ts';
 import { FAKE_KEY, own } from '../../support/use.ts';
@@ -40,6 +40,24 @@ test.each([
 ])('%s is refused %j as the gateway would refuse it', async (as, args, error) => {
   const result = await testClient(config, { as }).call('ops', 'page', args);
   expect([result.isError, value(result).error]).toEqual([true, expect.stringContaining(error)]);
+});
+
+test('a preview is given as the page would show it, runs nothing, and its refusal holds for the call too', async () => {
+  const run = vi.fn();
+  function preview({ minutes }) {
+    if (minutes === 13) throw new Refusal('That is unlucky');
+    return { summary: `Page with ${FAKE_KEY}`, changes: [{ name: 'minutes', from: null, to: minutes }] };
+  }
+  const tools = [tool({ ...page, preview, run }), dump];
+  const previewing = testClient({ services: { ops: hosted({ allow: ['oncall'], tools }) } }, { as: 'platform-dev' });
+  expect(await previewing.preview('ops', 'page', { minutes: 5 })).toEqual({
+    summary: expect.stringContaining('Page with [redacted'),
+    changes: [{ name: 'minutes', from: 'null', to: '5' }],
+  });
+  await expect(previewing.preview('ops', 'page', { minutes: 13 })).rejects.toThrow('That is unlucky');
+  await expect(previewing.preview('ops', 'dump')).rejects.toThrow('dump has no preview');
+  expect(value(await previewing.call('ops', 'page', { minutes: 13 })).error).toBe('That is unlucky');
+  expect(run).not.toHaveBeenCalled();
 });
 
 test('a slip in the test itself throws, so that it cannot pass for a refusal', async () => {
