@@ -11,6 +11,9 @@ const SOURCE = /^((?:lib|cli|functions)[\\/].+)\.ts(\?.*)?$/;
 /** These need Chromium, so `npm test` leaves them to `npm run test:pages`. */
 const PAGES = 'test/**/pages.test.ts';
 
+/** These need a real Kubernetes, Prometheus or OpenSearch, so they are left to `npm run test:systems`. */
+const REAL = 'test/**/*.real.test.ts';
+
 /** These start the Serverless Framework or a benchmark again and again, so they are left to `npm run test:slow`. */
 const SLOW = ['test/e2e/**/*.test.ts', 'test/releases.test.ts', 'test/**/evaluation.test.ts'];
 
@@ -53,7 +56,7 @@ export default defineConfig({
         test: {
           name: 'local',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/cli/deploy/**', 'test/incident/**', PAGES, ...SLOW],
+          exclude: ['test/cli/deploy/**', 'test/incident/**', PAGES, REAL, ...SLOW],
         },
       },
       { extends: true, test: { name: 'slow', include: SLOW } },
@@ -67,6 +70,7 @@ export default defineConfig({
           fileParallelism: false,
         },
       },
+      { extends: true, test: { name: 'systems', include: [REAL], hookTimeout: 240_000 } },
       { extends: true, test: { name: 'pages', include: [PAGES] } },
       {
         extends: true,

@@ -1,4 +1,4 @@
-import { packagePath } from '../../cli/package-root.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
 import { startCluster as startControlPlane } from '../../examples/incident/servers/cluster.ts';
 import { startKubelet } from '../../examples/incident/servers/kubelet.ts';
 import { freePort } from '../../examples/incident/servers/program.ts';

@@ -1,4 +1,4 @@
-import { packagePath } from '../../cli/package-root.ts';
+import { packagePath } from '../../cli/project/package-root.ts';
 import { startOpenSearch as startEmpty } from '../../examples/incident/servers/opensearch.ts';
 import { freePort } from '../../examples/incident/servers/program.ts';
 import { tempFolder } from './processes.ts';
