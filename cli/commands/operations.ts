@@ -45,7 +45,7 @@ function toolNameFor(id: string): string {
 function isOffered(input: Input, inputs: Input[]): boolean {
   try {
     toArgument(input, inputs, { isRaw: false, withProse: false });
-    return input.required || input.place.in !== 'header';
+    return input.required || (input.place.in !== 'header' && !input.isSpare);
   } catch {
     return input.required;
   }

@@ -33,6 +33,8 @@ const RULES: Record<QueryRule, { allows: RegExp; hint: string }> = {
 const RUN = /[\p{L}\p{N}][\p{L}\p{M}\p{N}]{0,199}/gu;
 const LANGUAGE_SIGN = /(?<=\b[A-Za-z])(?:\+\+|#(?!\w))/;
 const WORD = new RegExp(`${RUN.source}(?:[-_.\u2010]${RUN.source}){0,15}(?:${LANGUAGE_SIGN.source})?`, 'gu');
+/** An API would not find `node_load1` or `kube-system/dns` by its parts. Between two words, no such sign is an operator. */
+const NAME = new RegExp(`${RUN.source}(?:(?:[-./@]|_+)${RUN.source})*`, 'gu');
 const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 /** A redaction's marker, and the end of an English contraction. */
 const NOT_A_WORD = /\[redacted: [^\]\n]{1,40}\]|(?<=\w)['’](?:s|t|d|m|re|ve|ll)\b/gi;
@@ -63,10 +65,17 @@ export function notPlainWords(name: string, rule: string | undefined): Failure {
   return new Failure('invalid_input', `${name} must be plain words`, { hint });
 }
 
-/** The search argument `name` of an API, as plain terms with one space between them. */
+/** The model's query for an API's own search: plain words, with one space between them. It throws as `guardQuery` does. */
+export function plainSearch(input: unknown): string {
+  const query = checkQuery(input, 'words').replace(INVISIBLE, '').normalize('NFKC').replace(NOT_A_WORD, ' ');
+  const names = query.replaceAll('\u2010', '-').match(NAME) ?? [];
+  return [...new Set(names.filter((name) => !OPERATOR.test(name)))].join(' ');
+}
+
+/** The same for the argument `name`, whose refusal says how to allow more. */
 export function searchTerms(name: string, input: unknown): string {
   try {
-    return guardQuery(input, 'words').join(' ');
+    return plainSearch(input);
   } catch (error) {
     throw notPlainWords(name, Failure.from(error).hint);
   }

@@ -5,7 +5,7 @@ import type { OpenChannel } from '../identity/credentials/channel.ts';
 import { bodyText } from '../platform/http/body-text.ts';
 import { callFault, RETRY_ONCE, redirectTarget } from '../platform/http/faults.ts';
 import type { Redactor } from '../safety/redact/redactor.ts';
-import { type ApiReply, readJson } from './api-reply.ts';
+import { type ApiReply, changedNothing, readJson, readText } from './api-reply.ts';
 import {
   type ApiRequest,
   type EncodedRequest,
@@ -17,7 +17,10 @@ import {
 
 const MAX_REPLY_BYTES = 4 * 1024 * 1024;
 
-/** Sends one request and gives the JSON of its reply, checked by `schema` if there is one. Any status but 2xx throws. */
+/**
+ * Sends one request and gives the JSON of its reply, checked by `schema` if there is one. Any status but 2xx throws,
+ * and so does an error under 200.
+ */
 type Send = <Value = unknown>(request: ApiRequest, schema?: z.ZodType<Value>) => Promise<Value>;
 
 /** One API, called as one caller. No write is repeated, and no redirect is followed. */
@@ -29,6 +32,8 @@ export interface Api {
   delete: Send;
   /** `get` for one record, which is `undefined` whether it does not exist or is not the caller's to read. */
   find<Value = unknown>(request: ApiRequest, schema?: z.ZodType<Value>): Promise<Value | undefined>;
+  /** `get` for a reply that is text, such as a log or a diff. */
+  text(request: ApiRequest): Promise<string>;
   /** Any method, and the reply as it came: for its headers, a status other than 2xx, or a body that is not JSON. */
   request(method: Method, request: ApiRequest): Promise<ApiReply>;
   /** What `get` would make of a reply that `request` gave: its JSON, or the error for its status. */
@@ -91,13 +96,13 @@ export function apiSender(
       if (failure.notDone) reach.changes -= change;
       throw failure;
     });
-    if (reply.status >= 400 && reply.status < 500) reach.changes -= change;
+    const text = channel.hide(bodyText(reply));
+    if (change && changedNothing(reply.status, text)) reach.changes -= change;
     if (reply.status === 401) {
       const message = `${who} did not accept the credential made for you (HTTP 401)`;
       throw new Failure('bad_upstream', message, { hint: RETRY_ONCE, notDone: true });
     }
     const movedTo = redirectTarget(reply, address);
-    const text = channel.hide(bodyText(reply));
     return { status: reply.status, headers: reply.headers, text, ...(movedTo && { movedTo: channel.hide(movedTo) }) };
   };
 }
@@ -124,6 +129,9 @@ export function apiClient(target: ApiTarget, call: ToolCall, reach: Reach = { ch
     delete: sender('DELETE'),
     request,
     read: (reply, schema) => readJson(target, reply, schema),
+    // Kubernetes answers 406 to `text/plain` alone.
+    text: async (asked) =>
+      readText(target, await request('GET', { ...asked, headers: { accept: '*/*', ...asked.headers } })),
     async find(asked, schema) {
       if (!isSafePath(asked.path)) {
         const hint = `An id with / \\ % ? # or ; is never sent to ${who}. If a search gave it, use that passage or its url.`;

@@ -72,7 +72,7 @@ export function toArgument(
   const own = place.keys.join('.');
   const isRenamed = own !== '' && name !== own && name !== `${place.in}.${own}`;
   return {
-    argument: { ...place, name, guard },
+    argument: { ...place, name, guard, takesSlashes: (isRaw && place.in === 'path') || undefined },
     schema: isRenamed ? withOwnName(shown, own) : shown,
     withDefaults: { ...valueSchema(input, false, true), ...(isLoose && { type: 'string' }) },
   };

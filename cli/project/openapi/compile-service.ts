@@ -14,7 +14,7 @@ import { operationInputs } from './inputs.ts';
 import { readRequestBody, successMedia } from './media.ts';
 import { Mistake, Unusable, under } from './mistake.ts';
 import { listOperations, type Operation } from './operations.ts';
-import { pathsThatShadow } from './other-paths.ts';
+import { pathsBelow, pathsThatShadow } from './other-paths.ts';
 import { resolveFields } from './reply-fields.ts';
 
 export interface CompileContext {
@@ -76,15 +76,19 @@ export function compileTool(
   if (reason) throw new Mistake('description', `the scrubber would drop this tool (${reason}). ${remedy}`);
 
   const { fields } = options;
+  if (fields && reply.isText) throw new Mistake('fields', `${id} returns text, which has no fields`);
   return {
     definition,
     fullSchema: isJudged(options) ? { properties } : undefined,
     method,
     path,
     otherPaths: pathsThatShadow(operation, context.operations),
+    pathsBelow: raw.some(({ place }) => place.in === 'path') ? pathsBelow(operation, context.operations) : undefined,
     isPaged: inputs.some(({ place }) => place.paging && place.paging.role !== 'size'),
     accept: reply.type,
+    returnsText: reply.isText ?? false,
     contentType: sendsBody ? body?.type : undefined,
+    listType: body?.listType,
     fixed,
     arguments: shown.map(({ argument }) => argument),
     fields: fields && under('fields', () => resolveFields(reply.schema, fields)),

@@ -3,7 +3,7 @@ import { type Encoding, PATH_PARAMETER, type PagingRole, type Place } from '../.
 import { bare } from '../../../lib/services/openapi/page-signs.ts';
 import { BrokenRef, listIn, objectIn, writableFields } from '../../../lib/services/portable/keywords.ts';
 import { acceptedName, freeName } from '../../../lib/services/portable/names.ts';
-import type { RequestBody } from './media.ts';
+import { JSON_PATCH, type RequestBody } from './media.ts';
 import { Unusable } from './mistake.ts';
 import type { Operation } from './operations.ts';
 
@@ -14,22 +14,28 @@ const NAMES: [PagingRole, RegExp][] = [
   ],
   ['after', /^(?:page|starting)?after$/],
   ['before', /^(?:page|ending)?before$/],
-  ['page', /^page(?:number|num|no)?$/],
+  ['page', /^page(?:number|num|no|index)?$/],
   ['offset', /^(?:page)?offset$/],
   ['size', /^(?:limit|perpage|pagesize|pagelimit|maxresults|size|count|top)$/],
 ];
 const ALSO_OFFSETS = /^(?:skip|start|startat|startindex)$/;
 const DESCRIBES_TOKEN = /^[^.]{0,40}\b(?:cursor|(?:page|paging|pagination|continuation) token|next page)\b/i;
+const FROM_ZERO =
+  /\b(?:(?:zero|0)[- ](?:based|indexed)|(?:(?:start|begin|count|number|index)\w* (?:at|from|with)|base|first page is|defaults? (?:to|is)) \W?(?:zero|0)\b|(?:zero|0)\W? (?:is|being) the first)/i;
+/** Slack's document lists the credential as a parameter of every operation. */
+const DESCRIBES_CREDENTIAL = /^(?:auth(?:entication|orization)?|access|bearer|api) (?:token|key)\b/i;
 
 /** What an input does for paging, by its name or else by the first words of its description. */
 function guessPaging(name: string, schema: unknown, description?: unknown): Place['paging'] {
-  const { type, format, default: usual } = objectIn(schema);
+  const { type, format, default: usual, minimum, example, description: own } = objectIn(schema);
   if (String(format).startsWith('date')) return undefined;
   const byName = NAMES.find(([, pattern]) => pattern.test(bare(name)))?.[0];
   const isOffset = ['integer', 'number'].includes(String(type)) && ALSO_OFFSETS.test(bare(name));
   const isToken = type === 'string' && DESCRIBES_TOKEN.test(String(description));
   const role = byName ?? (isOffset ? 'offset' : isToken ? 'token' : undefined);
-  return role && { role, usual: typeof usual === 'number' ? usual : undefined };
+  // To take page 1 for page 0 costs a repeated page. The other mistake would skip one.
+  const isFromZero = role === 'page' && (minimum === 0 || example === 0 || FROM_ZERO.test(`${description} ${own}`));
+  return role && { role, usual: /^\d+$/.test(String(usual)) ? Number(usual) : isFromZero ? 0 : undefined };
 }
 
 /** A parameter or a field of the body: something that a config may fix, or leave to the model. */
@@ -39,6 +45,8 @@ export interface Input {
   place: Place;
   schema: unknown;
   required: boolean;
+  /** A config may name it, but has no need to: the credential, or a whole body beside its fields. */
+  isSpare?: boolean;
 }
 
 const STYLES: Record<string, Encoding['style'][]> = {
@@ -114,11 +122,22 @@ function bodyInputs(body: RequestBody | undefined): Input[] {
     const encoding = readEncoding(objectIn(objectIn(body.encoding)[field.name]), STYLES.query);
     return { ...field, place: { ...field.place, ...encoding } };
   });
+  if (body.listType) {
+    const either = { ...whole, schema: { anyOf: [body.schema, JSON_PATCH] } };
+    return fields.length > 0 ? [...fields, { ...either, required: false, isSpare: true }] : [either];
+  }
   if (fields.length > 0) return fields;
   const { type, properties, additionalProperties } = objectIn(body.schema);
   const isEmpty =
     (type ?? 'object') === 'object' && (properties || additionalProperties === false) && !additionalProperties;
   return isEmpty ? [] : [whole];
+}
+
+/** The service's `credential` says who calls, and a model must never be asked for one. */
+function spareIfCredential(input: Input): Input {
+  const isNamed = input.place.in !== 'path' && /^(?:access|api|auth)?(?:token|key)$/.test(bare(input.name));
+  const isCredential = isNamed && DESCRIBES_CREDENTIAL.test(String(objectIn(input.schema).description));
+  return isCredential ? { ...input, required: false, isSpare: true } : input;
 }
 
 /** All that an operation takes. Of two inputs with one name, the later is called by its place too: `body.name`. */
@@ -129,7 +148,7 @@ export function operationInputs(
 ): Input[] {
   const inputs = [...readParameters(operation, setHeaders), ...bodyInputs(body)];
   const taken = new Set<string>();
-  return inputs.map((input) => {
+  return inputs.map(spareIfCredential).map((input) => {
     const plain = acceptedName(input.name);
     const isOthers = taken.has(plain) || (plain !== input.name && inputs.some(({ name }) => name === plain));
     const placed = isOthers ? `${input.place.in}.${plain.slice(0, 54)}` : plain;

@@ -7,6 +7,25 @@ import type { Operation } from './operations.ts';
 // What an operation takes and returns. Swagger 2 and OpenAPI 3 say it differently, and both are read as the latter.
 
 const JSON_TYPE = 'application/json';
+const JSON_PATCH_TYPE = 'application/json-patch+json';
+/** Kubernetes' strategic patch comes first: a plain merge would replace every container in order to change one. */
+const OBJECT_TYPES = [JSON_TYPE, 'application/strategic-merge-patch+json', 'application/merge-patch+json'];
+const TEXT_TYPE =
+  /^text\/(?!event-stream)|^application\/(?:[\w.-]+[-+.])?(?:yaml|xml|toml|ndjson|jsonl|diff|patch|text)\b/i;
+
+/** RFC 6902. Documents often describe it as an object, or not at all. */
+export const JSON_PATCH = {
+  type: 'array',
+  items: {
+    properties: {
+      op: { enum: ['add', 'remove', 'replace', 'move', 'copy', 'test'] },
+      path: { type: 'string' },
+      from: { type: 'string' },
+      value: {},
+    },
+    required: ['op', 'path'],
+  },
+};
 
 export interface Media {
   type: string;
@@ -18,6 +37,8 @@ export interface Media {
 export interface RequestBody extends Media {
   /** Many documents leave it out of a body that is needed, so only `false` is taken to mean no. */
   required: unknown;
+  /** JSON Patch, if it is offered beside a type for objects. */
+  listType?: string | undefined;
 }
 
 /** The same media under each of a Swagger 2 list of types. */
@@ -29,7 +50,8 @@ function jsonIn(content: JsonObject): Media | undefined {
   const types = Object.keys(content);
   const isJson = (type: string): boolean =>
     /^(?:[\w.+-]+\/(?:[\w.*-]+\+)?json|(?:\*|application)\/\*)(?:;[ -~]*)?$/i.test(type);
-  const type = types.includes(JSON_TYPE) ? JSON_TYPE : types.find(isJson);
+  const type =
+    OBJECT_TYPES.flatMap((wanted) => types.filter((one) => one.split(';')[0] === wanted))[0] ?? types.find(isJson);
   return type ? { ...objectIn(content[type]), type: type.includes('*') ? JSON_TYPE : type } : undefined;
 }
 
@@ -63,11 +85,16 @@ export function readRequestBody({ method, declared }: Operation): RequestBody | 
   const form = types.find((type) => type.startsWith(FORM));
   const media = jsonIn(offered) ?? (form && { ...objectIn(offered[form]), type: FORM });
   if (!media) throw new Unusable(`it takes ${types.join(' or ')}, and only JSON and forms are sent`);
-  return { ...media, required };
+  const listType = method === 'PATCH' ? types.find((type) => type.startsWith(JSON_PATCH_TYPE)) : undefined;
+  if (!listType || media.type === FORM) return { ...media, required };
+  // Where the document itself describes a list, that is all that the operation takes.
+  if (objectIn(media.schema).items)
+    return { ...media, type: media.type === JSON_TYPE ? JSON_TYPE : listType, required };
+  return media.type === listType ? { type: listType, schema: JSON_PATCH, required } : { ...media, listType, required };
 }
 
-/** The JSON that a success gives. Its schema is unknown if the document says nothing of it. */
-export function successMedia({ declared }: Operation): Media {
+/** The JSON or text that a success gives. Its schema is unknown if the document says nothing of it. */
+export function successMedia({ declared }: Operation): Media & { isText?: boolean } {
   const responses = Object.entries(objectIn(declared.responses));
   const withStatus = (pattern: RegExp) => responses.filter(([status]) => pattern.test(status));
   const successes = [withStatus(/^2/), withStatus(/^default$/)].find(({ length }) => length > 0) ?? [];
@@ -76,12 +103,19 @@ export function successMedia({ declared }: Operation): Media {
   }
   const contents = successes.map(([status, response]) => {
     const { content, schema } = objectIn(response);
-    if (objectIn(schema).type === 'file') throw new Unusable('it returns a file');
+    const hasText = listIn(declared.produces).some((type) => TEXT_TYPE.test(String(type)));
+    if (objectIn(schema).type === 'file' && !hasText) throw new Unusable('it returns a file');
     const isSwagger = schema !== undefined || (declared.produces !== undefined && status === '200');
     return isSwagger ? swaggerContent(declared.produces, { schema }, JSON_TYPE) : objectIn(content);
   });
   const json = contents.map(jsonIn).find(Boolean);
   const types = new Set(contents.flatMap(Object.keys));
+  const text = [...types]
+    .filter((type) => TEXT_TYPE.test(type))
+    .sort((a, b) => Number(/html/.test(a)) - Number(/html/.test(b)))[0];
+  // Kubernetes offers a log as JSON too, and answers 406 to `text/plain` alone.
+  const isText = text && (!json || /^(?:string|file)$/.test(String(objectIn(json.schema).type)));
+  if (isText) return { type: `${text}, */*;q=0.1`, schema: { type: 'string' }, isText: true };
   if (json || types.size === 0) return json ?? { type: JSON_TYPE };
-  throw new Unusable(`it returns ${[...types].join(' or ')}, and only JSON is read`);
+  throw new Unusable(`it returns ${[...types].join(' or ')}, and only JSON and text are read`);
 }

@@ -49,3 +49,12 @@ export function pathsThatShadow(operation: Operation, operations: Operation[]): 
   const near = operations.filter((other) => other.path !== operation.path && overlaps(segments(other)));
   return [...new Set(near.flatMap((other) => spellings(other).filter((path) => shadows(path, other))))];
 }
+
+/** The longer paths that begin as that of `operation` does, such as `/branches/{name}/protection` for `/branches/{name}`. */
+export function pathsBelow(operation: Operation, operations: Operation[]): string[] {
+  const ours = segments(operation);
+  const start = ours.slice(0, ours.findIndex(isOpen));
+  const isBelow = (theirs: string[]): boolean =>
+    theirs.length > ours.length && start.every((segment, at) => segment === theirs[at] || isOpen(theirs[at]));
+  return [...new Set(operations.filter((other) => isBelow(segments(other))).map(({ path }) => path))];
+}

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { Failure } from '../failure.ts';
 import type { Answer, Incoming } from '../http.ts';
 import { isObject, type JsonObject, nestsDeeperThan, parseJson, utf8, withExactNumbers } from '../json.ts';
@@ -61,9 +62,8 @@ export function readMessage({ method, headers, body }: Incoming, maxBytes: numbe
   if (!/^application\/json\s*(?:;|$)/i.test(headers['content-type'] ?? '')) {
     throw new Failure('wrong_media_type', 'the Content-Type is not application/json', { hint });
   }
-  // The platform may have decoded the bytes before us, so U+FFFD is the one sign of bad ones that always remains.
+  if (!isUtf8(body)) throw new Failure('unparsable', 'the body is not valid UTF-8', { hint });
   const text = utf8(body);
-  if (text.includes('\uFFFD')) throw new Failure('unparsable', 'the body is not valid UTF-8', { hint });
   const value = parseJson(text);
   if (value === undefined) throw new Failure('unparsable', 'the body is not valid JSON', { hint });
   const cause = flaw(value);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { Failure } from '../../core/failure.ts';
-import { guardQuery, MAX_QUERY_LENGTH } from '../../safety/query-guard.ts';
+import { MAX_QUERY_LENGTH, plainSearch } from '../../safety/query-guard.ts';
 
 /**
  * The word guard, for a search argument. `run` gets plain words with one space between them, and a value that holds
@@ -15,7 +15,7 @@ export function words(description = 'Plain words. No operators or wildcards.'): 
     .check((parsing) => {
       // Not a transform, which a tool with rules or an approval may not have. There, the words must come plain already.
       try {
-        parsing.value = guardQuery(parsing.value, 'words').join(' ');
+        parsing.value = plainSearch(parsing.value);
       } catch (error) {
         const message = Failure.from(error).sentence.replace(/^query /, '');
         parsing.issues.push({ code: 'custom', input: parsing.value, message });

@@ -38,6 +38,8 @@ export interface Argument extends Place {
   /** What the model calls it. */
   name: string;
   guard?: Guard | undefined;
+  /** In the path, and listed under `raw`: it may hold slashes, as a file's path does. */
+  takesSlashes?: boolean | undefined;
 }
 
 export interface CompiledTool {
@@ -49,11 +51,17 @@ export interface CompiledTool {
   path: string;
   /** The paths of other operations that some argument would turn this one into, such as `/pets/mine`. */
   otherPaths: string[];
+  /** The longer paths that an argument with slashes could lead to, on a server that decodes them. */
+  pathsBelow?: string[] | undefined;
   /** Whether the operation has a parameter that moves from page to page, be it an argument or not. */
   isPaged: boolean;
   accept: string;
+  /** The document says that a success is text, such as a log or a diff. */
+  returnsText: boolean;
   /** The media type of the body, if there is one. */
   contentType?: string | undefined;
+  /** In its place for a body that is a list, where a PATCH also takes JSON Patch. */
+  listType?: string | undefined;
   fixed: FixedValue[];
   arguments: Argument[];
   fields?: Fields | undefined;

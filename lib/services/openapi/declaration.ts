@@ -6,7 +6,7 @@ export interface OpenApiTool extends PolicyOptions {
   operation: string;
   /** The parameters and body fields that the model may set. */
   arguments?: readonly string[];
-  /** The arguments that go into the query as the model wrote them, past the word guard. */
+  /** The arguments that are sent as the model wrote them, past the word guard. One in the path may then hold slashes. */
   raw?: readonly string[];
   /** What is kept of each record, such as `title` or `user.login`. Without it, everything is. */
   fields?: readonly string[];

@@ -35,7 +35,7 @@ function wrappedLists(wrapper: JsonObject, paths: readonly string[]): JsonObject
 }
 
 /** A reply with only the fields of each record. An object that has none of them is taken to wrap its records. */
-export function keepFields(reply: unknown, { paths, isReplyDescribed }: Fields): unknown {
+function pickRecords(reply: unknown, { paths, isReplyDescribed }: Fields): unknown {
   const kept = pick(reply, paths);
   if (!isObject(reply) || !isObject(kept)) return kept;
   const lists = isReplyDescribed ? {} : wrappedLists(reply, paths);
@@ -45,4 +45,15 @@ export function keepFields(reply: unknown, { paths, isReplyDescribed }: Fields):
     return [key, isObject(own) ? { ...(lists[key] as JsonObject), ...own } : own] as const;
   });
   return Object.fromEntries(inner.filter(([, child]) => Array.isArray(child) || !isEmpty(child)));
+}
+
+/** What an API says beside its `data` of what that lacks, as GraphQL and Prometheus do. */
+const CAVEATS = ['errors', 'warnings'];
+
+/** What a tool's `fields` leave of a reply. They never hide that it is incomplete. */
+export function keepFields(reply: unknown, fields: Fields): unknown {
+  const kept = pickRecords(reply, fields);
+  if (!isObject(reply) || !isObject(kept) || !('data' in reply) || 'id' in reply) return kept;
+  const caveats = CAVEATS.filter((key) => Array.isArray(reply[key]) && !isEmpty(reply[key]));
+  return { ...kept, ...Object.fromEntries(caveats.map((key) => [key, reply[key]])) };
 }

@@ -33,8 +33,10 @@ function changesInReply(tool: CompiledTool, args: JsonObject, signs: PageSigns):
   }
 
   const pageSize = Number(tool.fixed.find(({ paging }) => paging?.role === 'size')?.value ?? numberIn(size));
-  const pageNumber = Number(numberIn(page) ?? 1);
-  const pagesBefore = pageNumber - (page?.paging?.usual ?? 1);
+  // Asked for no page, an API gives its first, and may say which that is.
+  const first = page?.paging?.usual ?? (page && args[page.name] === undefined && signs.page === 0 ? 0 : 1);
+  const pageNumber = Number(numberIn(page) ?? first);
+  const pagesBefore = Math.max(0, pageNumber - first);
   const skipped = Number(numberIn(offset) || pagesBefore * (pageSize || records.length));
   const seemsMore = total === undefined || after ? records.length === pageSize : skipped + records.length < total;
   const isMore = hasMore ?? (page && pages !== undefined ? pagesBefore + 1 < pages : seemsMore);

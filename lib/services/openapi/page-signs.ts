@@ -7,6 +7,7 @@ const NEXT =
 const HAS_MORE = /^(?:has)?(?:more|next|nextpage)$/;
 const TOTAL = /^total(?:count|results|items|elements)?$/;
 const PAGES = /^(?:totalpages|pagecount|numpages|lastpage|pages)$/;
+const PAGE = /^(?:current)?page(?:number|index)?$/;
 const WRAPPER = /meta|pag|links|cursor|^(?:data|result|response|embedded)$/;
 
 /** What a reply says of the pages after it. */
@@ -20,6 +21,8 @@ export interface PageSigns {
   /** How many records there are in all, and how many pages. */
   total: number | undefined;
   pages: number | undefined;
+  /** The number that the reply gives its own page. */
+  page: number | undefined;
 }
 
 /** A name without case or punctuation, so that `page_token`, `pageToken` and `page[token]` are one. */
@@ -72,5 +75,6 @@ export function pageSigns(headers: IncomingHttpHeaders, reply: unknown): PageSig
     hasMore: flag ?? (link || pointers.length > 0 ? true : hasPlace ? false : undefined),
     total: count(TOTAL),
     pages: count(PAGES),
+    page: count(PAGE),
   };
 }

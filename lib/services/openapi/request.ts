@@ -59,23 +59,35 @@ function queryText(pairs: Pair[]): string {
 const MAX_TARGET_LENGTH = 8000;
 
 /** A value and its place. It has a `name` if the model set it. */
-type Value = Place & { value: unknown; name?: string };
+type Value = Place & { value: unknown; name?: string; takesSlashes?: boolean | undefined };
 
 function writeSegment(given: Value): string {
   const name = given.name ?? String(given.keys[0]);
   const text = inStyle(name, given.value, given);
-  // The operator may fix a value such as `group/project`, which is encoded as one segment.
-  if (isSafePath(given.name ? [text] : text.split('/'))) return percentEncoded(text);
-  throw new Failure('invalid_input', `${name} must be one segment of a path`, { hint: PATH_RULE });
+  // The operator may fix or allow a value such as `group/project`. It is encoded as one segment, and each part is checked.
+  const takesSlashes = given.takesSlashes || !given.name;
+  if (isSafePath(takesSlashes ? text.split('/') : [text])) return percentEncoded(text);
+  if (takesSlashes) {
+    throw new Failure('invalid_input', `${name} must be a plain relative path`, {
+      hint: PATH_RULE.replace('It', 'A part of it'),
+    });
+  }
+  const remedy = isSafePath(text.split('/'))
+    ? ` To allow slashes, the operator can list ${name} under "raw" in this tool's config.`
+    : '';
+  throw new Failure('invalid_input', `${name} must be one segment of a path`, { hint: PATH_RULE + remedy });
 }
 
-function writePath({ path, otherPaths }: CompiledTool, values: Value[]): string {
+function writePath({ path, otherPaths, pathsBelow = [] }: CompiledTool, values: Value[]): string {
   const filled = path.replace(PATH_PARAMETER, (_, key: string) => {
     const given = values.find(({ keys }) => keys[0] === key);
     if (given) return writeSegment(given);
     throw new Failure('invalid_input', `${key}: is required`);
   });
-  if (!otherPaths.some((other) => fitsPath(other, filled))) return filled;
+  const decoded = filled.replaceAll('%2F', '/');
+  const isOthers =
+    otherPaths.some((other) => fitsPath(other, filled)) || pathsBelow.some((other) => fitsPath(other, decoded));
+  if (!isOthers) return filled;
   throw new Failure('invalid_input', 'those arguments make the path of another operation');
 }
 
@@ -110,11 +122,12 @@ function withValue(into: unknown, [key, ...deeper]: string[], value: unknown): u
   return { ...object, [key]: withValue(object[key], deeper, value) };
 }
 
-function writeBody(contentType: string, values: Value[]): string {
+function writeBody(type: string, listType: string | undefined, values: Value[]): EncodedRequest['body'] {
   const body = values.reduce<unknown>((built, { keys, value }) => withValue(built, keys, value), {});
-  if (contentType !== FORM) return stringifyJson(body);
+  if (type !== FORM) return { type: (Array.isArray(body) && listType) || type, text: stringifyJson(body) };
   const fieldEncoding = (key: string) => values.find(({ keys }) => (keys[0] ?? key) === key) as Value;
-  return queryText(Object.entries(body ?? {}).flatMap(([key, value]) => toPairs(key, value, fieldEncoding(key))));
+  const pairs = Object.entries(body ?? {}).flatMap(([key, value]) => toPairs(key, value, fieldEncoding(key)));
+  return { type, text: queryText(pairs) };
 }
 
 /** The request for a call of `tool`, whose arguments have been settled and guarded. */
@@ -130,11 +143,10 @@ export function buildRequest(tool: CompiledTool, args: JsonObject): EncodedReque
   if (target.length > MAX_TARGET_LENGTH) {
     throw new Failure('invalid_input', `the arguments make a URL of more than ${MAX_TARGET_LENGTH} characters`);
   }
-  const { method, accept, contentType } = tool;
+  const { method, accept, contentType, listType } = tool;
   const headers = { accept, ...Object.fromEntries(valuesIn('header').map(writeHeader)) };
   // With no fields set, an object is still sent. A body that is one argument is left out with it.
   const isLeftOut = valuesIn('body').length === 0 && tool.arguments.some(({ keys }) => keys.length === 0);
-  const body =
-    contentType && !isLeftOut ? { type: contentType, text: writeBody(contentType, valuesIn('body')) } : undefined;
+  const body = contentType && !isLeftOut ? writeBody(contentType, listType, valuesIn('body')) : undefined;
   return { method, target, headers, body };
 }

@@ -8,9 +8,15 @@ import { shared } from '../../support/use.ts';
 
 const KEY = 'plain-words-for-a-key';
 const requests = [];
+const ODD = {
+  log: { status: 200, body: 'started\npanic\n' },
+  gone: { status: 404, body: '{}' },
+  refused: { status: 200, body: '{"ok":false,"error":"not_in_channel"}' },
+};
 const api = shared(() =>
   serve(0, (request) => {
     requests.push(request);
+    if (request.target.includes('/odd/')) return ODD[request.target.split('/').at(-1)];
     return {
       status: 200,
       body: `{"id":1234567890123456789,"echo":${JSON.stringify(request.headers['x-api-key'] ?? '')}}`,
@@ -27,9 +33,21 @@ const send = tool({
   run: ({ method, id }, context) =>
     context.api[method]({ path: ['tickets', id], query: { page: 'a&b' }, body: method === 'get' ? undefined : { id } }),
 });
+const odd = tool({
+  name: 'odd',
+  description: 'Meets an odd reply.',
+  writes: true,
+  approval: 'none',
+  input: z.object({ method: z.string(), id: z.string() }),
+  run: ({ method, id }, { api }) =>
+    api[method]({
+      path: ['odd', id],
+      ...(method === 'patch' && { body: {}, headers: { 'Content-Type': 'application/merge-patch+json' } }),
+    }),
+});
 const stack = shared(() => {
   const service = (credential) =>
-    hosted({ allow: ['platform'], api: { url: `${api.url}/v1`, credential }, tools: [send] });
+    hosted({ allow: ['platform'], api: { url: `${api.url}/v1`, credential }, tools: [send, odd] });
   const services = {
     named: service('caller'),
     bare: service('none'),
@@ -74,4 +92,21 @@ test('a secret that is not set is named, and nothing is sent', async () => {
   requests.length = 0;
   expect((await call('unset')).value.error).toBe('the secret OTHER_KEY is not set');
   expect(requests).toEqual([]);
+});
+
+const meet = async (method, id) => (await stack.call('odd', { method, id }, { service: 'bare' })).value;
+
+test('api.text gives a reply that is not JSON, and a 404 is no matter for the operator', async () => {
+  expect(await meet('text', 'log')).toBe('started\npanic\n');
+  for (const method of ['text', 'get']) {
+    expect(await meet(method, 'gone')).toEqual({
+      error: 'the bare API found nothing there (HTTP 404)',
+      hint: 'Correct the call and retry.',
+    });
+  }
+});
+
+test('a PATCH goes with the type that the tool gives, and an error under 200 is known to have changed nothing', async () => {
+  expect((await meet('patch', 'refused')).error).toBe('the bare API refused the request: not_in_channel');
+  expect(requests.at(-1).headers['content-type']).toBe('application/merge-patch+json');
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { guarded } from '../../../lib/services/openapi/run.ts';
+import { guarded } from '../../../lib/services/openapi/word-guard.ts';
 import { compiled, json, listOf, objectOf, STRING } from '../../support/openapi.ts';
 
 const requestBody = json(

@@ -58,6 +58,23 @@ test.each([
     TWO,
     '{"page":1}',
   ],
+  ...[
+    { description: 'Which page you want. Starts at zero.' },
+    { description: 'The page to access (base 0).' },
+    { description: 'Set it to a number, with `0` being the first page.' },
+    { description: 'Zero-based page index.' },
+    { minimum: 0 },
+    { example: 0 },
+  ].map((said) => [
+    `a full page, and ${JSON.stringify(said)}`,
+    { page_number: { ...INTEGER, ...said }, limit: INTEGER },
+    { limit: 2 },
+    {},
+    TWO,
+    '{"page_number":1}',
+  ]),
+  ['a reply that calls itself page 0', NUMBERS, {}, {}, { rows: TWO, meta: { page: 0, total: 5 } }, '{"page":1}'],
+  ['a page 0 that was asked for', NUMBERS, { page: 0 }, {}, { rows: TWO, total: 3 }, '{"page":1}'],
   ['a header', { cursor: STRING }, {}, { 'x-next-cursor': 'c' }, TWO, '{"cursor":"c"}'],
   ['a header left empty', NUMBERS, { limit: 2 }, { 'x-next-page': '' }, TWO, undefined],
   ['a wrapped token', { next: STRING }, {}, {}, { data: { rows: TWO, next_token: 'dX=' } }, '{"next":"dX="}'],
@@ -137,4 +154,12 @@ test.each([
   ['a value where an object was promised', undefined, ['id', 'key.part'], { id: 1, key: 'k' }, { id: 1 }],
 ])('only `fields` are kept of %s', (_, schema, fields, reply, kept) => {
   expect(keepFields(reply, compiled('GET /a', { responses: { 200: json(schema) } }, { fields }).fields)).toEqual(kept);
+});
+
+test('`fields` do not hide that the data is incomplete', () => {
+  const { fields } = compiled('GET /a', {}, { fields: ['data.name'] });
+  expect(keepFields({ data: [RECORD], warnings: ['a shard is down'], errors: [] }, fields)).toEqual({
+    data: [{ name: 'a' }],
+    warnings: ['a shard is down'],
+  });
 });

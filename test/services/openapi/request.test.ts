@@ -3,8 +3,9 @@ import { expect, test } from 'vitest';
 import { compileTool } from '../../../cli/project/openapi/compile-service.ts';
 import { listOperations } from '../../../cli/project/openapi/operations.ts';
 import { Failure } from '../../../lib/core/failure.ts';
+import { schemaFaults } from '../../../lib/safety/schema-faults.ts';
 import { buildRequest } from '../../../lib/services/openapi/request.ts';
-import { guarded } from '../../../lib/services/openapi/run.ts';
+import { guarded } from '../../../lib/services/openapi/word-guard.ts';
 import { compiled, INTEGER, inPath, inQuery, json, listOf, objectOf, STRING } from '../../support/openapi.ts';
 import { SEEDED } from '../../support/use.ts';
 
@@ -231,4 +232,36 @@ test('a form is written by its encoding', () => {
   const form = { schema: objectOf({ name: STRING, c: RGB }), encoding: { c: { style: 'deepObject' } } };
   const tool = compiled('POST /a', { requestBody: { content: { [type]: form } } }, { arguments: ['name', 'c'] });
   expect(buildRequest(tool, { name: 'a&b', c: { R: 1 } }).body).toEqual({ type, text: 'name=a%26b&c%5BR%5D=1' });
+});
+
+const patching = (types, schema, names = ['body']) => {
+  const content = Object.fromEntries(types.map((type) => [`application/${type}`, { schema }]));
+  return compiled('PATCH /a', { requestBody: { content } }, { arguments: names });
+};
+const [JSON_PATCH, MERGE, STRATEGIC] = ['json-patch+json', 'merge-patch+json', 'strategic-merge-patch+json'];
+const STEPS = [{ op: 'replace', path: '/size', value: 2 }];
+
+test.each([
+  [[JSON_PATCH, MERGE], { size: 2 }, MERGE],
+  [[JSON_PATCH, MERGE], STEPS, JSON_PATCH],
+  [['apply-patch+yaml', JSON_PATCH, MERGE, STRATEGIC], { size: 2 }, STRATEGIC],
+  [[JSON_PATCH, 'json'], { size: 2 }, 'json'],
+  [[JSON_PATCH], STEPS, JSON_PATCH],
+])('a PATCH that offers %j takes %j, and sends it as %s', (types, body, type) => {
+  for (const schema of [{ type: 'object' }, { properties: { size: { type: 'integer' } } }]) {
+    const tool = patching(types, schema);
+    expect(schemaFaults(tool.definition.inputSchema, { body })).toEqual([]);
+    expect(buildRequest(tool, { body }).body).toEqual({ type: `application/${type}`, text: JSON.stringify(body) });
+  }
+});
+
+test('the named fields of a PATCH go as a merge patch', () => {
+  const tool = patching([JSON_PATCH, MERGE], { properties: { size: { type: 'integer' } } }, ['size']);
+  expect(buildRequest(tool, { size: 2 }).body).toEqual({ type: `application/${MERGE}`, text: '{"size":2}' });
+});
+
+test("a credential that the document lists as a parameter is left to the service's own", () => {
+  const token = { name: 'token', in: 'query', required: true, description: 'Authentication token. Requires a scope.' };
+  expect(buildRequest(compiled('GET /a', { parameters: [token] }), {}).target).toBe('/a');
+  expect(() => compiled('GET /a', { parameters: [{ ...token, description: 'The invite.' }] })).toThrow('needs token');
 });

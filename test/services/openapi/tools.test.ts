@@ -33,6 +33,10 @@ const paths = {
   },
   '/users/{name}': { get: { operationId: 'user' } },
   '/users/export': { get: {} },
+  '/log': { get: { responses: { 200: { content: { 'text/plain': { schema: STRING } } } } } },
+  '/secrets': { get: {} },
+  '/files/{path}': { get: { operationId: 'file' } },
+  '/files/{path}/owners': { get: {} },
 };
 const fixed = { team: 'ops' };
 const tools = {
@@ -52,6 +56,9 @@ const tools = {
     allow: ['platform'],
   },
   user: { operation: 'user', arguments: ['name'] },
+  log: { operation: 'GET /log', allow: ['platform'] },
+  secrets: { operation: 'GET /secrets', fields: ['items.data'], allow: ['platform'] },
+  file: { operation: 'file', arguments: ['path'], raw: ['path'], allow: ['platform'] },
 };
 
 let requests;
@@ -84,7 +91,8 @@ test('a caller is shown the chosen operations that it may call, with their chose
 
 test.each([
   [{}, ''],
-  [{ q: 'disk-full OR  replica?' }, '?q=disk%20full%20replica'],
+  [{ q: 'disk-full OR  replica?' }, '?q=disk-full%20replica'],
+  [{ q: '-node_load1 --kube-system/dns 1..9' }, '?q=node_load1%20kube-system%2Fdns%201%209'],
   [{ author: 'oncall-dev' }, '?author=oncall-dev'],
   [{ state: 'is:closed' }, '?state=is%3Aclosed'],
   [{ jql: 'a=1&b OR c*' }, '?jql=a%3D1%26b%20OR%20c*'],
@@ -178,4 +186,71 @@ test.each([
 ])('a reply that cannot be read is an error (%#)', async (body, error) => {
   answerWith(body);
   expect((await call('list', {})).value.error).toMatch(error);
+});
+
+const answerWithText = (body, type = 'text/plain') => {
+  answer = { status: 200, headers: { 'content-type': type }, body };
+};
+const textsOf = async (name, args = {}) => {
+  const { result } = (await stack.send(rpc('tools/call', { name, arguments: args }), { service: 'tickets' })).json;
+  return result.content.map(({ text }) => text);
+};
+
+test('a log comes as text, redacted, and with both ends if it is long', async () => {
+  answerWithText(`started with ${FAKE_KEY}\n${'served a request\n'.repeat(2000)}panic: nil map\n`);
+  expect(await textsOf('log')).toEqual([
+    expect.stringMatching(/^started with \[redacted.*\n\[cut: .*panic: nil map\n$/s),
+    expect.stringMatching(/^Cut to fit/),
+  ]);
+  answerWithText('{"error":"disk full"}\n');
+  expect(await textsOf('log')).toEqual(['{"error":"disk full"}\n']);
+});
+
+test('text that the document does not promise is shown too, unless it is a web page, a file, or would pass `fields`', async () => {
+  answerWithText('-a\n+b\n');
+  expect(await textsOf('user', { name: 'a' })).toEqual(['-a\n+b\n']);
+  expect((await call('list', {})).value.error).toMatch(/not JSON/);
+  answerWithText('<html>Sign in</html>', 'text/html');
+  expect((await call('user', { name: 'a' })).value.error).toMatch(/not JSON/);
+  answerWithText('PK\0\0\0\0\0\0', 'application/zip');
+  expect((await call('user', { name: 'a' })).value.error).toMatch(/not text/);
+});
+
+test.each([
+  ['list', {}],
+  ['user', { name: 'a' }],
+  ['create', { title: 'a' }],
+])('an error under HTTP 200 reaches the caller of %s, and is not audited as a success', async (tool, args) => {
+  answerWith({ ok: false, error: 'not_in_channel' });
+  expect((await call(tool, args)).value.error).toBe('the tickets API refused the request: not_in_channel');
+  expect((await stack.audit())[0]).toMatchObject({ tool, outcome: 'refused' });
+});
+
+test('a reply is redacted before `fields` drop what says that it is secret', async () => {
+  answerWith({ kind: 'SecretList', items: [{ data: { host: 'ZGIx' } }] });
+  expect((await call('secrets', {})).value).toEqual({ items: [{ data: { host: '[redacted: secret]' } }] });
+});
+
+test('a path argument under `raw` may hold slashes, and any other is told of that', async () => {
+  await call('file', { path: 'checkout/values.yaml' });
+  expect((await call('user', { name: 'a/b' })).value.hint).toContain('"raw"');
+  expect(requests).toMatchObject([{ target: '/v1/files/checkout%2Fvalues.yaml' }]);
+});
+
+test.each([
+  '../users/a',
+  'a/../../b',
+  '/a',
+  'a//b',
+  'a/',
+  'a/%2e%2e',
+  'a\\..',
+  'a/．．',
+  'a／..',
+  'a?b',
+  'a/..;',
+  'a/owners',
+])('the raw path %j is never sent', async (path) => {
+  expect((await call('file', { path })).isError).toBe(true);
+  expect(requests).toEqual([]);
 });

@@ -72,7 +72,7 @@ test.each([
   [{ ...getPet, arguments: ['name', 'any'] }, 't.arguments[1]: any would let the model set other query parameters'],
   [{ ...getPet, fixed: { name: 'rex' } }, 't.arguments[0]: name is set already'],
   [{ ...getPet, fixed: { limit: 'ten' } }, /t\.fixed\.limit: must be integer/],
-  [{ operation: 'getPet', fixed: { name: 'a/../b' } }, 't.fixed.name: name must be one segment'],
+  [{ operation: 'getPet', fixed: { name: 'a/../b' } }, 't.fixed.name: name must be a plain relative path'],
   [{ ...getPet, raw: ['limit'] }, 't.raw[0]: limit is not among the arguments'],
   [{ ...getPet, fields: ['id', 'nmae'] }, 't.fields: the reply has no field nmae. It has: id, name'],
   [{ ...getPet, field: ['id'] }, 't.field: is not a known key'],

@@ -56,6 +56,10 @@ it('refuses an alert as the query with a hint that names pasted, and finds it as
   expect(ids(await search({ pasted: alert }))).toEqual(['n3']);
 });
 
+it('searches pasted text in which a terminal has lost a character', async () => {
+  expect(ids(await search({ pasted: 'caf\ufffd bastion' }))).toEqual(['n3']);
+});
+
 it.each([undefined, null, '', 'null'])('takes the query %j beside pasted text for none', async (query) => {
   const { structuredContent } = await search({ query, pasted: 'level=error msg="bastion"' });
   expect(structuredContent).toMatchObject({ notes: [{ id: 'n3' }], missing: ['error'] });
