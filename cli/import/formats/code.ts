@@ -45,3 +45,8 @@ export function fenced(code: string, language = ''): string {
 export function indentHashes(text: string): string {
   return text.replace(/^(?= {0,3}#{1,6}(?:\s|$))/gm, '    ');
 }
+
+/** Prose of a page or a document. Backticks typed in it must not open a code block, which the next real one would close. */
+export function asProse(text: string): string {
+  return indentHashes(text).replace(/^ *(?=```|~~~)/gm, '$&\\');
+}

@@ -6,7 +6,9 @@ import type { Conversion, Job } from './document.ts';
 async function read({ kind, content }: Job): Promise<Page> {
   if (typeof content === 'string') return (await import('../html.ts')).readHtml(content);
   const bytes = Buffer.from(content);
-  return kind === 'PDF' ? (await import('./pdf.ts')).readPdf(bytes) : (await import('./word.ts')).readWord(bytes);
+  return kind === 'PDF'
+    ? (await import('./pdf/pdf.ts')).readPdf(bytes)
+    : (await import('./word/word.ts')).readWord(bytes);
 }
 
 parentPort?.on('message', async (job: Job) => {

@@ -49,7 +49,7 @@ export function labelSteps(content: Element): void {
 }
 
 export function listItem(markdown: string, item: Element): string {
-  const label = item.getAttribute('data-label') ?? '';
+  const label = item.getAttribute('data-label');
   const text = markdown.replace(/^\n+/, '').trimEnd();
   // An item that only holds a deeper list is how an editor skips a level.
   if (!label && isList(item.firstChild)) return `${prefixLines(text, INDENT)}\n`;

@@ -1,6 +1,6 @@
 import type { Element } from '@mixmark-io/domino';
 import TurndownService from 'turndown';
-import { fenced, indentHashes } from '../code.ts';
+import { asProse, fenced } from '../code.ts';
 import { linkable, panel, pictureMark, quoted, scripted } from '../page.ts';
 import { type Cell, layOutTable } from '../table.ts';
 import { labelSteps, listItem, wholeList } from './lists.ts';
@@ -30,7 +30,7 @@ const LONG_SPACE = /(\s{300})\s+/g;
 
 const turndown = new TurndownService({ headingStyle: 'atx', bulletListMarker: '-', hr: '---', br: '' });
 // Backslashes would break commands, and hide a secret such as `ghp_…` from redaction.
-turndown.escape = indentHashes;
+turndown.escape = (text) => asProse(text.replaceAll('\u00a0', ' '));
 
 function rule(filter: string[] | ((node: Element) => boolean), write: (text: string, node: Element) => string): void {
   turndown.addRule(String(filter), { filter, replacement: write });
@@ -52,6 +52,11 @@ rule(['pre'], (_, node) => {
   const hints = `${attribute(node, 'data-syntaxhighlighter-params')} ${attribute(node.querySelector('code') ?? node, 'class')}`;
   return block(fenced(node.textContent.trimEnd(), LANGUAGE.exec(hints)?.[1]));
 });
+// Markdown's code span has one line, and would make one command of two.
+rule(
+  (node) => node.tagName === 'CODE' && Boolean(node.querySelector('br')),
+  (text) => block(fenced(text.trimEnd())),
+);
 rule(['a'], (text, node) => {
   const href = attribute(node, 'href');
   // An editor makes a link of any address, even one in a command.

@@ -1,43 +1,9 @@
 import { join } from 'node:path';
-import { strToU8, zipSync } from 'fflate';
 import { expect, it } from 'vitest';
-import { readDocument } from '../../../../cli/import/formats/documents/document.ts';
-import { FAKE_KEY } from '../../../support/use.ts';
-import { folderOf, read } from '../files/folders.ts';
-
-/** A PDF of pages of `[text, x, y, size, font]`. It has no table of offsets, which readers rebuild. */
-function pdf(...pages) {
-  const font = (name) => `/${name} << /Type /Font /Subtype /Type1 /BaseFont /${name} >>`;
-  const drawn = ([text, x, y, size = 10, name = 'Helvetica']) => `BT /${name} ${size} Tf ${x} ${y} Td (${text}) Tj ET`;
-  const objects = [
-    '<< /Type /Catalog /Pages 2 0 R >>',
-    `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, at) => `${3 + 2 * at} 0 R`).join(' ')}]
-      /MediaBox [0 0 600 800] /Resources << /Font << ${font('Helvetica')} ${font('Courier')} >> >> >>`,
-    ...pages.flatMap((lines, at) => {
-      const stream = lines.map(drawn).join('\n');
-      return [
-        `<< /Type /Page /Parent 2 0 R /Contents ${4 + 2 * at} 0 R >>`,
-        `<< /Length ${stream.length} >>\nstream\n${stream}\nendstream`,
-      ];
-    }),
-  ];
-  return `%PDF-1.4\n${objects.map((text, at) => `${at + 1} 0 obj\n${text}\nendobj\n`).join('')}trailer\n<< /Root 1 0 R >>`;
-}
-
-const run = (text, look = '') => `<w:r><w:rPr>${look}</w:rPr><w:t xml:space="preserve">${text}</w:t></w:r>`;
-const paragraph = (runs, style = '') => `<w:p><w:pPr>${style && `<w:pStyle w:val="${style}"/>`}</w:pPr>${runs}</w:p>`;
-const cell = (text, look = '') => `<w:tc><w:tcPr>${look}</w:tcPr>${paragraph(run(text))}</w:tc>`;
-
-function word(...blocks) {
-  const xml = (root, inside) =>
-    strToU8(`<w:${root} xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">${inside}</w:${root}>`);
-  const style = (name) => `<w:style w:type="paragraph" w:styleId="${name}"><w:name w:val="${name}"/></w:style>`;
-  const parts = {
-    'word/document.xml': xml('document', `<w:body>${blocks.join('')}</w:body>`),
-    'word/styles.xml': xml('styles', ['Title', 'heading 1', 'Code'].map(style).join('')),
-  };
-  return Buffer.from(zipSync(parts));
-}
+import { readDocument } from '../../../../../cli/import/formats/documents/document.ts';
+import { FAKE_KEY } from '../../../../support/use.ts';
+import { folderOf, read } from '../../files/folders.ts';
+import { cell, paragraph, pdf, run, set, word } from './made.ts';
 
 const readAll = (files) => read(files, { include: ['*'] });
 
@@ -64,7 +30,9 @@ it("reads a PDF's headings, paragraphs, listings and columns, and names a page w
     '## Check',
     expect.stringMatching(/^Tell the team before you begin, and\nnever paste \[redacted.*\]\.$/),
     '```\n# as root\n  drain: now\n```',
-    `${'Team'.padEnd(20)}${'Day'.padEnd(20)}Night\n${'Billing'.padEnd(40)}Ada`,
+    '(Page 2 of the PDF holds no text, and may be a scan.)',
+    expect.stringContaining('told by their places'),
+    '| Team | Day | Night |\n| --- | --- | --- |\n| Billing |  | Ada |',
   ]);
   expect(warnings[0]).toBe('x/drain.pdf: these pages hold no text, and may be scans: 2');
 });
@@ -75,14 +43,14 @@ it("reads a Word file's title, headings, commands, struck words and merged cells
     cell('billing', '<w:vMerge w:val="restart"/>') + cell('day'),
     cell('', '<w:vMerge/>') + cell('night'),
   ];
-  const file = word(
-    paragraph(run('Brokers'), 'Title'),
-    paragraph(run('Fix'), 'heading 1'),
+  const file = word([
+    paragraph(run('Brokers'), set('pStyle', 'Title')),
+    paragraph(run('Fix'), set('pStyle', 'heading 1')),
     paragraph(`${run('Restart ')}${run('all', '<w:strike/>')}<w:del>${run('gone')}</w:del>${run(' one.')}`),
-    paragraph(run('# as root'), 'Code'),
-    paragraph(run('restart my_broker'), 'Code'),
+    paragraph(run('# as root'), set('pStyle', 'Code')),
+    paragraph(run('restart my_broker'), set('pStyle', 'Code')),
     `<w:tbl>${rows.map((row) => `<w:tr>${row}</w:tr>`).join('')}</w:tbl>`,
-  );
+  ]);
   const [note] = (await readAll({ 'x/a.docx': file })).notes;
   expect(note.title).toBe('Brokers');
   expect(note.body.split('\n\n').slice(1)).toEqual([
