@@ -3,7 +3,7 @@ import type { Plan } from '../lib/config/plan.ts';
 import { type McpSettings, mcpSettings } from '../lib/config/settings/mcp.ts';
 import { parseSettings } from '../lib/config/settings/values.ts';
 import { personalClient } from '../lib/core/api.ts';
-import type { PrepareCall, Service } from '../lib/core/service.ts';
+import { notesCluster, type PrepareCall, type Service } from '../lib/core/service.ts';
 import { lambdaTelemetry, type Telemetry } from '../lib/core/telemetry.ts';
 import { TIMEOUTS } from '../lib/core/timeouts.ts';
 import { grantedOwners, groupsAllowed } from '../lib/identity/policy.ts';
@@ -44,7 +44,14 @@ export function mcpLambda(
     if (!options || !listing || options.kind === 'remote') return [];
     const served = (code: [string, PrepareCall][]): Served => ({ service, listing, code: new Map(code) });
     if (options.kind === 'notes') {
-      return [{ ...served(notesFor(options, { model, settings, channelFor, redact, telemetry })), tooSlow: TOO_SLOW }];
+      return [
+        {
+          ...served(
+            notesFor(options, { cluster: notesCluster(services), model, settings, channelFor, redact, telemetry }),
+          ),
+          tooSlow: TOO_SLOW,
+        },
+      ];
     }
     const target = api && { name, url: api.url, open: channelFor(name, api), timeoutMs: TIMEOUTS.api, redact };
     const requireAccount = personalClient(api) && target?.open;

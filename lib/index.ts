@@ -9,6 +9,8 @@ import type {
   NotesService,
   NotionOptions,
   NotionSource,
+  OpenSearchEngine,
+  OpenSearchOptions,
 } from './services/notes/declaration.ts';
 import type { OpenApiOptions, OpenApiService } from './services/openapi/declaration.ts';
 
@@ -22,7 +24,13 @@ export type { Rule } from './core/service.ts';
 export type { RemoteOptions, RemoteTool } from './services/declaration.ts';
 export * from './services/hosted/toolkit.ts';
 export { words } from './services/hosted/words.ts';
-export type { ConfluenceOptions, NotesOptions, NotionOptions, SourceOptions } from './services/notes/declaration.ts';
+export type {
+  ConfluenceOptions,
+  NotesOptions,
+  NotionOptions,
+  OpenSearchOptions,
+  SourceOptions,
+} from './services/notes/declaration.ts';
 export type { OpenApiOptions, OpenApiTool } from './services/openapi/declaration.ts';
 
 /**
@@ -37,6 +45,15 @@ export function defineConfig(config: Config): Config {
 /** The team's notes, with their three tools. Its name in the config is `notes`. */
 export function notes(options: NotesOptions = {}): NotesService {
   return { ...options, kind: 'notes' };
+}
+
+/**
+ * An OpenSearch cluster as the notes' `engine`, for more notes than a Lambda can hold.
+ *
+ * @example notes({ engine: opensearch({ url: 'https://search.example.com', credential: { aws: 'es' }, index: 'notes' }) })
+ */
+export function opensearch(options: OpenSearchOptions): OpenSearchEngine {
+  return { ...options, kind: 'opensearch' };
 }
 
 /** Spaces of Confluence Cloud, as one of the notes' `sources`. Restricted pages are left out. */

@@ -99,7 +99,7 @@ export async function breakImports() {
     rmSync(folder, { recursive: true, force: true });
     ACTIONS.import();
     writeFileSync(join(folder, 'oncall', 'second.md'), '---\nowner: security\ntitle: [\n---\nNotes');
-    const audited = (await stack.audit({ tool: 'withdraw' })).length;
+    const audited = (await stack.audit({ tool: 'withhold' })).length;
     const { result, step } = await withFault(fault, at, () => run('import', folder));
 
     const where = `withdrawal, ${fault.fault}, step ${at} (${step})`;
@@ -117,7 +117,7 @@ export async function breakImports() {
       `${where}: it is said to be withdrawn, and is served`,
     );
     assert.ok(isWithdrawn || step, `${where}: nothing was withdrawn`);
-    const isAudited = (await stack.audit({ tool: 'withdraw' })).length > audited;
+    const isAudited = (await stack.audit({ tool: 'withhold' })).length > audited;
     assert.ok(!isWithdrawn || isAudited, `${where}: it was not audited`);
     await checkHistory(stack, where);
 

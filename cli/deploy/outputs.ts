@@ -10,6 +10,8 @@ export const outputsSchema = z.object({
   CallersTableName: z.string(),
   AuditTableName: z.string(),
   NotesSource: z.enum(['built-in', 'api']),
+  // As JSON, if OpenSearch holds the notes. It names secrets, and holds none.
+  NotesCluster: z.string().optional(),
   // In MB.
   McpMemory: z.string(),
   OwnerAllowlist: z.string(),

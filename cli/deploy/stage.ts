@@ -1,12 +1,14 @@
 import { toolsWithApproval } from '../../lib/config/approval.ts';
 import type { Plan } from '../../lib/config/plan.ts';
 import { MCP_PATH, otherScopes } from '../../lib/config/settings/shared.ts';
+import { notesCluster } from '../../lib/core/service.ts';
 import { isLoopback } from '../../lib/platform/http/loopback.ts';
 import type { Serverless, StackResources } from '../project/framework.ts';
 import { LAMBDAS } from '../project/lambdas.ts';
 import { setEnvironments } from '../project/stack.ts';
 import { STACK_FORMAT } from '../project/target.ts';
 import { warn } from '../terminal/output.ts';
+import { clusterNeeds } from './cluster.ts';
 import { cognito } from './cognito.ts';
 import { refuseConflicts } from './conflicts.ts';
 import { corsFor } from './cors.ts';
@@ -77,6 +79,7 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
   // From the API alone: its routes depend on the gateway, whose settings hold this URL.
   const publicUrl = given.NOTES_PUBLIC_URL ?? concatenated(attribute('HttpApi', 'ApiEndpoint'), MCP_PATH);
 
+  const cluster = notesCluster(plan.services);
   const additions = [
     always(parameters, publicUrl, isSandbox),
     { outputs: { McpMemory: String(functions.mcp.memorySize) } },
@@ -84,6 +87,7 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
     ...(ownSignIn ? [signInLambdaNeeds(parameters)] : []),
     ...apiCredential(parameters),
     ...(settings.NOTES_IMPORT_SUBJECTS.length > 0 ? [importRole(settings.NOTES_IMPORT_SUBJECTS)] : []),
+    ...(cluster ? [clusterNeeds(cluster, settings.NOTES_IMPORT_SUBJECTS.length > 0)] : []),
     ...apiKeys(plan.services, secretsPath),
     ...(plan.services.some(({ kind }) => kind === 'remote') ? [sessions()] : []),
   ];

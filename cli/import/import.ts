@@ -17,7 +17,7 @@ import { progressBar } from '../terminal/progress-bar.ts';
 import { projectModel } from './model/project-model.ts';
 import { auditedAs } from './publishing/audited.ts';
 import { type ReportOptions, reportChange, tableFault } from './publishing/changes.ts';
-import { type ChosenSource, chooseSources, type SourceFlags, whereabouts } from './publishing/choose.ts';
+import { type ChosenSource, chooseSources, limitOf, type SourceFlags, whereabouts } from './publishing/choose.ts';
 import { formerImport, noteChecked } from './publishing/last-check.ts';
 import { type ReadSource, readSource } from './publishing/read-source.ts';
 import { approveRemovals, type RemovalOptions } from './publishing/removals.ts';
@@ -50,13 +50,14 @@ export async function importNotes(
   const project = options.project ?? (await loadProject());
   const { model = await projectModel(project) } = options;
   const embedding = (passages: number) => progressBar(`Embedding ${count(passages, 'passage')}`, passages);
-  const store = storeOf(target, { model: model ?? undefined, embedding });
+  const sending = (notes: number) => progressBar(`Sending ${count(notes, 'note')}`, notes);
+  const store = storeOf(target, { model: model ?? undefined, embedding, sending });
   const rules = { allowlist: target.allowlist, redactKinds: target.redactKinds, skipBad: options.skipBad };
 
   await forEachSource(await chooseSources(dir, { ...options, project }), async (source) => {
     const former = await formerImport(store, source.name).catch(tableFault);
     const taken = withdrawals(target, store, source.name, options.dryRun);
-    const read = await readSource(source, { ...rules, former, learn: taken.learn });
+    const read = await readSource(source, { ...rules, limit: store.engine.limit, former, learn: taken.learn });
     await publish(source, read, options, target, store, { ...taken, narrowings: former.narrowings + taken.narrowings });
   });
 }
@@ -65,12 +66,14 @@ export async function importNotes(
 export async function checkNotes(dir: string | undefined, options: ImportOptions): Promise<void> {
   const settings = parseSettings(contentSettings, process.env);
   const allowlist = process.env.NOTES_OWNER_ALLOWLIST ? settings.NOTES_OWNER_ALLOWLIST : undefined;
-  const rules = { allowlist, redactKinds: settings.NOTES_REDACT, skipBad: options.skipBad };
+  const project = options.project ?? (await loadProject());
+  const limit = limitOf(project);
+  const rules = { allowlist, redactKinds: settings.NOTES_REDACT, skipBad: options.skipBad, limit };
   const sizes: Size[] = [];
 
-  await forEachSource(await chooseSources(dir, options), async (source) => {
+  await forEachSource(await chooseSources(dir, { ...options, project }), async (source) => {
     const { notes, warnings, leftOut, skipped } = await readSource(source, rules);
-    checkSize(measureNotes(notes), sizes);
+    checkSize(measureNotes(notes), sizes, limit);
     sizes.push(measureNotes(notes));
     const owners = groupByOwner(notes).map((group) => [group.owner, group.notes.length] as const);
     const found = { source: source.name, notes: notes.length, owners: Object.fromEntries(owners) };

@@ -20,7 +20,7 @@ export interface LocalSource {
 export function localSources({ options, settings, version: { project } }: LocalStack): LocalSource[] {
   if (options.notes === undefined && settings.environment.NOTES_API_URL) return [];
   const { notes } = project.config.services;
-  const shared = [project.config.redact, notes?.kind === 'notes' && notes.meaning];
+  const shared = [project.config.redact, notes?.kind === 'notes' && [notes.meaning, notes.engine]];
   const configured = configuredSources(project).map((source) => ({
     name: source.name,
     folder: 'path' in source ? source.path : undefined,

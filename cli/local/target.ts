@@ -4,9 +4,11 @@ import { gatewaySettings } from '../../lib/config/settings/gateway.ts';
 import { otherScopes, signsInAtGateway, tokenAudience } from '../../lib/config/settings/shared.ts';
 import { type Environment, parseSettings } from '../../lib/config/settings/values.ts';
 import { Failure } from '../../lib/core/failure.ts';
-import { DEFAULT_SERVICE, endpointUrl } from '../../lib/core/service.ts';
+import { DEFAULT_SERVICE, endpointUrl, notesCluster } from '../../lib/core/service.ts';
 import type { Inventory } from '../project/inventory.ts';
+import { operatorCluster } from '../project/operator-access.ts';
 import { requireThisRelease, type Target } from '../project/target.ts';
+import { LOCAL_AWS } from './credentials.ts';
 import { hasSampleAccounts } from './environment.ts';
 import { ACCOUNTS, findAccount } from './issuer/accounts.ts';
 import { issuerKey, signAccessToken, TOKEN_SECONDS } from './issuer/tokens.ts';
@@ -50,6 +52,7 @@ export async function localToken(
 
 export function localTarget(data: string, environment: Environment, inventory: Inventory): Target {
   const settings = parseSettings(gatewaySettings, environment);
+  const cluster = notesCluster(inventory.services);
   return {
     stage: LOCAL_STAGE,
     url: settings.NOTES_PUBLIC_URL,
@@ -61,6 +64,7 @@ export function localTarget(data: string, environment: Environment, inventory: I
     issuerScopes: signsInAtGateway(settings) ? undefined : [settings.NOTES_SCOPE, ...otherScopes(settings)],
     tables: localTables(String(settings.AWS_ENDPOINT_URL_DYNAMODB)),
     readsApi: Boolean(environment.NOTES_API_URL),
+    cluster: cluster && operatorCluster(cluster, async () => LOCAL_AWS),
     hasSamples: environment.NOTES_SAMPLES === 'true',
     allowlist: settings.NOTES_OWNER_ALLOWLIST,
     redactKinds: settings.NOTES_REDACT,

@@ -15,6 +15,7 @@ import { inventoryIn } from '../deploy/inventory.ts';
 import { type Outputs, outputsSchema } from '../deploy/outputs.ts';
 import { type AwsConfig, awsConfig, awsFault, DEFAULT_REGION } from '../project/aws-config.ts';
 import type { Inventory } from '../project/inventory.ts';
+import { operatorCluster } from '../project/operator-access.ts';
 import { stackName } from '../project/project.ts';
 import { requireThisRelease, type Target, type TargetOptions } from '../project/target.ts';
 
@@ -66,10 +67,9 @@ export async function deployedTarget(stage: string, options: TargetOptions): Pro
   const config = await awsConfig(options);
   const outputs = await readOutputs(stage, config);
   const endpoint = process.env.AWS_ENDPOINT_URL_DYNAMODB || process.env.AWS_ENDPOINT_URL || undefined;
-  const dynamodb: AwsService = async (operation, input) => {
-    const access = { region: config.region, credentials: await config.credentials() };
-    return awsService('dynamodb', { ...access, endpoint, timeoutMs: 30_000 })(operation, input);
-  };
+  const access = async () => ({ region: config.region, credentials: await config.credentials() });
+  const dynamodb: AwsService = async (operation, input) =>
+    awsService('dynamodb', { ...(await access()), endpoint, timeoutMs: 30_000 })(operation, input);
   const content = { NOTES_OWNER_ALLOWLIST: outputs.OwnerAllowlist, NOTES_REDACT: outputs.Redact };
   const { NOTES_OWNER_ALLOWLIST: allowlist, NOTES_REDACT: redactKinds } = parseSettings(contentSettings, content);
   const atIssuer = outputs.SignIn === 'issuer';
@@ -88,6 +88,7 @@ export async function deployedTarget(stage: string, options: TargetOptions): Pro
       audit: table(dynamodb, outputs.AuditTableName),
     },
     readsApi: outputs.NotesSource === 'api',
+    cluster: outputs.NotesCluster ? operatorCluster(JSON.parse(outputs.NotesCluster), access) : undefined,
     hasSamples: stage === 'sandbox',
     memoryMb: Number(outputs.McpMemory),
     allowlist,

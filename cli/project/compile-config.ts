@@ -19,9 +19,9 @@ function readCertificates(root: string, path: string, key: string): string {
 }
 
 /** A service's `tls`, with each file's certificates in place of its path: a Lambda has none of the project's files. */
-function withTlsFiles(tls: Tls, root: string, service: string): Tls {
+function withTlsFiles(tls: Tls, root: string, place: string): Tls {
   const read = (key: 'ca' | 'cert'): Tls['ca'] =>
-    typeof tls[key] === 'string' ? readCertificates(root, tls[key], `services.${service}.api.tls.${key}`) : tls[key];
+    typeof tls[key] === 'string' ? readCertificates(root, tls[key], `services.${place}.tls.${key}`) : tls[key];
   return { ...tls, ca: read('ca'), cert: read('cert') };
 }
 
@@ -30,8 +30,12 @@ export async function compileConfig(config: Config, root: string): Promise<Confi
   const services = { ...config.services };
   const faults: string[] = [];
   for (const [name, service] of Object.entries(services)) {
+    if (service.kind === 'notes' && service.engine?.tls) {
+      const tls = withTlsFiles(service.engine.tls, root, `${name}.engine`);
+      services[name] = { ...service, engine: { ...service.engine, tls } };
+    }
     if (service.kind === 'notes' || !service.api?.tls) continue;
-    services[name] = { ...service, api: { ...service.api, tls: withTlsFiles(service.api.tls, root, name) } };
+    services[name] = { ...service, api: { ...service.api, tls: withTlsFiles(service.api.tls, root, `${name}.api`) } };
   }
   for (const [name, service] of Object.entries(services)) {
     if (service.kind !== 'openapi') continue;

@@ -1,6 +1,6 @@
 import type { Config } from '../../lib/config/config.ts';
 import { type Stage, urlOn } from '../../lib/config/plan.ts';
-import { type ApiAccess, personalClient, requestSecrets, type Secret } from '../../lib/core/api.ts';
+import { type ApiAccess, personalClient, requestSecrets } from '../../lib/core/api.ts';
 import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { Definition } from '../../lib/core/lock.ts';
@@ -12,13 +12,13 @@ import type { Peer } from '../../lib/gateway/upstream/remote/peer.ts';
 import { type Channel, channelTo } from '../../lib/identity/credentials/channel.ts';
 import { bearerProof, NO_PROOF, type Proof } from '../../lib/identity/credentials/proof.ts';
 import type { HeldGrant } from '../../lib/identity/oauth-client/code-flow.ts';
-import type { StoredSecret } from '../../lib/platform/aws/secrets.ts';
 import type { AwsAccess } from '../../lib/platform/aws/signed.ts';
 import { Moved } from '../../lib/platform/http/faults.ts';
 import { SendError } from '../../lib/platform/http/send.ts';
 import type { RemoteService } from '../../lib/services/declaration.ts';
 import { type ThirdParty, thirdParty } from '../../lib/sign-in/accounts/third-party.ts';
 import type { Given } from './lock-file.ts';
+import { environmentSecrets } from './operator-access.ts';
 import { type Browse, signInOperator } from './operator-sign-in.ts';
 
 /** A command has no caller to name, so it sends the operator's own token for that server, if this variable holds one. */
@@ -37,14 +37,7 @@ type SignIn = (party: ThirdParty, why: string) => Promise<HeldGrant>;
 function operatorChannel(service: string, api: ApiAccess, signIn?: SignIn): Promise<Channel> {
   const hint = `The ${service} server needs it to list its tools.`;
 
-  function secretNamed({ secret }: Secret): StoredSecret {
-    async function read(): Promise<string> {
-      const value = process.env[secret]?.trim();
-      if (value) return value;
-      throw new Failure('invalid_input', `the environment variable ${secret} is not set`, { hint });
-    }
-    return { read, forget: () => undefined };
-  }
+  const secretNamed = environmentSecrets(hint);
 
   async function ownProof(): Promise<Proof> {
     const variable = tokenVariable(service);

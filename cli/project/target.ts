@@ -4,6 +4,7 @@ import type { JsonObject } from '../../lib/core/json.ts';
 import { ALL_SERVICES, endpointUrl } from '../../lib/core/service.ts';
 import type { Table } from '../../lib/platform/aws/table.ts';
 import type { OptionalKind } from '../../lib/safety/redact/redactor.ts';
+import type { Cluster } from '../../lib/services/notes/cluster/engine.ts';
 import { type AuditRecord, actionRecord } from '../../lib/stores/audit.ts';
 import type { Inventory } from './inventory.ts';
 
@@ -36,6 +37,8 @@ export interface Target {
   tables: Tables;
   /** Whether the notes come from the team's API, and not from the notes table. */
   readsApi: boolean;
+  /** Where its notes are, if not in the table. */
+  cluster?: Cluster | undefined;
   /** Whether it serves the sample notes until its first import. */
   hasSamples: boolean;
   /** That of its MCP Lambda, where it has a limit that is known. */
@@ -82,7 +85,7 @@ export function operatorRecord(name: string, action: string, details: JsonObject
 /** A stack that serves imported notes. */
 export type ImportTarget = Pick<
   Target,
-  'tables' | 'hasSamples' | 'allowlist' | 'redactKinds' | 'auditDays' | 'operator' | 'memoryMb'
+  'tables' | 'cluster' | 'hasSamples' | 'allowlist' | 'redactKinds' | 'auditDays' | 'operator' | 'memoryMb'
 >;
 
 export function importTarget(target: Target): ImportTarget {

@@ -27,13 +27,13 @@ export interface Stage {
 
 export const LOCAL_STAGE: Stage = { name: 'sandbox', isLocal: true };
 
-export function urlOn({ name, isLocal }: Stage, service: string, { url }: ApiOptions): string {
+export function urlOn({ name, isLocal }: Stage, service: string, { url }: ApiOptions, key = 'api'): string {
   if (typeof url === 'string') return url;
   const keys = [...(isLocal ? ['local'] : []), name, 'default'];
   const chosen = keys.find((key) => Object.hasOwn(url, key));
   if (chosen) return String(url[chosen]);
   const where = isLocal ? 'the local stack' : `the stage ${name}`;
-  throw new Failure('invalid_input', `${CONFIG_FILE}: services.${service}.api.url: has no URL for ${where}`, {
+  throw new Failure('invalid_input', `${CONFIG_FILE}: services.${service}.${key}.url: has no URL for ${where}`, {
     hint: `Add one under ${keys.join(' or ')}.`,
   });
 }
@@ -70,7 +70,11 @@ function plannedTools(options: ServiceConfig): Tool[] {
 
 function plannedService(name: string, options: ServiceConfig, stage: Stage): Service {
   const common = { name, kind: options.kind, allow: options.allow, tools: plannedTools(options) };
-  if (options.kind === 'notes') return common;
+  if (options.kind === 'notes') {
+    if (!options.engine) return common;
+    const { kind: _, index, ...access } = options.engine;
+    return { ...common, index, api: { ...access, url: urlOn(stage, name, access, 'engine') } };
+  }
   const api = options.api && { ...options.api, url: urlOn(stage, name, options.api) };
   return { ...common, maxDescription: options.maxDescription, api };
 }

@@ -56,6 +56,8 @@ export interface Service {
   /** In place of the stage's limit on the length of a tool's description. */
   maxDescription?: number | undefined;
   api?: ApiAccess | undefined;
+  /** Of notes that OpenSearch holds, at `api`: how the name of their index begins. */
+  index?: string;
   tools: readonly Tool[];
 }
 
@@ -65,6 +67,17 @@ export const DEFAULT_SERVICE = 'notes';
 /** The service that speaks for the stack where a request names none. */
 export function mainService(services: readonly Service[]): string {
   return (services.find(({ name }) => name === DEFAULT_SERVICE) ?? services[0])?.name ?? DEFAULT_SERVICE;
+}
+
+/** Where OpenSearch holds the notes. */
+export interface NotesCluster {
+  api: ApiAccess;
+  index: string;
+}
+
+export function notesCluster(services: readonly Service[]): NotesCluster | undefined {
+  const { api, index } = services.find(({ kind }) => kind === 'notes') ?? {};
+  return api && index ? { api, index } : undefined;
 }
 
 /** Whether some API is told who is calling, by an assertion or an exchanged token. */

@@ -16,6 +16,8 @@ export const TIMEOUTS = {
   issuer: 3000,
   /** The metadata of a third party. */
   discovery: 4000,
+  /** What one search spends on notes that have no index which this release can read. */
+  indexing: 4000,
   /** A job's token request, passed on to the provider. */
   relay: 5000,
   notesApi: 5000,

@@ -71,7 +71,7 @@ export async function readFolder(root: string, options: FolderOptions, readHisto
 
   let done = 0;
   for (const file of files) {
-    if (!fits({ notes: found.length, bytes })) break;
+    if (!fits({ notes: found.length, bytes }, options.limit)) break;
     options.progress?.(done++, files.length);
     await add(file).catch((error: unknown) => refuse(file, whyUnreadable(error)));
   }
@@ -100,7 +100,7 @@ export async function readFolder(root: string, options: FolderOptions, readHisto
       ...unread.flatMap((file) => about(file, apparentOwners(root, file, findOwner))),
     ]);
   }
-  checkSize({ notes: found.length, bytes });
+  checkSize({ notes: found.length, bytes }, [], options.limit);
   return { notes, files: fileOfId, warnings, errors, refused, leftOut, commit };
 }
 

@@ -1,5 +1,6 @@
 import type { OptionalKind } from '../../../lib/safety/redact/redactor.ts';
 import type { Entry } from '../../../lib/stores/notes/entries.ts';
+import type { Limit } from '../../../lib/stores/notes/limits.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
 import type { Finding } from '../../../lib/stores/notes/withheld.ts';
 
@@ -28,6 +29,8 @@ export interface ReadingOptions {
   redactKinds: readonly OptionalKind[];
   /** The config's `redact.keep`. */
   keep?: readonly string[] | undefined;
+  /** By default, that of the built-in engine. */
+  limit?: Limit | undefined;
   former?: Former | undefined;
   /** Told who may read what as soon as that is known, even if the reading then fails. The ids have their prefix. */
   learn?: ((findings: Finding[]) => Promise<void>) | undefined;

@@ -31,7 +31,7 @@ async function uninterrupted<Value>(work: () => Promise<Value>): Promise<Value> 
  * even a process that is killed publishes nothing unrecorded.
  */
 export function auditedAs(
-  action: 'import' | 'rollback' | 'withdraw' | 'forget',
+  action: 'import' | 'rollback' | 'withhold' | 'forget',
   operator: string,
   target: ImportTarget,
 ): Audited {
@@ -41,7 +41,7 @@ export function auditedAs(
   };
   // Access that was taken away does not wait for the audit table.
   const unrecorded = (message: string) =>
-    action === 'withdraw'
+    action === 'withhold'
       ? (cause: Error) => warn(`warning: the audit record of a withdrawal could not be written (${cause.message})`)
       : failing(message);
   return (details, write) =>

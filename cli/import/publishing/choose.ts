@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
 import { Failure } from '../../../lib/core/failure.ts';
 import type { ConfluenceSource, NotionSource, SourceOptions } from '../../../lib/services/notes/declaration.ts';
+import { BUILT_IN_LIMIT, CLUSTER_LIMIT, type Limit } from '../../../lib/stores/notes/limits.ts';
 import { checkSourceName, DEFAULT_SOURCE } from '../../../lib/stores/notes/source-name.ts';
 import { loadProject, type Project } from '../../project/project.ts';
 
@@ -32,6 +33,12 @@ export function configuredSources({ root, config }: Project): ChosenSource[] {
   return sources.map(([name, source]) =>
     'path' in source ? { ...source, name, path: resolve(root, source.path) } : { ...source, name },
   );
+}
+
+/** How much the config's engine holds, for when there is no stack to ask. */
+export function limitOf({ config }: Project): Limit {
+  const { notes } = config.services;
+  return notes?.kind === 'notes' && notes.engine ? CLUSTER_LIMIT : BUILT_IN_LIMIT;
 }
 
 /** The sources that an import is to read, with the flags laid over the config. */

@@ -14,7 +14,7 @@ import { type ChosenSource, whereabouts } from './choose.ts';
 
 const PROGRESS_EVERY_MS = 2000;
 
-export interface ReadRules extends Pick<ReadingOptions, 'redactKinds' | 'former' | 'learn'> {
+export interface ReadRules extends Pick<ReadingOptions, 'redactKinds' | 'former' | 'learn' | 'limit'> {
   /** Unknown without a stack. */
   allowlist: readonly string[] | undefined;
   skipBad?: boolean | undefined;
@@ -61,9 +61,9 @@ export async function readSource(source: ChosenSource, rules: ReadRules): Promis
 }
 
 async function readAnyKind(source: ChosenSource, rules: ReadRules): Promise<Reading> {
-  const { redactKinds, former, learn, hidesProgress } = rules;
+  const { redactKinds, former, learn, limit, hidesProgress } = rules;
   const progress = hidesProgress ? undefined : progressIn(source);
-  const options = { ...source, idPrefix: idPrefix(source.name), redactKinds, former, learn, progress };
+  const options = { ...source, idPrefix: idPrefix(source.name), redactKinds, former, learn, limit, progress };
   if (!source.kind) {
     const learnOfFiles = learn && ((findings: Finding[]) => learn(unlessMisread(findings, source, rules)));
     return readFolder(source.path, { ...options, learn: learnOfFiles });

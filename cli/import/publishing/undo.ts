@@ -8,8 +8,8 @@ import type { ImportTarget } from '../../project/target.ts';
 import { auditedAs } from './audited.ts';
 import { tableFault } from './changes.ts';
 
-export function storeOf({ tables, memoryMb }: ImportTarget, options: StoreOptions = {}): NotesStore {
-  return notesStore(tables.notes, { ...options, memoryMb });
+export function storeOf({ tables, cluster, memoryMb }: ImportTarget, options: StoreOptions = {}): NotesStore {
+  return notesStore(tables.notes, { ...options, cluster, memoryMb });
 }
 
 export async function rollBack(target: ImportTarget, options: RollbackOptions): Promise<Change> {

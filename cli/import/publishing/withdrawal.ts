@@ -22,7 +22,7 @@ export interface Withdrawals {
 export function withdrawals(target: ImportTarget, store: NotesStore, source: string, dryRun = false): Withdrawals {
   // A mark in the history changes nothing that anyone can read now.
   const audited: Audited = async (details, write) =>
-    details.removed ? auditedAs('withdraw', await target.operator(), target)(details, write) : write();
+    details.removed ? auditedAs('withhold', await target.operator(), target)(details, write) : write();
 
   const done: Withdrawals = {
     withdrawn: [],

@@ -26,7 +26,7 @@ export async function readWiki(wiki: Wiki, options: ReadingOptions): Promise<Rea
   const published = new Map((await formerNotes).map(({ id, body }) => [id.slice(idPrefix.length), belowHeader(body)]));
   const isExcluded = matcher(exclude);
   const pages = listed.filter((page) => !isExcluded(pathTo(page)));
-  checkSize({ notes: pages.length, bytes: 0 });
+  checkSize({ notes: pages.length, bytes: 0 }, [], options.limit);
 
   const converter = converterDigest();
   // It covers the published text too, so that a rollback cannot pass off an old text as the current one.
@@ -58,7 +58,7 @@ export async function readWiki(wiki: Wiki, options: ReadingOptions): Promise<Rea
       if (!(error instanceof Failure)) throw error;
       refused.push({ file: pathTo(page), id: page.id, message: error.sentence });
     }
-    checkSize({ notes: texts.size, bytes });
+    checkSize({ notes: texts.size, bytes }, [], options.limit);
     options.progress?.(++done, due.length);
   });
   refuseIdleGlobs([...Object.keys(owners), ...exclude], listed.map(pathTo));

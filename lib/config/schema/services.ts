@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObject } from '../../core/json.ts';
 import { safeUrl } from '../../platform/http/safe-url.ts';
 import { shownSchema } from '../../services/hosted/listing.ts';
 import { notionPageId } from '../../services/notes/sources/address.ts';
@@ -49,8 +50,19 @@ const source = z.discriminatedUnion('kind', [folder, confluence, notion], 'must 
 
 const sourceName = z.string().regex(SOURCE_NAME, 'must be 1 to 40 lower-case letters, digits, _ or -');
 
+const engine = api
+  .safeExtend({
+    kind: z.literal('opensearch', 'must come from opensearch()'),
+    index: z.string().regex(/^[a-z\d][a-z\d_-]{0,99}$/, 'must be 1 to 100 lower-case letters, digits, _ or -'),
+  })
+  .refine(({ credential }) => credential !== 'caller' && !(isObject(credential) && 'personal' in credential), {
+    path: ['credential'],
+    message: "must be the stack's own, since an import has no caller",
+  });
+
 export const notesService = z.strictObject({
   kind: z.literal('notes'),
+  engine: engine.optional(),
   sources: z.record(sourceName, source).optional(),
   meaning: z.union([z.boolean(), z.strictObject({ model: text })], 'must be true or { model }').optional(),
   synonyms: z.array(z.array(text).min(2, 'must hold two words or more')).optional(),

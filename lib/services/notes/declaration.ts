@@ -1,4 +1,5 @@
 import type { Secret } from '../../core/api.ts';
+import type { ApiOptions } from '../declaration.ts';
 
 /** What a source of any kind may say. In a wiki, a glob matches a page's path of titles, such as `OPS/Runbooks/DNS`. */
 interface AnySourceOptions {
@@ -50,7 +51,18 @@ export interface NotionSource extends NotionOptions {
   kind: 'notion';
 }
 
+export interface OpenSearchOptions extends ApiOptions {
+  /** Begins the name of the index that an import creates. */
+  index: string;
+}
+
+export interface OpenSearchEngine extends OpenSearchOptions {
+  kind: 'opensearch';
+}
+
 export interface NotesOptions {
+  /** What holds the notes. By default the stack's own table does, up to 5,000 of them. */
+  engine?: OpenSearchEngine;
   sources?: Record<string, SourceOptions | ConfluenceSource | NotionSource>;
   /** Searches by meaning too: with the default model, or one that is named on the Hugging Face hub or in a folder. */
   meaning?: boolean | { model: string };

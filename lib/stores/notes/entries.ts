@@ -1,3 +1,4 @@
+import { remembered } from '../../core/remember.ts';
 import { measureNotes } from './limits.ts';
 import type { Note } from './note.ts';
 import { notesDigest } from './owner-notes.ts';
@@ -17,7 +18,7 @@ export interface Entry extends Pick<Note, 'id' | 'owner' | 'title' | 'path'> {
   isPage: boolean;
 }
 
-export function entryOf(note: Note): Entry {
+export const entryOf = remembered((note: Note): Entry => {
   const { path, ...readable } = note;
   const fields = Object.entries(readable).filter(([, value]) => value !== undefined);
   const lines = new Set(note.body.split('\n').map((line) => line.trim()));
@@ -32,7 +33,7 @@ export function entryOf(note: Note): Entry {
     lines: longest.slice(0, TELLING_LINES).map((line) => notesDigest(line).slice(0, LINE_DIGEST_LENGTH)),
     isPage: PAGE_ID.test(note.id) && note.body.startsWith('Place: '),
   };
-}
+});
 
 export function idsOf(notes: Iterable<{ id: string }>): Set<string> {
   return new Set(Array.from(notes, ({ id }) => id));

@@ -8,8 +8,11 @@ import { DEFAULT_SOURCE } from './source-name.ts';
  */
 export const FORMAT = 2;
 
-/** `notes` is a JSON array of `OwnerNotes`, and `index` and `vectors` have a line for each of them. */
-export const BLOBS = ['notes', 'index', 'vectors'] as const;
+/**
+ * `notes` is a JSON array of `OwnerNotes`, and `index` and `vectors` have a line for each of them. A set that OpenSearch
+ * holds has only its `entries`, and as its `index` the keys of its documents.
+ */
+export const BLOBS = ['notes', 'index', 'vectors', 'entries'] as const;
 export type Blob = (typeof BLOBS)[number];
 
 export interface Size {
@@ -22,7 +25,7 @@ export interface Indexing {
   indexVersion: number;
   /** The id of the model that made its vectors, if it has any. */
   model?: string | undefined;
-  /** The OpenSearch index that holds its notes, if the table does not. */
+  /** The config's `index`, if OpenSearch holds its notes. */
   cluster?: string | undefined;
 }
 

@@ -19,9 +19,17 @@ export interface Limit {
 }
 
 export const BUILT_IN_LIMIT: Limit = {
-  engine: 'the built-in source',
+  engine: 'the built-in engine',
   notes: MAX_NOTES,
   megabytes: MAX_SET_MB,
+  remedy: 'Import fewer, or keep them in OpenSearch with `engine: opensearch(…)`: see docs/opensearch.md.',
+};
+
+/** An import holds its source's text in memory, to point the links between its notes. */
+export const CLUSTER_LIMIT: Limit = {
+  engine: 'the OpenSearch engine',
+  notes: 100_000,
+  megabytes: 300,
   remedy: 'Import fewer, or serve them from your own search API: see docs/wikis.md.',
 };
 
@@ -55,10 +63,10 @@ export function checkSize(size: Size, others: readonly Size[] = [], limit = BUIL
   });
 }
 
-type Held = Pick<StoredImport, 'size' | 'model'>;
+type Held = Pick<StoredImport, 'size' | 'model' | 'cluster'>;
 
 function memoryFor(sets: readonly Held[]): { textMb: number; neededMb: number } {
-  const textMb = sets.reduce((sum, { size }) => sum + (size?.bytes ?? 0), 0) / 2 ** 20;
+  const textMb = sets.reduce((sum, { size, cluster }) => sum + (cluster ? 0 : (size?.bytes ?? 0)), 0) / 2 ** 20;
   const modelMb = sets.some(({ model }) => model) ? MEGABYTES.model : 0;
   return { textMb, neededMb: MEGABYTES.base + modelMb + MEGABYTES.forEachOfText * textMb };
 }

@@ -29,7 +29,7 @@ export async function checkBeside(
 ): Promise<void> {
   const others = head.sources.filter((other) => other.name !== name);
   const size = sizeOf(entries);
-  const sizes = others.flatMap(({ live }) => live.size ?? []);
+  const sizes = others.map(({ live }) => (live.cluster === indexing.cluster && live.size) || sizeOf([]));
   checkSize(size, sizes, limit);
   if (memoryMb !== undefined) {
     const beside = others.map(({ live }) => live);

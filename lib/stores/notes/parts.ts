@@ -1,7 +1,8 @@
+import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { AwsError } from '../../platform/aws/service.ts';
-import { allItems, type Table } from '../../platform/aws/table.ts';
+import { allItems, type Table, writeIf } from '../../platform/aws/table.ts';
 import type { Packed, SetLabel } from './engine.ts';
 import {
   BLOBS,
@@ -55,6 +56,19 @@ export async function clearOldSets(table: Table, head: Head): Promise<void> {
       await table('DeleteItem', { Key: { pk, sk } });
     }
   }
+}
+
+/**
+ * The name of this table's index in OpenSearch. Its random end is drawn once for the table, so that two stages, or a
+ * laptop with the same config, never clear away each other's notes.
+ */
+export async function indexName(table: Table, prefix: string): Promise<string> {
+  const Key = { pk: { S: 'cluster' }, sk: { S: 'cluster' } };
+  const { Item } = await table('GetItem', { Key, ConsistentRead: true });
+  if (Item?.suffix?.S) return `${prefix}-${Item.suffix.S}`;
+  const drawn = { ...Key, suffix: { S: randomBytes(4).toString('hex') } };
+  await writeIf(table, 'PutItem', { Item: drawn, ConditionExpression: 'attribute_not_exists(pk)' });
+  return indexName(table, prefix);
 }
 
 const THROTTLED = ['ProvisionedThroughputExceededException', 'ThrottlingException', 'RequestLimitExceeded'];

@@ -30,7 +30,8 @@ export async function readNotes(table: Table, from: StoredImport): Promise<Note[
 }
 
 export async function readEntries(table: Table, from: StoredImport): Promise<Entry[] | undefined> {
-  return (await readNotes(table, from))?.map(entryOf);
+  if (!from.cluster) return (await readNotes(table, from))?.map(entryOf);
+  return JSON.parse((await readParts(table, from, 'entries')) ?? 'null') ?? undefined;
 }
 
 /** A line for each owner, or `undefined` unless this very model made them and they are whole. */

@@ -77,3 +77,11 @@ export function notesAt(address: string, notes: readonly Note[]): Note[] | undef
   ];
   return ways.reduce((found: Note[], way) => (found.length > 0 ? found : way()), []);
 }
+
+/** Each way in which `notesAt` can know a page: two addresses of one page share at least one of these. */
+export function addressKeys(address: string): string[] {
+  const url = asWebUrl(address);
+  const numbers = [/(?:^|\/)(\d+)$/.exec(address)?.[1], EXPORTED.exec(address)?.[1], url && confluencePage(url).id];
+  const whole = url ? [address, bare(url), bare(new URL(url.origin + url.pathname))] : [address];
+  return [...whole, ...numbers, notionPageId(address)].filter((key) => key !== undefined);
+}

@@ -142,12 +142,13 @@ export function builtInSource(options: BuiltInOptions): NotesSource {
       const { notes, partial } = await current();
       // Not meanwhile: loading the model blocks the thread, and a call to the table would time out behind it.
       const asked = model && (await embedSearch(model, terms.words).catch(byWordsAlone));
-      return { ...notes.search(terms, selection, synonyms, asked), partial };
+      const found = notes.search(terms, selection, synonyms, asked);
+      return { ...found, partial: partial || found.partial === true };
     },
   };
 }
 
-function unavailable(cause: unknown): never {
+export function unavailable(cause: unknown): never {
   if (cause instanceof Failure) throw cause;
   throw new Failure('unavailable', 'the notes could not be read', { hint: 'Try again in a few seconds.', cause });
 }

@@ -1,7 +1,7 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { Failure } from '../../../core/failure.ts';
 import type { Note } from '../../../stores/notes/note.ts';
-import { asWebUrl, confluencePage, notesAt, notionPageId } from './address.ts';
+import { addressKeys, asWebUrl, confluencePage, notesAt, notionPageId } from './address.ts';
 
 const CHOICES_SHOWN = 10;
 const NEAREST_SHOWN = 5;
@@ -74,6 +74,19 @@ export function namesInLink(link: string): string[] {
     ? [file, plain(percentDecoded(anchor).replace(/^alert-name-/, ''))]
     : [plain(link), plain(address), file];
   return [...new Set(names)].filter(Boolean);
+}
+
+/** For an engine that cannot hand `followLink` every note: a link shares one of these with each note that it fits. */
+export function lookupKeysOf(note: Note): string[] {
+  const { id, url = id, path = id } = note;
+  return [...new Set([...namesOfNote(note), ...[id, url, path].flatMap(addressKeys)])];
+}
+
+export function lookupKeysIn(link: string): string[] {
+  const { address } = splitLink(link);
+  const url = asWebUrl(address);
+  const title = plain((url && confluencePage(url).title) ?? '');
+  return [...new Set([link, ...namesInLink(link), ...addressKeys(address), title])].filter(Boolean);
 }
 
 /** An alert's link often leads to where the runbooks are published, and not to the files that were imported. */

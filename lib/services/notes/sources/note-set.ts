@@ -4,17 +4,22 @@ import type { Note } from '../../../stores/notes/note.ts';
 import { notesDigest, notesIn, type OwnerNotes } from '../../../stores/notes/owner-notes.ts';
 import type { SearchVector } from '../meaning/model.ts';
 import { type Nearest, Vectors } from '../meaning/vectors.ts';
+import { catchUp } from '../search/catch-up.ts';
 import { INDEX_VERSION, NoteIndex } from '../search/note-index.ts';
 import type { Synonyms } from '../search/query.ts';
 import { search } from '../search/search.ts';
 import { followLink } from './link.ts';
 import type { Found, Selection } from './source.ts';
 
-/** Opened, or else built, at a group's first search. It outlives the set, so importing one source leaves the others open. */
+/** Opened at a group's first search. It outlives the set, so importing one source leaves the others open. */
 const opened = remembered((group: OwnerNotes) => {
   const { notes, savedIndex, savedVectors } = group;
   group.savedIndex = group.savedVectors = undefined;
-  return { index: new NoteIndex(notes, savedIndex), vectors: savedVectors ? new Vectors(savedVectors) : undefined };
+  return {
+    indexes: savedIndex === undefined ? [] : [new NoteIndex(notes, savedIndex)],
+    waiting: new Set(savedIndex === undefined ? notes : []),
+    vectors: savedVectors ? new Vectors(savedVectors) : undefined,
+  };
 });
 
 /** Every source's notes in memory. Each answer is worked out from the selected owners' notes alone. */
@@ -43,10 +48,12 @@ export class NoteSet {
     const groups = this.#ownedBy(selection.owners);
     const nearest = asked ? nearestPassages(groups, asked) : new Map<Note, Nearest>();
     const similarities = new Map([...nearest].map(([note, { similarity }]) => [note, similarity]));
-    const indexes = groups.map((group) => opened(group).index);
+    const waiting = catchUp(groups.map(opened), words);
+    const indexes = groups.flatMap((group) => opened(group).indexes);
     const { notes, match } = search(words, indexes, { synonyms, lines, similarities });
-    const page = selectPage(notes, groups, selection, nearest.size);
-    return { ...page, match, nearest: page.notes.map((note) => note && nearest.get(note)?.start) };
+    const page = selectPage(notes, groups, selection, [nearest.size, waiting]);
+    const starts = page.notes.map((note) => note && nearest.get(note)?.start);
+    return { ...page, match, nearest: starts, partial: waiting > 0 };
   }
 
   #ownedBy(owners: readonly string[]): OwnerNotes[] {
@@ -63,8 +70,13 @@ function nearestPassages(groups: OwnerNotes[], asked: SearchVector): Map<Note, N
   return nearest;
 }
 
-/** @param compared how many notes were compared by meaning, since the order changes when they gain or lose vectors */
-function selectPage(notes: readonly Note[], groups: OwnerNotes[], { offset, limit }: Selection, compared = 0): Found {
-  const version = notesDigest([INDEX_VERSION, ...groups.map(({ digest }) => digest), ...(compared ? [compared] : [])]);
+/** @param counts how many notes were compared by meaning, and how many have no index yet: the order changes with both */
+function selectPage(
+  notes: readonly Note[],
+  groups: OwnerNotes[],
+  { offset, limit }: Selection,
+  counts: number[] = [],
+): Found {
+  const version = notesDigest([INDEX_VERSION, ...groups.map(({ digest }) => digest), ...counts]);
   return { notes: notes.slice(offset, offset + limit), total: notes.length, version };
 }

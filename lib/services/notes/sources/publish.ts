@@ -1,6 +1,8 @@
+import { Failure } from '../../../core/failure.ts';
 import type { Table } from '../../../platform/aws/table.ts';
 import type { Change } from '../../../stores/notes/change.ts';
 import type { Engine, NotesStore, Picked } from '../../../stores/notes/engine.ts';
+import type { StoredImport } from '../../../stores/notes/format.ts';
 import { damaged } from '../../../stores/notes/history.ts';
 import { BUILT_IN_LIMIT } from '../../../stores/notes/limits.ts';
 import type { Note } from '../../../stores/notes/note.ts';
@@ -9,6 +11,7 @@ import { retryingThrottled } from '../../../stores/notes/parts.ts';
 import { type PublishOptions, publishSet } from '../../../stores/notes/publish.ts';
 import { readGroups, readNotes, readParts, readVectors } from '../../../stores/notes/read.ts';
 import { DEFAULT_SOURCE } from '../../../stores/notes/source-name.ts';
+import { type Cluster, clusterEngine } from '../cluster/engine.ts';
 import type { Model } from '../meaning/model.ts';
 import { buildVectors, type Progress, pickVectors } from '../meaning/vectors.ts';
 import { buildIndex, INDEX_VERSION } from '../search/note-index.ts';
@@ -17,12 +20,27 @@ export interface StoreOptions extends Pick<NotesStore, 'memoryMb'> {
   /** Without one, new notes are found by their words alone. */
   model?: Model | undefined;
   embedding?: Progress;
+  /** With one, it takes the new imports. */
+  cluster?: Cluster | undefined;
+  sending?: Progress;
 }
 
 export function notesStore(to: Table, options: StoreOptions = {}): NotesStore {
   const table = retryingThrottled(to);
-  const engine = builtInEngine(table, options);
-  return { table, engine, engineOf: () => engine, memoryMb: options.memoryMb };
+  const { cluster, memoryMb } = options;
+  const builtIn = builtInEngine(table, options);
+  const engine = cluster ? clusterEngine(table, cluster, options) : builtIn;
+  function engineOf({ cluster: index }: StoredImport): Engine {
+    if (index === undefined) return builtIn;
+    return index === cluster?.index ? engine : clusterEngine(table, { index, request: cluster?.request ?? noCluster });
+  }
+  return { table, engine, engineOf, memoryMb };
+}
+
+async function noCluster(): Promise<never> {
+  throw new Failure('unavailable', 'those notes are in OpenSearch, which this stack no longer uses', {
+    hint: 'Import them again from their folder or wiki.',
+  });
 }
 
 /** Replaces one source's notes, and stores their search indexes and vectors with them. */

@@ -129,9 +129,11 @@ it.each([
   expect(errors[0].message).toMatch(cause);
 });
 
-it('points a folder with too many notes to the HTTP source', async () => {
+it('points a folder with too many notes to OpenSearch', async () => {
   const files = Array.from({ length: MAX_NOTES + 1 }, (_, number) => [`oncall/${number}.md`, 'Text']);
-  await expect(read(Object.fromEntries(files))).rejects.toMatchObject({ hint: expect.stringContaining('wikis.md') });
+  await expect(read(Object.fromEntries(files))).rejects.toMatchObject({
+    hint: expect.stringContaining('opensearch.md'),
+  });
 });
 
 it('names a file whose name is in Latin-1', async () => {

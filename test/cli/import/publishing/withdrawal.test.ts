@@ -77,7 +77,7 @@ describe('a wiki', () => {
     await expect(publish({ maxRemoved: 0 })).rejects.toThrow('would remove 2');
     expect(await titles()).toEqual(['Home', 'Pager']);
     expect(await numbers()).toEqual([1]);
-    expect(await audited('withdraw')).toMatchObject([{ arguments: { source, removed: 1 } }]);
+    expect(await audited('withhold')).toMatchObject([{ arguments: { source, removed: 1 } }]);
   });
 
   it('branch that is restricted is withdrawn, though its glob then matches nothing', async () => {
