@@ -13,7 +13,7 @@ import { jsonLines, post, projectCopy, run, startStack } from './support/process
 import { startRemoteServer } from './support/remote-server.ts';
 import { seededKey } from './support/seeded-key.ts';
 import { chooseAccount, oauthProvider, searchWith, signedInClient } from './support/sign-in.ts';
-import { upgradeSecond } from './support/upgrade.ts';
+import { keepFirstStack, upgradeSecond } from './support/upgrade.ts';
 import { own } from './support/use.ts';
 
 const stored = (file) => packagePath(`test/fixtures/release-1/${file}`);
@@ -26,7 +26,7 @@ export default defineConfig({ services: { notes: notes(), rota } });`;
 test("release 1's data folder opens whole, in a checkout that kept its serverless.yml", async () => {
   const { path: cwd, notesMcp } = await own(projectCopy());
   const data = join(cwd, '.notes-mcp');
-  cpSync(stored('serverless.yml'), join(cwd, 'serverless.yml'));
+  keepFirstStack(cwd);
   cpSync(stored('data'), data, { recursive: true });
   // No private key belongs in a repository, so the folder's two are made here, under the names that they had.
   const [issuerKeys, kmsKeys] = ['issuer-key.pem', 'kms-key.pem'].map((file) => ({

@@ -2,7 +2,7 @@ import { isObject, nestsDeeperThan } from '../core/json.ts';
 import type { ToolResult } from '../core/service.ts';
 import { CUT_NOTICE, cutText, cutToFit, MAX_RESULT_LENGTH, tooLarge } from '../safety/cut.ts';
 import { redactJson } from '../safety/redact/json.ts';
-import type { Redactor } from '../safety/redact/redactor.ts';
+import { forResults, type Redactor } from '../safety/redact/redactor.ts';
 
 /** A longer result is refused before it is redacted. */
 const MAX_UNCUT_LENGTH = 8_000_000;
@@ -20,7 +20,7 @@ export function redacted(output: unknown, redact: Redactor): unknown {
   if (text.length > MAX_UNCUT_LENGTH) throw tooLarge();
   const plain: unknown = JSON.parse(text);
   if (nestsDeeperThan(plain, MAX_RESULT_DEPTH)) throw tooLarge();
-  return redactJson(plain, redact);
+  return redactJson(plain, forResults(redact));
 }
 
 /** Redacted JSON as a tool's result, with a sentence on how to get the `next` page. */
@@ -38,7 +38,7 @@ export function jsonResult(output: unknown, redact: Redactor): ToolResult {
 
 /** The same for a text, such as a log or a diff. */
 export function textResult(text: string, redact: Redactor): ToolResult {
-  const clean = redact(text);
+  const clean = forResults(redact)(text);
   const shown = cutText(clean, MAX_RESULT_LENGTH);
   return { texts: shown === clean ? [shown] : [shown, CUT_NOTICE] };
 }

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '../../core/json.ts';
 import { redactJson } from '../../safety/redact/json.ts';
-import type { Redactor } from '../../safety/redact/redactor.ts';
+import { forResults, type Redactor } from '../../safety/redact/redactor.ts';
 import type { Understood } from '../request/call.ts';
 import type { Step } from '../request/steps.ts';
 
@@ -42,7 +42,7 @@ export function cleanResults(redact: Redactor): Step<Understood> {
     after({ message }, { body }) {
       if (body?.error) body.error = redactJson(body.error, redact);
       // Definitions must stay as they were pinned, so they are the scrubber's to judge.
-      if (body?.result && message.method === 'tools/call') body.result = redactResult(body.result, redact);
+      if (body?.result && message.method === 'tools/call') body.result = redactResult(body.result, forResults(redact));
     },
   };
 }

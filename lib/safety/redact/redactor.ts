@@ -11,7 +11,7 @@ import { readYamlIn } from './yaml.ts';
 /** What `NOTES_REDACT` may hold. Every other kind is always redacted. */
 export const OPTIONAL_KINDS = ['email', 'phone'] as const;
 export type OptionalKind = (typeof OPTIONAL_KINDS)[number];
-export type Redactor = (text: string) => string;
+export type Redactor = (text: string, options?: { marksHidden: boolean }) => string;
 
 /** A file in base64, on one line or wrapped as Git hosts and `base64` do. */
 const BASE64 =
@@ -29,6 +29,7 @@ interface Rules {
   keeps: Keeps;
   /** The same keys and tool names come in every call. Only those that hold no secret are remembered. */
   cleanNames: Set<string>;
+  marksHidden?: boolean;
 }
 
 function createRules(kinds: readonly OptionalKind[], keep: readonly string[]): Rules {
@@ -42,7 +43,7 @@ const toEdits = (findings: Finding[]): Edit[] =>
 const kindIn = ({ text }: Edit): string | undefined => /\[redacted: ([a-z-]+)/.exec(text)?.[1];
 
 /** Redacts one text. `apply` makes each round of edits to it. */
-function redactWith({ find, keeps, cleanNames }: Rules, input: string, apply: typeof applyEdits): string {
+function redactWith({ find, keeps, cleanNames, marksHidden }: Rules, input: string, apply: typeof applyEdits): string {
   // Keys repeat, and a result holds each text twice.
   const done = new Map<string, Edit[]>();
   const lines = new Map<string, string>();
@@ -86,18 +87,22 @@ function redactWith({ find, keeps, cleanNames }: Rules, input: string, apply: ty
   function settle(source: string, level: number, edit: typeof applyEdits): string {
     const judges = { alone: (text: string) => alone(text, level + 1), inLine, keeps };
     let text = source;
+    // At the end, where it cannot split a secret.
+    let ending = '';
     for (let pass = 0; pass < MAX_PASSES; pass++) {
       const before = text;
       for (const read of [readJsonIn, readYamlIn]) {
         const data = read(text);
         const edits = data ? editsInData(data, judges) : [];
         if (edits.length > 0) text = edit(text, edits);
-        if (data?.isAll) return text;
-        text = removeHidden(text);
+        if (data?.isAll) return text + ending;
+        const visible = removeHidden(text);
+        if (marksHidden && visible !== text) ending = '[cut: hidden characters]';
+        text = visible;
       }
       const edits = toEdits([...find(text), ...findEncoded(text, level)]);
       if (edits.length > 0) text = edit(text, edits);
-      if (text === before) return text;
+      if (text === before) return text + ending;
     }
     return marker('secret');
   }
@@ -111,7 +116,12 @@ function redactWith({ find, keeps, cleanNames }: Rules, input: string, apply: ty
  */
 export function createRedactor(kinds: readonly OptionalKind[], keep: readonly string[] = []): Redactor {
   const rules = createRules(kinds, keep);
-  return (text) => redactWith(rules, text, applyEdits);
+  return (text, options) => redactWith({ ...rules, ...options }, text, applyEdits);
+}
+
+/** For a tool's result, which a model may write back: a text that loses hidden characters gets a mark too. */
+export function forResults(redact: Redactor): Redactor {
+  return (text) => redact(text, { marksHidden: true });
 }
 
 /** Each secret that a redactor would replace in `text`, in the order of their lines, which count from 1. */

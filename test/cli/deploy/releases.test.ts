@@ -1,6 +1,6 @@
 // The fixtures hold what each release's own `sls package` wrote, of the resources that hold data or
 // whose address people have saved.
-import { copyFileSync, cpSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { packagePath } from '../../../cli/project/package-root.ts';
@@ -8,7 +8,7 @@ import released from '../../fixtures/release-1/stateful-resources.json' with { t
 import second from '../../fixtures/release-2/stateful-resources.json' with { type: 'json' };
 import third from '../../fixtures/release-3/stateful-resources.json' with { type: 'json' };
 import { projectCopy, run } from '../../support/processes.ts';
-import { upgradeSecond } from '../../support/upgrade.ts';
+import { keepFirstStack, upgradeSecond } from '../../support/upgrade.ts';
 import { own } from '../../support/use.ts';
 import { slsPackage, VARIANTS } from './variants.ts';
 
@@ -43,7 +43,7 @@ test('a project that sets no memory keeps the sizes that release 2 gave it', () 
 
 test("a checkout that kept release 1's serverless.yml packages today's stack", async () => {
   const { path } = await own(projectCopy());
-  copyFileSync(packagePath('test/fixtures/release-1/serverless.yml'), join(path, 'serverless.yml'));
+  keepFirstStack(path);
   const { code, stdout, stderr } = await slsPackage(path, VARIANTS.assertion);
   expect(code, stdout + stderr).toBe(0);
 

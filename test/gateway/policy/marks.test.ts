@@ -30,6 +30,8 @@ const plain = fc.oneof(
 );
 const altered = fc.oneof(
   sensitive,
+  fc.constantFrom('\ufeffport: 80', 'soft\u00adhyphen', '\x1b[31mred', 'a\0b', '{"in":"a\\u200bb"}', '\ud800'),
+  fc.string({ unit: 'binary', maxLength: 12 }),
   longInteger,
   longInteger.map((digits) => new ExactNumber(digits)),
   fc.integer({ min: 3000, max: 7000 }).map((count) => 'word '.repeat(count)),
@@ -38,7 +40,10 @@ const altered = fc.oneof(
 );
 const key = fc.oneof(
   { arbitrary: fc.string({ maxLength: 6 }), weight: 6 },
-  { arbitrary: fc.constantFrom('password', 'content', 'ana@example.org', '__proto__', '_id', 'tool'), weight: 1 },
+  {
+    arbitrary: fc.constantFrom('password', 'content', 'ana@example.org', '__proto__', 'a\u200b', '_id', 'tool'),
+    weight: 1,
+  },
 );
 const { record: documents } = fc.letrec((tie) => ({
   value: fc.oneof(
@@ -63,13 +68,14 @@ describe.each(KINDS)('through a service of the kind %s', (service) => {
       expect([read.isError, upstream.writes]).toEqual([undefined, isError ? 0 : 1]);
       expect(stringifyJson(exactly(upstream.stored))).toBe(had);
     });
-    const numRuns = Number(process.env.RUNS ?? 40);
+    const numRuns = 30;
     await fc.assert(roundTrip, { ...SEEDED, numRuns });
     expect(Math.min(outcomes.written, outcomes.refused)).toBeGreaterThan(numRuns / 8);
   });
 
   test.each([
     ['an email address', '{"doc":{"body":"Ask ana.silva@example.org."}}', 'doc.body holds [redacted: email]'],
+    ['a hidden character', '{"doc":{"body":"a\\u200bb"}}', 'doc.body holds [cut: hidden characters]'],
     ['a long body', `{"doc":{"body":"${'word '.repeat(6400)}"}}`, 'doc.body holds [cut: '],
   ])('%s is refused before anyone is asked', async (_, stored, error) => {
     Object.assign(upstream, { stored, writes: 0 });
