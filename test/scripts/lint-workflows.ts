@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import MarkdownIt from 'markdown-it';
 import { packagePath } from '../../cli/project/package-root.ts';
 
-const blocks = new MarkdownIt().parse(readFileSync(packagePath('docs/notes.md'), 'utf8'), {});
+const blocks = new MarkdownIt().parse(readFileSync(packagePath('docs/publish.md'), 'utf8'), {});
 const workflows = blocks.filter(({ info, content }) => info === 'yaml' && /^jobs:/m.test(content));
-if (workflows.length === 0) throw new Error('docs/notes.md holds no workflow');
+if (workflows.length === 0) throw new Error('docs/publish.md holds no workflow');
 for (const { content } of workflows) execFileSync('actionlint', ['-'], { input: content, stdio: ['pipe', 1, 2] });

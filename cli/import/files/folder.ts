@@ -1,16 +1,15 @@
 import { basename, resolve } from 'node:path';
 import { Failure } from '../../../lib/core/failure.ts';
-import { entryOf } from '../../../lib/stores/notes/entries.ts';
 import { checkSize, fits, measureNotes } from '../../../lib/stores/notes/limits.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
-import { type Finding, findingOf } from '../../../lib/stores/notes/withheld.ts';
 import { findFormat } from '../formats/formats.ts';
 import { readGitHistory } from './git.ts';
 import { matcher } from './globs.ts';
 import { idFromPath, separateIds } from './ids.ts';
 import { linker, urlTemplate } from './links.ts';
 import { type NoteFile, readNoteFile } from './note-file.ts';
-import { apparentOwners, folderOwner } from './owner.ts';
+import { folderOwner } from './owner.ts';
+import { tellReaders } from './readers.ts';
 import { type FileError, NEVER_IMPORTED, type Reading, type ReadingOptions } from './reading.ts';
 import { importRedactor } from './redact.ts';
 import { distinctTitles } from './title.ts';
@@ -25,7 +24,7 @@ export interface FolderOptions extends ReadingOptions {
 
 /** Reads every note in a folder, going on past a faulty file so that one run names them all. */
 export async function readFolder(root: string, options: FolderOptions, readHistory = readGitHistory): Promise<Reading> {
-  const { owners = {}, include = [], exclude = [], idPrefix = '', former = NEVER_IMPORTED, learn } = options;
+  const { owners = {}, include = [], exclude = [], idPrefix = '', former = NEVER_IMPORTED } = options;
   const noteUrl = options.url === undefined ? undefined : urlTemplate(options.url);
   const { files, links, leftOut, excluded } = list(root, options);
   const { commit, dates, fault } = await readHistory(root);
@@ -85,21 +84,8 @@ export async function readFolder(root: string, options: FolderOptions, readHisto
   const notes = asOneSet(named, root, idPrefix, redact.text);
   const fileOfId = new Map(named.map(({ file, note }) => [note.id, file]));
 
-  const about = (file: string, readers: string[] | undefined): Finding[] =>
-    readers ? [{ id: idPrefix + redact.text(idFromPath(file)), path: redact.text(file), readers }] : [];
   const unread = [...refused.map(({ file }) => file), ...files.slice(done)];
-  // Nothing can be taken from the readers of a source that has none yet.
-  if (former.known.length > 0) {
-    await learn?.([
-      ...notes.map((note) => ({
-        ...findingOf(entryOf(note)),
-        id: idPrefix + note.id,
-        path: redact.text(fileOfId.get(note.id) ?? ''),
-      })),
-      ...doubted.flatMap((file) => about(file, [])),
-      ...unread.flatMap((file) => about(file, apparentOwners(root, file, findOwner))),
-    ]);
-  }
+  await tellReaders({ root, notes, files: fileOfId, doubted, unread, redact: redact.text }, idle, options);
   checkSize({ notes: found.length, bytes }, [], options.limit);
   return { notes, files: fileOfId, warnings, errors, refused, leftOut, commit };
 }

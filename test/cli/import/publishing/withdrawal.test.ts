@@ -224,6 +224,12 @@ describe('a folder', () => {
     expect(await titles('platform')).toEqual(['Failover']);
   });
 
+  it('file that is faulty takes nothing from the note whose id it would have', async () => {
+    const files = { 'oncall/db.md': `---\nowner: platform\n---\n${FAILOVER}`, 'oncall/db.rst': Buffer.of(0x41, 0) };
+    const { publish } = await imported(files);
+    expect((await publish(files)).out).toContain('Already published');
+  });
+
   it('HTML file that turns faulty stops the import as Markdown does, once it is published', async () => {
     const faulty = (head = '') => ({ ...HOME, 'oncall/db.html': Buffer.from(`${head}<p>caf\xe9\0`, 'latin1') });
     const { publish } = await imported(faulty());
@@ -246,6 +252,28 @@ describe('a folder', () => {
     const { publish } = await imported();
     await expect(publish(files)).rejects.toThrow('has an owner on the allowlist');
     expect(await titles()).toEqual(left);
+  });
+
+  it('that `owners` names cannot hand its notes to the default owner by being renamed, though a file can move', async () => {
+    const project = (path) => ({
+      root: '.',
+      config: {
+        services: {
+          notes: { kind: 'notes', sources: { book: { path, owner: 'oncall', owners: { 'infra/**': 'platform' } } } },
+        },
+      },
+    });
+    const publish = (file) =>
+      printed(() =>
+        importNotes(undefined, { project: project(folderOf({ ...HOME, [file]: FAILOVER })), model: null }, target),
+      );
+    await publish('infra/db.md');
+    await expect(publish('infrastructure/db.md')).rejects.toThrow(
+      'matches no file, so infrastructure/db.md would go to oncall',
+    );
+    expect([await titles(), await titles('platform')]).toEqual([['Home'], ['Failover']]);
+    await publish('oncall/db.md');
+    expect([await titles(), await titles('platform')]).toEqual([['Failover', 'Home'], []]);
   });
 
   it("note shows no sign of another owner's with the same title or id", async () => {
