@@ -1,12 +1,14 @@
 // BM25F (Robertson, Zaragoza and Taylor, 2004): a word's counts in each field are weighted and summed, then saturated.
 import type { Note } from '../../../stores/notes/note.ts';
 import { BODY, LABELS, NAME, type Postings } from './note-index.ts';
-import type { Phrases } from './query.ts';
+import type { Phrases, Term } from './query.ts';
 
 export const K1 = 2;
 const B = 0.75;
 /** How many times in the body a word in a note's name is worth. */
 const NAME_WEIGHT = 3;
+/** Pasted text is full of both: chat of stop words, and alerts of times and counts, which any note with a log holds too. */
+const [STOP_WORD_SHARE, NUMBER_SHARE] = [0.5, 0.2];
 
 /** A number for each of some notes. */
 export type Scores = Map<Note, number>;
@@ -14,6 +16,10 @@ export type Scores = Map<Note, number>;
 /** The inverse document frequency of something that `holders` of `size` notes hold. */
 export function rarity(holders: number, size: number): number {
   return Math.log(1 + (size - holders + 0.5) / (holders + 0.5));
+}
+
+export function termWeight({ text, kind }: Term, holders: number, size: number): number {
+  return rarity(holders, size) * (/^\d+$/.test(text) ? NUMBER_SHARE : kind === 'stop' ? STOP_WORD_SHARE : 1);
 }
 
 /** @param length that of the note's body, as a multiple of the mean */

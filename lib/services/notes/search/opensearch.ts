@@ -6,9 +6,9 @@ import type { Note } from '../../../stores/notes/note.ts';
 import type { SearchVector } from '../meaning/model.ts';
 import { Vectors } from '../meaning/vectors.ts';
 import type { Found, Selection } from '../sources/source.ts';
-import { Collection, K1, rarity, weightedCount } from './bm25.ts';
+import { Collection, K1, termWeight, weightedCount } from './bm25.ts';
 import { indexNote, lookUp, type Postings, writeTable } from './note-index.ts';
-import { expandWords, type Phrases, type Synonyms, type Term, tellingTerms } from './query.ts';
+import { expandWords, type Phrases, type Synonyms, type Term, tellingTerms, termsByLine } from './query.ts';
 import { DEPTH } from './rank.ts';
 import { rankAndJudge } from './search.ts';
 import { correctTerms, suspectTerms } from './spelling.ts';
@@ -28,7 +28,7 @@ export const SEARCH_MAPPING = {
 /** In stems. It stands in for the mean while the likeliest are picked, so that no note's fields depend on the others. */
 const USUAL_LENGTH = 500;
 /** A query may have 1,024 clauses, and a page must end within the first 10,000 hits, unless the cluster is set otherwise. */
-const [MAX_CLAUSES, MAX_HITS] = [400, 10_000];
+const [MAX_CLAUSES, MAX_HITS] = [900, 10_000];
 /** Bounds what a typo costs: so many of the notes that hold a word like it are read for guesses. */
 const MAX_SPELLING_NOTES = 5000;
 /** More than any note can score by its words. */
@@ -72,7 +72,7 @@ export async function searchCluster(
   const within: Within = async (reply, body, must = { match_all: {} }) =>
     reply.parse(await ask({ ...body, query: { bool: { filter, must } } }));
   const { terms, size, meanLength, count } = await weighTerms(within, expandWords(words, synonyms));
-  const query = likeliest(tellingTerms(terms), nameKey(words), count, size);
+  const query = likeliest(termsByLine(tellingTerms(terms), lines), nameKey(words), count, size);
   const picked = await within(candidates, { ...IN_ORDER, size: DEPTH, _source: CANDIDATE_FIELDS }, query);
 
   const nearest = new Map(
@@ -177,16 +177,16 @@ async function wordsLike(within: Within, words: string[]): Promise<string[]> {
   return Object.values(aggregations).flatMap(({ buckets }) => buckets.map(({ key }) => key));
 }
 
-/** BM25 with our own weights, over as many of the rarest terms as a query can hold. A small set is ranked whole. */
-function likeliest(terms: Term[], name: string, count: (phrases: Phrases) => number, size: number): object {
-  let clauses = 0;
-  const held = terms.filter(({ phrases }) => count(phrases) > 0).sort((a, b) => count(a.phrases) - count(b.phrases));
-  const rarest = held.filter(({ phrases }) => {
-    clauses += phrases.flat().length;
-    return clauses <= MAX_CLAUSES;
-  });
-  const byWords = rarest.map(({ phrases }) => holding(phrases, rarity(count(phrases), size)));
-  const must = { bool: { should: [...byWords, size <= DEPTH ? { match_all: {} } : { match_none: {} }] } };
+/** BM25 of the best line, with our own weights and as many of the rarest terms as fit. A small set is ranked whole. */
+function likeliest(lines: Term[][], name: string, count: (phrases: Phrases) => number, size: number): object {
+  const held = lines.flatMap((terms, line) => terms.map((term) => ({ term, line, holders: count(term.phrases) })));
+  const byLine = lines.map((): object[] => [size <= DEPTH ? { match_all: {} } : { match_none: {} }]);
+  let clauses = lines.length;
+  for (const { term, line, holders } of held.filter((it) => it.holders > 0).sort((a, b) => a.holders - b.holders)) {
+    clauses += term.phrases.flat().length;
+    if (clauses <= MAX_CLAUSES) byLine[line]?.push(holding(term.phrases, termWeight(term, holders, size)));
+  }
+  const must = { dis_max: { queries: byLine.map((should) => ({ bool: { should } })) } };
   return { bool: { must, should: { constant_score: { filter: { term: { called: name } }, boost: NAMED_BOOST } } } };
 }
 

@@ -1,6 +1,9 @@
 import { wordsIn } from '../../../safety/query-guard.ts';
 import { isStopWord, joined, splitWord, stemWord } from './words.ts';
 
+/** Each line is scored by itself, so more than this many are taken as one. */
+const MAX_LINES = 64;
+
 /** Groups of words or phrases that mean the same to a team. */
 export type Synonyms = readonly (readonly string[])[];
 
@@ -52,6 +55,13 @@ export function expandWords(words: readonly string[], synonyms: Synonyms): Term[
     }
   }
   return [...terms.values()];
+}
+
+/** @param lines the words of each pasted line */
+export function termsByLine<Some extends Term>(terms: Some[], lines: readonly (readonly string[])[] = []): Some[][] {
+  if (lines.length < 2 || lines.length > MAX_LINES) return [terms];
+  const said = lines.map((line) => new Set(expandWords(line, []).map(({ stem }) => stem)));
+  return said.map((stems) => terms.filter(({ stem }) => stems.has(stem)));
 }
 
 /** All but the stop words, unless there are no others. */

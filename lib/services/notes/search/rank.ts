@@ -7,8 +7,6 @@ import { nameKeys } from './words.ts';
 
 /** A score is scaled from that of the note in this place to the best. */
 export const DEPTH = 100;
-/** What is pasted around the telling line is mostly a pager's boilerplate, which some long note always matches. */
-const OTHER_LINES = 1 / 3;
 /** Of the notes that hold none of the words, so many may be hits: if they are this close, and nearly the closest. */
 const MAX_BY_MEANING = 10;
 const MIN_SIMILARITY = 0.25;
@@ -29,19 +27,15 @@ export interface Weighed extends Term {
 }
 
 /**
- * BM25. Every term adds to a score, but only a telling one makes a note a hit.
- *
- * @param lines the terms of each pasted line
+ * BM25, of the line that suits each note best: what is pasted around the telling one is mostly boilerplate, which some
+ * long note always matches. Every term adds to a score, but only a telling one makes a note a hit.
  */
-export function wordScores(terms: Weighed[], telling: Weighed[], lines: Weighed[][]): Scores {
-  const bestLine: Scores = new Map();
-  for (const line of lines.length > 1 ? lines : []) {
-    for (const [note, score] of sumScores(line)) bestLine.set(note, Math.max(score, bestLine.get(note) ?? 0));
+export function wordScores(lines: Weighed[][], telling: Weighed[]): Scores {
+  const best: Scores = new Map();
+  for (const line of lines) {
+    for (const [note, score] of sumScores(line)) best.set(note, Math.max(score, best.get(note) ?? 0));
   }
-  const hits = [...sumScores(terms)].filter(([note]) => telling.some(({ holders }) => holders.has(note)));
-  return new Map(
-    hits.map(([note, all]) => [note, OTHER_LINES * all + (1 - OTHER_LINES) * (bestLine.get(note) ?? all)]),
-  );
+  return new Map([...best].filter(([note]) => telling.some(({ holders }) => holders.has(note))));
 }
 
 interface Evidence {

@@ -1,13 +1,11 @@
 import type { Note } from '../../../stores/notes/note.ts';
-import { Collection, rarity, type Scores } from './bm25.ts';
+import { Collection, rarity, type Scores, termWeight } from './bm25.ts';
 import type { NoteIndex } from './note-index.ts';
-import { expandWords, isNumbered, type Phrases, type Synonyms, type Term, tellingTerms } from './query.ts';
+import { expandWords, isNumbered, type Phrases, type Synonyms, type Term, tellingTerms, termsByLine } from './query.ts';
 import { rank, type Weighed, wordScores } from './rank.ts';
 import { correctTerms } from './spelling.ts';
 import { nameKey } from './words.ts';
 
-/** Each line is scored by itself, so more than this many are taken as one. */
-const MAX_LINES = 64;
 const MAX_MISSING = 10;
 /** Word scores, in units of `parScore`. */
 const [WEAK_BELOW, GOOD_FROM] = [1.6, 2];
@@ -66,22 +64,22 @@ export function search(
 
 /** The notes that hold any of the words or are close in meaning, and how well they answer. Every engine ends here. */
 export function rankAndJudge(gathered: Gathered): Ranking {
-  const { words, lines = [], similarities = new Map(), collection, size, count } = gathered;
+  const { words, lines, similarities = new Map(), collection, size, count } = gathered;
   const terms = gathered.terms.map(
     (term): Weighed => ({
       ...term,
-      weight: rarity(count(term.phrases), size),
+      weight: termWeight(term, count(term.phrases), size),
       holders: collection.findHolders(term.phrases),
       named: collection.findHolders(term.phrases, 'inName'),
     }),
   );
   const telling = tellingTerms(terms);
-  const byLine = (lines.length > MAX_LINES ? [] : lines)
-    .map((line) => new Set(expandWords(line, []).map(({ stem }) => stem)))
-    .map((said) => terms.filter(({ stem }) => said.has(stem)));
+  const byLine = termsByLine(terms, lines);
   const par = parScore(telling, rarity(1, size));
-  const byWords = wordScores(terms, telling, byLine);
-  const { notes, isNamed } = rank({ telling, byWords, similarities, goodScore: GOOD_FROM * par, name: nameKey(words) });
+  const byWords = wordScores(byLine, telling);
+  // No one line can reach the par of them all.
+  const goodScore = byLine.length > 1 ? 0 : GOOD_FROM * par;
+  const { notes, isNamed } = rank({ telling, byWords, similarities, goodScore, name: nameKey(words) });
 
   const [first] = notes;
   const isClose = first && (similarities.get(first) ?? 0) >= CLOSE_FROM;

@@ -102,6 +102,14 @@ it('ranks pasted text by its best line, and not by the boilerplate around it', (
   expect(notes[0].id).toBe('pump');
 });
 
+it("does not let an alert's time, or the small words of a chat, outweigh its subject", () => {
+  const log = note('log', 'Sample', 'At 03:12:09 it began.');
+  const set = setOf(log, note('pump', 'Water', 'The pump stalls.'), note('talk', 'Chat', 'Why would we? A valve.'));
+  for (const pasted of ['03:12:09 pump stalls', 'why would we valve pump stalls']) {
+    expect(set.search(guardSearch({ pasted }, 'words', String), ONCALL).notes[0].id).toBe('pump');
+  }
+});
+
 it("takes a team's synonyms in both directions, phrases too", () => {
   const set = setOf(
     note('pg', 'Patroni', 'Promote it.'),
