@@ -23,7 +23,6 @@ async function openAs(account, url, options = {}) {
 
 test('a double click approves once; a reload and Back say so, and the next request needs one click', async () => {
   const page = await openAs('oncall-dev', (await ask()).url);
-  await chromium.screenshot(page, 'approval');
   await button(page, 'Approve').dblclick();
   await shows(page, 'Approved');
   await page.reload();
@@ -86,8 +85,15 @@ test('a Deny whose session has gone is asked for again, saying so', async () => 
 test('the asker finds the request in the list, breaks the glass, and thinks better of it', async () => {
   await ask('slack');
   await stack.scale(6);
-  const page = await openAs('oncall-dev', new URL('/oauth/approvals', stack.url).href, { viewport: PHONE });
+  const page = await openAs('oncall-dev', new URL('/oauth/approvals', stack.url).href, {
+    viewport: PHONE,
+    deviceScaleFactor: 2,
+  });
   await chromium.screenshot(page, 'approvals');
+  await page.getByRole('link', { name: 'Scale checkout down' }).click();
+  await shows(page, 'Scale checkout down');
+  await chromium.screenshot(page, 'approval');
+  await page.getByRole('link', { name: 'All requests' }).click();
   await page.getByRole('link', { name: 'Changes an alert.' }).click();
   await page.getByText('It is an emergency').click();
   await page.getByLabel('Your reason').fill('Checkout is down');

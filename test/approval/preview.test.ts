@@ -65,6 +65,11 @@ test("it runs after the rules and within the tool's rate, of which it leaves the
   expect(await stack.scale(6, 'scale_rarely')).toEqual({ replicas: 6 });
 });
 
+test('what its cleaning hides is pointed out above the buttons', async () => {
+  const { url } = (await stack.ask('hush', { comment: 'noisy\u{e0041}' })).value;
+  expect((await openPage(url, ASKER)).words).toMatch(/Look at it first\. Approve Deny .* noisy\\u\{e0041\}/);
+});
+
 test('it is redacted and stays text', async () => {
   stack.app.password = 'Zk4vR8mQx2Lp9Tw';
   const { url } = await stack.scale(6, 'scale', '<img src=x>');

@@ -60,6 +60,8 @@ export function headline({ request }: Approval, { preview, description }: AskedC
 }
 
 const warning = (text: string | undefined): Html | false => !!text && html`<p class="warning">${exactText(text)}</p>`;
+const LEGEND = html`<small>What is marked would be invisible, or would pass for another letter.</small>`;
+const LOOK_BELOW = 'Something is marked in the exact arguments below. Look at it first.';
 const DENY = html`<button name="decision" value="deny">Deny</button>`;
 
 function glass(here: Visit): Html {
@@ -98,19 +100,20 @@ export function showRequest(here: Visit, view: RequestView, status = 200): void 
   const [heading, args] = [exactText(sentence), argumentList(call, now)];
   const judged = call.preview ? changeList(call.preview, now) : args;
   const exact = call.preview && html`<h2>The exact arguments</h2>${args}`;
-  const hasMarks = html`${heading}${judged}${args}`.markup.includes('<mark>');
-  const legend = hasMarks && html`<small>What is marked would be invisible, or would pass for another letter.</small>`;
+  const legend = html`${heading}${judged}${args}`.markup.includes('<mark>') && LEGEND;
+  // A preview is cleaned, and need not mention every argument.
+  const caution = call.preview && /<mark>|class="past"/.test(args.markup) ? LOOK_BELOW : undefined;
   const clock = new Date(now).toISOString().slice(11, 16);
   const end = html`${origins(view)}<small>Times count from ${clock} UTC, when this page was made. <a href="${OAUTH_PATHS.approvals}">All requests</a></small>`;
   const asked = html`${rest && html`<small>${exactText(rest)}</small>`}<b>${request.service}/${request.tool}</b>, asked by <bdi>${exactText(request.name)}</bdi> ${fromNow(Math.min(request.askedAt, now), now)}.`;
   const story = exactText(storyOf(approval, now));
 
   if (state === 'waiting') {
-    const body = html`${warning(remark)}${warning(past)}<p>${asked} ${story}</p>${judged}${legend}${choices(here, view)}${exact}${end}`;
+    const body = html`${warning(remark)}${warning(past)}<p>${asked} ${story}</p>${judged}${warning(caution)}${choices(here, view)}${exact}${legend}${end}`;
     here.show(status, heading, body);
     return;
   }
   const body = html`${warning(remark)}<p>${story} <b>${WHAT_NEXT[state]}</b></p>${state === 'approved' && withdrawing(here)}
-<h2>${heading}</h2><p>${asked}</p>${judged}${legend}${exact}${end}`;
+<h2>${heading}</h2><p>${asked}</p>${judged}${exact}${legend}${end}`;
   here.show(status, stateTitle(approval), body);
 }
