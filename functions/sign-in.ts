@@ -16,7 +16,6 @@ import { kmsKey } from '../lib/platform/aws/kms-key.ts';
 import { ssmSecret } from '../lib/platform/aws/secrets.ts';
 import { table } from '../lib/platform/aws/table.ts';
 import type { LambdaHandler } from '../lib/platform/lambda.ts';
-import { createRedactor } from '../lib/safety/redact/redactor.ts';
 import type { AccountOptions } from '../lib/sign-in/accounts/services.ts';
 import { thirdParty } from '../lib/sign-in/accounts/third-party.ts';
 import { createSignIn } from '../lib/sign-in/app.ts';
@@ -86,7 +85,9 @@ export function signInLambda(
       services,
       notify: notifier(origin, configSecrets(settings), telemetry),
       record: approvalRecorder(audit, settings.NOTES_AUDIT_DAYS, telemetry),
-      redact: createRedactor(settings.NOTES_REDACT),
+      // Only a reason for breaking the glass needs the redactor, so no cold start pays for it.
+      redact: async (text) =>
+        (await import('../lib/safety/redact/redactor.ts')).createRedactor(settings.NOTES_REDACT)(text),
     },
     accounts: accountsFor(services, settings),
     key: kmsKey(awsClient('kms', settings), settings.NOTES_SIGN_IN_KEY),

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { skipSeconds } from '../sign-in/assistant.ts';
-import { shortenTimeout } from '../support/use.ts';
+import { FAKE_KEY, shortenTimeout } from '../support/use.ts';
 import { decideAt, openPage } from './approver.ts';
 import { ASKER, approvalStack, OTHER } from './stack.ts';
 
@@ -89,6 +89,12 @@ test.each([
   const { browser, proof } = await openPage(url, who);
   expect((await browser.request(url, { proof, decision: 'break-glass', reason })).status).toBe(status);
   expect([(await ask(name)).url, stack.metrics]).toEqual([url, []]);
+});
+
+test('a secret in the reason is redacted before it is stored', async () => {
+  const { url } = await ask('slack');
+  await decideAt(url, { ...GLASS, reason: `${FAKE_KEY} has leaked` });
+  expect((await stack.trail(url))[1].arguments.reason).toMatch(/^\[redacted: .*\] has leaked$/);
 });
 
 test('the glass does not overrule a denial', async () => {

@@ -60,7 +60,7 @@ export function decideApproval({ options, provider, visit }: Site, open: OpenReq
   async function breakGlass(person: Person, { approval, terms }: OpenedRequest, reason: string): Promise<void> {
     // First, so that no fault can leave the verdict without its alarm.
     telemetry.count('BrokenGlass', 1);
-    const verdict = { ...verdictBy(person, 'approved'), breakGlass: clip(redact(reason), MAX_REASON) };
+    const verdict = { ...verdictBy(person, 'approved'), breakGlass: clip(await redact(reason), MAX_REASON) };
     const isFirst = await storeVerdict(callers, approval.request, verdict);
     if (isFirst && terms.notify) await notify(terms.notify, approval.request, 'break-glass');
   }

@@ -6,7 +6,6 @@ import { isNamedBy } from '../../core/principal.ts';
 import type { Service } from '../../core/service.ts';
 import type { Person } from '../../identity/claims.ts';
 import type { Table } from '../../platform/aws/table.ts';
-import type { Redactor } from '../../safety/redact/redactor.ts';
 import type { Approval, AskedCall } from '../../stores/approvals/approval.ts';
 import { readApproval, unanswered } from '../../stores/approvals/items.ts';
 import { isRevoked } from '../../stores/callers.ts';
@@ -17,7 +16,7 @@ export interface VerdictOptions {
   services: readonly Service[];
   notify: Notify;
   record: RecordApproval;
-  redact: Redactor;
+  redact(text: string): Promise<string>;
 }
 
 export interface OpenedRequest {
