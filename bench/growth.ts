@@ -60,10 +60,17 @@ function measure(name: string, work: (text: string) => unknown, examples: string
 }
 
 const secrets = [...STANDALONE.map(([, text]) => text), ...IN_CONTEXT.map((row) => row.join(' '))];
+const DATA = [
+  'kind: Secret\ndata:\n  host: &h ZGIx\n  also: *h\nargs:\n- --password\n- "a\\nb"\n---\n',
+  '{"columns":["user","password"],"rows":[["a","b"]],"env":[{"value":"a","name":"PASSWORD"}]}',
+  'user,password\nana,"a""b"\n',
+  btoa('PASSWORD=swordfish\n'.repeat(9)).replace(/.{60}/g, '$&\n'),
+];
 printTable(
   ['PART', 'STRINGS', `SLOWEST AT ${LARGE} CHARACTERS`, `STEEPEST GROWTH FROM ${SMALL}`],
   [
     measure('scrubber', judgeText, [...Object.values(POISONED).flat(), ...HONEST]),
     measure('redactor', createRedactor(OPTIONAL_KINDS), [...secrets, ...HARMLESS]),
+    measure('redactor, on data', createRedactor(OPTIONAL_KINDS), DATA),
   ],
 );

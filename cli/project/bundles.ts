@@ -69,6 +69,20 @@ const requiredBuiltins: Plugin = {
   },
 };
 
+/** Few calls meet YAML, and to load its parser would take 8 ms of every cold start. */
+const yamlOnFirstUse: Plugin = {
+  name: 'yaml-on-first-use',
+  setup(builder) {
+    builder.onResolve({ filter: /^yaml$/ }, ({ importer, resolveDir }) =>
+      importer === modulePath('lib/safety/redact/yaml') ? { path: resolveDir, namespace: 'yaml' } : undefined,
+    );
+    builder.onLoad({ filter: /./, namespace: 'yaml' }, ({ path }) => ({
+      contents: "module.exports = new Proxy({}, { get: (_, name) => require('yaml')[name] })",
+      resolveDir: path,
+    }));
+  },
+};
+
 /** The local stack lends its own model to the MCP Lambda. */
 type BundledModel = ModelFiles & { isLent?: boolean };
 
@@ -130,7 +144,7 @@ function bundle(name: string, contents: string, root: string, model?: ModelFiles
     write: false,
     sourcemap: name === 'mcp' && 'external',
     sourcesContent: false,
-    plugins: [ownPackages(), runtimeBeside(model), requiredBuiltins],
+    plugins: [ownPackages(), runtimeBeside(model), requiredBuiltins, yamlOnFirstUse],
     // oidc-provider tells its models apart by the names of their classes.
     keepNames: name === 'sign-in',
     metafile: true,

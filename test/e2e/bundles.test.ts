@@ -18,15 +18,16 @@ test("the bundles stay small, and the gateway's holds no code of a service or of
   const plan = buildPlan(project.config, { name: 'sandbox', isLocal: false });
   const built = await buildBundles(project, plan, buildLock(project.config), path);
   const kilobytes = (name) => statSync(join(path, `${name}.mjs`)).size / 1024;
-  expect(kilobytes('gateway')).toBeLessThan(280);
-  expect(kilobytes('mcp')).toBeLessThan(750);
+  // Of each, 112 KB are the YAML parser, which runs only when a text needs it.
+  expect(kilobytes('gateway')).toBeLessThan(420);
+  expect(kilobytes('mcp')).toBeLessThan(860);
 
   const ofServices = (name) =>
     Object.keys(built[name].inputs).filter((file) => /^build\/lib\/(services|server)\/|^notes-mcp\.config/.test(file));
   const ofSignIn = (name) =>
     Object.keys(built[name].inputs).filter((file) => /lib\/sign-in\/|oidc-provider/.test(file));
   expect([...ofSignIn('gateway'), ...ofSignIn('mcp')]).toEqual([]);
-  expect(kilobytes('sign-in')).toBeLessThan(1100);
+  expect(kilobytes('sign-in')).toBeLessThan(1220);
   expect(ofServices('gateway')).toEqual([]);
   expect(ofServices('mcp')).toContain('build/lib/services/notes/run.js');
 });
@@ -43,7 +44,7 @@ test('only a project with a remote service, or with rules, has the code for them
   const { files, kilobytes } = await gatewayOf({ db: remote(remoteOptions({ url: 'https://db.example/mcp' })) });
   expect(files).toContain('@cfworker');
   expect(files).not.toMatch(/lib\/services|cel-js/);
-  expect(kilobytes).toBeLessThan(370);
+  expect(kilobytes).toBeLessThan(490);
   const tools = { echo: { writes: false, rules: [{ require: 'true', message: 'Never.' }] } };
   const ruled = remote({ ...remoteOptions({ url: 'https://db.example/mcp' }), tools });
   expect((await gatewayOf({ db: ruled })).files).toContain('cel-js');

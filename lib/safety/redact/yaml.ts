@@ -11,6 +11,9 @@ const CUE =
   /(?:val|value|default|data|kty|columns|rows)s?["']?:|- +["']?-|(?:pass|secret|token|key)\w{0,16}["']?: +["']?[*{[]/i;
 const ENTRY = /^ *(?:-(?: |\r?$)|(?:[^\s"'#>|`%@*][^\s]{0,255}|"[^"\n]{0,255}"|'[^'\n]{0,255}'):(?:\s|$))/;
 const BETWEEN = /^\s*(?:$|#|---\s*$|\{\{)/;
+const MAX_DEPTH = 200;
+/** Each alias has its value judged again. */
+const MAX_ALIASED_LENGTH = 1024;
 const FENCE = /^\s*(?:```|~~~)/;
 
 /** The text as the parser should read it, with every character in its place. */
@@ -73,31 +76,35 @@ function readStretch(
       start: offset + node.range[0],
       end: offset + node.range[1],
     };
-    if (node.anchor) anchored.set(node.anchor, scalar);
+    if (node.anchor && text.length <= MAX_ALIASED_LENGTH) anchored.set(node.anchor, scalar);
     return scalar;
   }
 
-  function toData(node: YAML.ParsedNode | null, key?: string): Data {
+  function toData(node: YAML.ParsedNode | null, depth: number, key?: string): Data {
+    if (depth > MAX_DEPTH) {
+      isPlain = false;
+      return { items: [] };
+    }
     if (node && (node.comment || node.commentBefore || node.anchor || node.tag || isAlias(node))) isPlain = false;
     if (isAlias(node)) return anchored.get(node.source) ?? { items: [] };
     // A tag such as `!Ref` makes its value a stand-in.
     if (isScalar(node) && !node.tag?.startsWith('!')) return toScalar(node, key);
     // A page may end inside one of our marks.
     if (isSeq(node) && node.flow && source[node.range[1] - 1] !== ']') return { items: [] };
-    if (isSeq(node)) return { items: node.items.map((item) => toData(item)) };
+    if (isSeq(node)) return { items: node.items.map((item) => toData(item, depth + 1)) };
     if (!isMap(node)) return { items: [] };
     const keys: Scalar[] = [];
     const items = node.items.flatMap((pair) => {
-      const name = toData(pair.key);
+      const name = toData(pair.key, depth + 1);
       if (!('text' in name) || /\s/.test(name.text)) isPlain = false;
       if (!('text' in name)) return [];
       keys.push(name);
-      return toData(pair.value, name.text);
+      return toData(pair.value, depth + 1, name.text);
     });
     return { keys, items };
   }
 
-  const roots = documents.map(({ contents }) => toData(contents));
+  const roots = documents.map(({ contents }) => toData(contents, 0));
   return { roots, isSound, isPlain };
 }
 
