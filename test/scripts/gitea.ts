@@ -1,5 +1,6 @@
 // Runs the example of docs/openapi.md as a user would, against a real Gitea and with the official client.
 import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
@@ -15,6 +16,7 @@ async function assistant(stack, account) {
   await client.connect(new StreamableHTTPClientTransport(new URL('/tickets/mcp', stack.url), { requestInit }));
   return {
     tools: (await client.listTools()).tools.map(({ name }) => name),
+    text: async (name, args) => (await client.callTool({ name, arguments: args })).content[0].text,
     async call(name, args) {
       const { content } = await client.callTool({ name, arguments: args });
       return { value: JSON.parse(content[0].text), notice: content[1]?.text };
@@ -22,11 +24,31 @@ async function assistant(stack, account) {
   };
 }
 
+/** Beside the manual's own. */
+const FILE_TOOLS = `
+  file: { operation: 'repoGetContents', fixed: ops, arguments: ['filepath'], raw: ['filepath'], allow: ['platform'] },
+  diff: { operation: 'repoDownloadCommitDiffOrPatch', fixed: ops, arguments: ['sha', 'diffType'], allow: ['platform'] },`;
+
+async function useFiles(gitea, { call, text }) {
+  const add = (path, content) => gitea.api(`/repos/acme/ops/contents/${path}`, { content: btoa(content) });
+  await add('checkout/values.yaml', 'replicas: 2\n');
+  const { commit } = await add('checkout/db.yaml', 'kind: Secret\ndata:\n  host: ZGIx\n');
+  const read = async (filepath) => (await call('file', { filepath })).value;
+  assert.equal(atob((await read('checkout/values.yaml')).content), 'replicas: 2\n');
+  assert.equal((await read('checkout/db.yaml')).content, '[redacted: secret]');
+  assert.match((await read('../issues/1')).error, /plain relative path/);
+  assert.match(
+    await text('diff', { sha: commit.sha, diffType: 'diff' }),
+    /^diff --git .*\+ {2}host: \[redacted: secret\]\n$/s,
+  );
+}
+
 async function useTickets(gitea, stack) {
   const reader = await assistant(stack, 'oncall-dev');
   const writer = await assistant(stack, 'platform-dev');
   assert.deepEqual(reader.tools, ['search', 'read']);
-  assert.deepEqual(writer.tools, ['search', 'read', 'comment']);
+  assert.deepEqual(writer.tools, ['file', 'diff', 'search', 'read', 'comment']);
+  await useFiles(gitea, writer);
 
   const found = await reader.call('search', { q: 'replica' });
   const record = (number) => ({ number, title: ISSUES[number - 1].title, state: 'open' });
@@ -63,7 +85,9 @@ async function useTickets(gitea, stack) {
 
 const gitea = await startGitea();
 try {
-  const cwd = dirname(writeManualConfig(gitea));
+  const config = writeManualConfig(gitea);
+  writeFileSync(config, readFileSync(config, 'utf8').replace('tools: {', `$&${FILE_TOOLS}`));
+  const cwd = dirname(config);
   const listed = await run([...NOTES_MCP, 'operations', 'gitea.json', '--json'], { cwd });
   const operations = JSON.parse(listed.stdout);
   const compiled = operations.filter(({ refused }) => !refused).length;

@@ -31,7 +31,7 @@ function guessPaging(name: string, schema: unknown, description?: unknown): Plac
   if (String(format).startsWith('date')) return undefined;
   const byName = NAMES.find(([, pattern]) => pattern.test(bare(name)))?.[0];
   const isOffset = ['integer', 'number'].includes(String(type)) && ALSO_OFFSETS.test(bare(name));
-  const isToken = type === 'string' && DESCRIBES_TOKEN.test(String(description));
+  const isToken = type === 'string' && (bare(name) === 'startat' || DESCRIBES_TOKEN.test(String(description)));
   const role = byName ?? (isOffset ? 'offset' : isToken ? 'token' : undefined);
   // To take page 1 for page 0 costs a repeated page. The other mistake would skip one.
   const isFromZero = role === 'page' && (minimum === 0 || example === 0 || FROM_ZERO.test(`${description} ${own}`));

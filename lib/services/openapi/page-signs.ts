@@ -3,7 +3,7 @@ import { isObject } from '../../core/json.ts';
 
 // OpenAPI has no word for paging, so this goes by the names that APIs commonly use.
 const NEXT =
-  /^(?:odata)?(?:next(?:page)?(?:token|cursor|marker|link|url|uri)?|(?:after|end)cursor|continu(?:e|ation|ationtoken)|after)$/;
+  /^(?:odata)?(?:next(?:page)?(?:token|cursor|marker|link|url|uri|logid)?|(?:after|end)cursor|continu(?:e|ation|ationtoken)|after)$/;
 const HAS_MORE = /^(?:has)?(?:more|next|nextpage)$/;
 const TOTAL = /^total(?:count|results|items|elements)?$/;
 const PAGES = /^(?:totalpages|pagecount|numpages|lastpage|pages)$/;
@@ -28,11 +28,15 @@ export interface PageSigns {
 /** A name without case or punctuation, so that `page_token`, `pageToken` and `page[token]` are one. */
 export const bare = (name: string): string => name.toLowerCase().replace(/[^a-z]/g, '');
 
-/** A reply's own fields, and those of objects such as `meta`, `links` and `data`. */
+const hasList = (value: unknown): boolean => isObject(value) && Object.values(value).some(Array.isArray);
+
+/** A reply's own fields, and those of objects such as `meta`, `links` and `data`, or of the one that holds its records. */
 function pagingFields(value: unknown): [string, unknown][] {
-  return Object.entries(isObject(value) ? value : {}).flatMap(([key, child]): [string, unknown][] => {
+  const own = isObject(value) ? value : {};
+  const mayWrap = !hasList(own) && !('id' in own);
+  return Object.entries(own).flatMap(([key, child]): [string, unknown][] => {
     if (!isObject(child)) return [[bare(key), child]];
-    return WRAPPER.test(bare(key)) ? pagingFields(child) : [[bare(key), child.href]];
+    return WRAPPER.test(bare(key)) || (mayWrap && hasList(child)) ? pagingFields(child) : [[bare(key), child.href]];
   });
 }
 

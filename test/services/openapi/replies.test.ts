@@ -75,6 +75,8 @@ test.each([
   ]),
   ['a reply that calls itself page 0', NUMBERS, {}, {}, { rows: TWO, meta: { page: 0, total: 5 } }, '{"page":1}'],
   ['a page 0 that was asked for', NUMBERS, { page: 0 }, {}, { rows: TWO, total: 3 }, '{"page":1}'],
+  ['the object that holds the records', NUMBERS, {}, {}, { found: { rows: TWO, paging: { pages: 3 } } }, '{"page":2}'],
+  ['the id of the next log', { startAt: STRING }, {}, {}, { logs: TWO, nextLogId: 'c' }, '{"startAt":"c"}'],
   ['a header', { cursor: STRING }, {}, { 'x-next-cursor': 'c' }, TWO, '{"cursor":"c"}'],
   ['a header left empty', NUMBERS, { limit: 2 }, { 'x-next-page': '' }, TWO, undefined],
   ['a wrapped token', { next: STRING }, {}, {}, { data: { rows: TWO, next_token: 'dX=' } }, '{"next":"dX="}'],
