@@ -73,10 +73,11 @@ function startPrometheus() {
 
 /** FastMCP's sample provider agrees without a page, so following the printed address is all that a browser would do. */
 async function lock() {
-  const { child, ended } = launch([...NOTES_MCP, 'lock'], { cwd });
+  const { child, ended } = launch([...NOTES_MCP, 'lock', '--port', '9003'], { cwd });
   createInterface(child.stderr).on('line', (line) => line.startsWith('http') && fetch(line));
   const { code, stdout, stderr } = await ended;
   assert.equal(code, 0, stderr);
+  assert.match(decodeURIComponent(stderr), /redirect_uri=http:\/\/127.0.0.1:9003\/oauth\/connected\/pager&/);
   assert.match(stdout, /now pins pager\/tokens/);
 }
 

@@ -1,6 +1,7 @@
 import { fromNow } from '../../approval/story.ts';
 import { isNamedBy } from '../../core/principal.ts';
 import { ACCOUNT_PATHS, fingerprint } from '../../identity/credentials/personal.ts';
+import { OAUTH_PATHS } from '../../identity/own-issuer.ts';
 import { LIFE } from '../limits.ts';
 import { closedServices, sayClosed } from '../oauth/admission.ts';
 import type { Visit } from '../pages/browser.ts';
@@ -74,6 +75,7 @@ export function accountPage(site: Site, accounts: Accounts): Middleware {
     });
     const offered = new Set(options.endpoints.flatMap((endpoint) => endpoint.services));
     const closed = closedServices(here.person, [...offered], options);
+    const hasApprovals = [...offered].some(({ tools }) => tools.some(({ policy }) => policy.approval));
     const list = (rows: Html[], none: string): Html =>
       rows.length > 0 ? html`<ul class="rows">${rows}</ul>` : html`<p>${none}</p>`;
     here.show(
@@ -82,7 +84,8 @@ export function accountPage(site: Site, accounts: Accounts): Middleware {
       html`<h2>Accounts</h2>${list(accountRows, 'None of your services uses an account of your own.')}
 <h2>Assistants</h2>${list(assistantRows, 'No assistant is signed in as you.')}
 ${assistantRows.length > 0 && html`<small>A use counts when the assistant renews its access, which lasts ${TOKEN_MINUTES} minutes.</small>`}
-${closed.length > 0 && html`<h2>Services</h2><p>${sayClosed(here.person, closed, options)}</p>`}`,
+${closed.length > 0 && html`<h2>Services</h2><p>${sayClosed(here.person, closed, options)}</p>`}
+${hasApprovals && html`<nav>${link(OAUTH_PATHS.approvals, 'Your approvals')}</nav>`}`,
     );
   }
 

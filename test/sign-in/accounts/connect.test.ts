@@ -206,7 +206,7 @@ describe('ending', () => {
     expect((await stack.ask('me', { token: tokens.access_token })).user).toBe('kim');
     expect((await accountPage('oncall-dev')).text).not.toContain('Night owl');
     const page = await accountPage();
-    expect(page.text).toContain('Night owl');
+    expect(page.text).toMatch(/Night owl.*href="\/oauth\/approvals"/s);
     await stack.browser().press(page, 'sign-out');
     expect((await stack.ask('me', { token: tokens.access_token })).error).toMatch(/sign-in has ended/);
     expect((await assistant.refresh(tokens)).error).toBe('invalid_grant');
