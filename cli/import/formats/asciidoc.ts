@@ -23,20 +23,32 @@ const INCLUDE = /^([ >]*)include::([^[\n]+)\[.*\]$/gm;
 /** Antora names a page `component:module:family$path`. */
 const ANTORA_PLACE = /(\]\(<?)(?:[\w.@-]*:){0,2}(?:(\w+)\$\/?)?(?=[\w{][^\s:()]*\.adoc)/g;
 const ADMONITION = /^\[(NOTE|TIP|IMPORTANT|CAUTION|WARNING)\]\n(?:--\n(?=\w)|(?=\w))/gm;
+/** downdoc counts every list from 1, so the first step carries its number through between two private letters. */
+const CODE_OR_START =
+  /^(-{4,}|\.{4,})\n[\s\S]*?(?:^\1$|(?![\s\S]))|^\[[^\]\n]*?\bstart="?(\d{1,6})[^\]\n]*\]\n( *(?:\.+|\d+\.) )/gm;
+const STEP = /^([ >]*)(\d+)\. (?:\ue000(\d+)\ue000)?/gm;
 const ATTRIBUTES = { 'markdown-line-break': '', nbsp: ' ', zwsp: '', quotes: '" "' };
 
 export function readAsciiDoc(text: string): Page {
   checkLengths(text);
   const markdown = outsideCode(convert(text), (prose) =>
-    prose
+    renumbered(prose)
       .replaceAll('&lt;', '<')
       .replace(/<\/?(?:dl|dt|dd|strong)>|<a name="[^"<]*"><\/a>/g, '')
       .replace(INCLUDE, (_, indent, path) => indent + includeLink(path))
       .replace(ANTORA_PLACE, (_, before, family) => (family ? `${before}${family}s/` : before)),
-  );
+  ).replace(/\ue000\d+\ue000/g, '');
   const [header = ''] = text.split(/^(?:==+ |-{4}$|\.{4}$)/m, 1);
   const entries = [...header.matchAll(ATTRIBUTE)].map(({ 1: key = '', 2: value }) => ({ key, value }));
   return { markdown, entries: [{ key: 'revdate', value: REVISION.exec(header)?.[1] }, ...entries] };
+}
+
+function renumbered(markdown: string): string {
+  const offsets = new Map<string, number>();
+  return markdown.replace(STEP, (_, indent: string, counted: string, start?: string) => {
+    if (start || counted === '1') offsets.set(indent, start ? Number(start) - Number(counted) : 0);
+    return `${indent}${Number(counted) + (offsets.get(indent) ?? 0)}. `;
+  });
 }
 
 /** Counts each attribute as its value, since twenty that each name the one before twice would fill the memory. */
@@ -65,6 +77,9 @@ function convert(text: string): string {
     .replace(SETTINGS, '')
     .replace(BLOCK_OR_DIRECTIVE, (found, delimiter) => (delimiter ? found : `${found}\n`))
     .replace(ICON, '')
+    .replace(CODE_OR_START, (found, delimiter, start, marker) =>
+      delimiter ? found : `\n${marker}\ue000${start}\ue000`,
+    )
     .replace(STRUCK, '[.line-through]#$2#')
     // It drops includes, and text whose condition another file sets, unless they are escaped.
     .replace(DIRECTIVE, '\\')

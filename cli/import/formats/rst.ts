@@ -1,6 +1,6 @@
 import type { Entry } from '../files/keys.ts';
 import { fenced, indentHashes } from './code.ts';
-import { includeLink, linkable, type Page } from './page.ts';
+import { includeLink, linkable, type Page, scripted } from './page.ts';
 
 // The grammar is at https://docutils.sourceforge.io/docs/ref/rst/restructuredtext.html
 const ADORNMENT = /^([!-/:-@[-`{-~])\1+$/;
@@ -10,7 +10,8 @@ const COMMENT = /^\.\.(?:$| (?![[|]))/;
 const FIELD = /^ *:([\w -]+):(?: +(.*))?$/;
 const CODE = /^(?:code|code-block|sourcecode|parsed-literal|prompt|mermaid|graphviz)$/;
 const UNSEEN = /^(?:contents|index|highlight|raw|sectnum|role|default-role|currentmodule|tabularcolumns)$/;
-const INLINE = /``.+?``|(?::([\w:-]{1,40}):)?`([^`]{1,500})`(_{0,2})/gs;
+/** `\ ` joins a role to the word beside it. */
+const INLINE = /``.+?``|(?:\\ (?=:su[pb]\w*:`))?(?::([\w:-]{1,40}):)?`([^`]{1,500})`(_{0,2})((?:\\ \w?)?)/gs;
 
 /** reStructuredText, with Sphinx's links. Tables, lists and emphasis stay as they are, since they read well. */
 export function readRst(text: string): Page {
@@ -101,8 +102,21 @@ export function readRst(text: string): Page {
   return { markdown: blocks.filter(Boolean).join('\n\n'), entries, labels };
 }
 
-function inline(whole: string, role: string | undefined, text: string | undefined, reference: string): string {
+function inline(
+  whole: string,
+  role: string | undefined,
+  text: string | undefined,
+  reference: string,
+  joined = '',
+): string {
   if (text === undefined) return whole;
+  const next = joined.slice(2);
+  if (role && /^su(?:p|b|perscript|bscript)$/.test(role))
+    return scripted(role[2] === 'p' ? '^' : '_', text, next) + next;
+  return interpreted(role, text, reference) + next;
+}
+
+function interpreted(role: string | undefined, text: string, reference: string): string {
   if (role === 'doc' || role === 'ref' || (reference && text.endsWith('>'))) return link(text);
   // reStructuredText has no such role, but these are the names that Sphinx's extensions and themes give theirs.
   if (role && /^(?:strike(?:through)?|del)$/.test(role)) return `~~${text}~~`;

@@ -152,3 +152,14 @@ it.each([
   const { body } = await noteIn(text, 'x/a.adoc');
   expect(headingsIn(body).map(({ text }) => text)).toEqual(['Steps', 'Check', 'Fix']);
 });
+
+it.each([
+  ['rst', 'Over 10\\ :sup:`5` rows of H\\ :sub:`2`\\ O.', 'Over 10^5 rows of H_(2)O.'],
+  [
+    'adoc',
+    '. a\n\nWait.\n\n[start=2]\n. b\n.. x\n. c\n\nOr:\n\n. d',
+    '1. a\n\nWait.\n\n2. b\n   1. x\n3. c\n\nOr:\n\n1. d',
+  ],
+])('keeps powers and the numbers of steps in .%s', (extension, text, markdown) => {
+  expect(findFormat(`a.${extension}`).read(text).markdown).toBe(markdown);
+});

@@ -34,6 +34,7 @@ interface Setting {
 
 // These are in units of the font's size.
 const PARAGRAPH_GAP = 1.7;
+const WIDEST_SPACING = 2.5;
 const HEADING_SIZE = 1.15;
 const SAME_INDENT = 1.1;
 
@@ -111,10 +112,8 @@ function headingFinder(lines: Line[], bookmarks: [string, number][]): (line: Lin
   };
 }
 
-function isNear(above: Line, line: Line): boolean {
-  return (
-    above.page === line.page && line.y > above.y && line.y - above.y < PARAGRAPH_GAP * Math.max(line.size, above.size)
-  );
+function isNear(above: Line, line: Line, gap = PARAGRAPH_GAP): boolean {
+  return above.page === line.page && line.y > above.y && line.y - above.y < gap * Math.max(line.size, above.size);
 }
 
 /** Joins the lines that the page's width broke. Those of a listing stay apart. */
@@ -126,7 +125,14 @@ function unwrap(run: readonly Prose[], { marginOn, levelOf }: Setting): TypedLin
       const opensItem = at === 0 && Boolean(prose.tags?.opensItem);
       let glue: string | undefined;
       if (above && above.level === level && !(above.isCode && line.isCode && !level)) {
-        const isNext = above.prose === prose && isNear(above.last, line);
+        // A page may be double-spaced.
+        const isNext =
+          above.prose === prose &&
+          isNear(
+            above.last,
+            line,
+            !level && (prose.tags || /^[\p{Ll}-]/u.test(line.text)) ? WIDEST_SPACING : PARAGRAPH_GAP,
+          );
         // Tags do not say that a paragraph goes on from the page before.
         const isOverleaf = above.last.page < line.page && !level && !/[.:!?]$/.test(above.text) && !opensItem;
         if (isNext && level) glue = ' ';

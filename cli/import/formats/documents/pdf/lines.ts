@@ -44,7 +44,7 @@ const LOWERED = 0.07;
 const SCRIPT_SIZE = 0.9;
 
 /** The dots that lead the eye to a page's number. */
-const LEADER = /(?: ?\.){8,}/g;
+const LEADER = /(?: ?\.){5,}/g;
 const MAX_COLUMN = 300;
 
 /** In the order in which the file gives them, which follows a page's columns where sorting by place would not. */

@@ -54,6 +54,16 @@ it('joins the lines of a sentence, so that a command or a name in it stays whole
   expect(await converted(lines)).toBe(`${long} --dry-run on orders-db-2 and look.\nDone.`);
 });
 
+it('joins the lines of a page that is double-spaced', async () => {
+  const long = `${'Then wait a while. '.repeat(5)}Run rm -r a`;
+  expect(
+    await converted([
+      [long, 50, 700],
+      ['--dry-run', 50, 677],
+    ]),
+  ).toBe(`${long} --dry-run`);
+});
+
 it('indents sub-steps, by their tags or by their places', async () => {
   const lines = [
     ['1. Check.', 50, 700],
