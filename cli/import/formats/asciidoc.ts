@@ -73,6 +73,7 @@ function checkLengths(text: string): void {
 function convert(text: string): string {
   const prepared = text
     .trimStart()
+    .replaceAll('\u00a0', ' ')
     .replace(/(?<![ \t])[ \t]+$/gm, '')
     .replace(SETTINGS, '')
     .replace(BLOCK_OR_DIRECTIVE, (found, delimiter) => (delimiter ? found : `${found}\n`))

@@ -15,7 +15,11 @@ const INLINE = /``.+?``|(?:\\ (?=:su[pb]\w*:`))?(?::([\w:-]{1,40}):)?`([^`]{1,50
 
 /** reStructuredText, with Sphinx's links. Tables, lists and emphasis stay as they are, since they read well. */
 export function readRst(text: string): Page {
-  const lines = text.split('\n').map((line) => line.trimEnd());
+  // Text that is pasted from a web page has no-break spaces.
+  const lines = text
+    .replaceAll('\u00a0', ' ')
+    .split('\n')
+    .map((line) => line.trimEnd());
   const blocks: string[] = [];
   const entries: Entry[] = [];
   const labels = new Map<string, string>();

@@ -180,10 +180,22 @@ function textAfter({ nextSibling, parentNode }: Element): string {
   return nextSibling?.textContent ?? (parentNode?.tagName === 'SPAN' ? textAfter(parentNode) : '');
 }
 
+/** turndown's last step is slow on a long run of blank elements, so the whole text is taken before it. */
+let whole = '';
+rule(
+  (node) => node.tagName === 'DIV' && node.parentNode?.tagName === 'X-TURNDOWN',
+  (text) => {
+    whole += text;
+    return '';
+  },
+);
+
 /** The one place where HTML becomes Markdown, be it from an export, a live page or a Word file. */
 export function toMarkdown(content: Element): string {
   spellOut(content);
   // An editor puts no-break spaces and hyphens into commands too, where a shell would not know them.
   const html = content.innerHTML.replaceAll('&nbsp;', '\u00a0').replace(LONG_SPACE, '$1').replaceAll('\u2011', '-');
-  return turndown.turndown(html.replaceAll('\u00ad', '')).replaceAll('\u00a0', ' ');
+  whole = '';
+  const around = turndown.turndown(`<div>${html.replaceAll('\u00ad', '')}</div>`);
+  return (whole + around).replace(/^\n+/, '').trimEnd().replaceAll('\u00a0', ' ');
 }

@@ -154,6 +154,8 @@ it.each([
 });
 
 it.each([
+  ['adoc', '.\u00a0a\n. b', '1. a\n2. b'],
+  ['rst', '10\\\u00a0:sup:`5`', '10^5'],
   ['rst', 'Over 10\\ :sup:`5` rows of H\\ :sub:`2`\\ O.', 'Over 10^5 rows of H_(2)O.'],
   [
     'adoc',

@@ -97,6 +97,7 @@ it('refuses a small table whose merged cells would make a huge one', () => {
 it('shortens a huge run of spaces, and refuses quotes whose nesting would make a huge note', () => {
   expect(converted(`a${'&nbsp;'.repeat(170_000)}b`)).toBe(`a${' '.repeat(300)}b`);
   expect(() => converted('<blockquote>'.repeat(95) + '<p>a'.repeat(4000))).toThrow('a quote of over 1 MB');
+  expect(() => converted('<blockquote>'.repeat(95) + '<p>a'.repeat(99_000))).toThrow('deeply nested');
 });
 
 it('makes no note of an exported page that has no body', async () => {
