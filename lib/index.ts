@@ -32,6 +32,11 @@ export type {
   SourceOptions,
 } from './services/notes/declaration.ts';
 export type { OpenApiOptions, OpenApiTool } from './services/openapi/declaration.ts';
+export { type AlertmanagerOptions, alertmanager } from './systems/alertmanager/alertmanager.ts';
+export { type KubernetesOptions, kubernetes } from './systems/kubernetes/kubernetes.ts';
+export { type CloudwatchLogsOptions, cloudwatchLogs } from './systems/logs/cloudwatch.ts';
+export { type OpensearchLogsOptions, opensearchLogs } from './systems/logs/opensearch.ts';
+export { type PrometheusOptions, prometheus } from './systems/prometheus/prometheus.ts';
 
 /**
  * The default export of `notes-mcp.config.ts`. Each service is served at `/NAME/mcp`.
