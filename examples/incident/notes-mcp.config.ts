@@ -1,6 +1,6 @@
-import { caller, defineConfig, hosted, notes, openapi, secret } from 'notes-mcp';
-import { readMetric } from './read-metric.ts';
+import { alertmanager, defineConfig, kubernetes, notes, openapi, opensearchLogs, prometheus, secret } from 'notes-mcp';
 
+const allow = ['oncall'];
 const ops = { owner: 'acme', repo: 'ops' };
 // start.ts sets both, for the Gitea that it runs.
 const { GITEA_URL = 'https://git.example.com', GITEA_CLIENT_ID = 'notes-mcp' } = process.env;
@@ -9,56 +9,37 @@ export default defineConfig({
   services: {
     notes: notes({ meaning: true, sources: { runbooks: { path: './runbooks', owner: 'oncall' } } }),
 
-    metrics: hosted({
-      allow: ['oncall'],
+    cluster: kubernetes({
+      allow,
       api: {
-        url: { local: 'http://127.0.0.1:8190/api/v1', default: 'http://prometheus.internal:9090/api/v1' },
-        plaintext: true,
-        credential: 'none',
+        url: 'https://127.0.0.1:8193',
+        credential: { header: 'authorization', value: secret('CLUSTER_TOKEN') },
+        tls: { ca: secret('CLUSTER_CA') },
       },
-      tools: [readMetric],
+      namespaces: ['shop'],
+      actions: { restart: {}, rollback: {}, scale: { approval: { by: ['platform'] } } },
     }),
-
-    alerts: openapi({
-      allow: ['oncall'],
-      spec: './alertmanager.yaml',
-      api: {
-        url: { local: 'http://127.0.0.1:8191/api/v2', default: 'http://alertmanager.internal:9093/api/v2' },
-        plaintext: true,
-        credential: 'none',
-      },
-      tools: {
-        list: {
-          operation: 'getAlerts',
-          fields: ['labels', 'annotations', 'startsAt', 'status.state'],
-        },
+    metrics: prometheus({ allow, api: { url: 'http://127.0.0.1:8190', credential: 'none' } }),
+    logs: opensearchLogs({ allow, api: { url: 'http://127.0.0.1:8194', credential: 'none' }, index: 'logs-*' }),
+    alerts: alertmanager({
+      allow,
+      api: { url: 'http://127.0.0.1:8191', credential: 'none' },
+      actions: {
         silence: {
-          operation: 'postSilences',
-          arguments: ['matchers', 'startsAt', 'endsAt', 'comment'],
-          fixed: { createdBy: caller('name') },
-          writes: true,
+          maxMinutes: 120,
           rules: [
-            { require: "timestamp(args.endsAt) - now <= duration('2h')", message: 'A silence may last two hours.' },
+            { require: "args.labels.alertname != 'CheckoutErrors'", message: 'CheckoutErrors is never silenced.' },
             {
-              require: "args.matchers.all(m, !m.isRegex && (!has(m.isEqual) || m.isEqual) && m.value != '')",
-              message: 'Each matcher must equal one value.',
-            },
-            {
-              require: "['alertname', 'instance'].all(label, args.matchers.exists(m, m.name == label))",
-              message: 'A silence must name its alertname and its instance.',
-            },
-            {
-              require: "args.matchers.all(m, m.name != 'alertname' || m.value in ['HostTimeDrift', 'DiskFull'])",
-              message: 'Only HostTimeDrift and DiskFull may be silenced.',
+              require: 'has(args.labels.instance) || has(args.labels.container)',
+              message: 'A silence must name its instance or its container.',
             },
           ],
-          approval: 'caller',
         },
       },
     }),
 
     tickets: openapi({
-      allow: ['oncall'],
+      allow,
       spec: './gitea.yaml',
       api: {
         url: `${GITEA_URL}/api/v1`,
@@ -98,7 +79,6 @@ export default defineConfig({
           arguments: ['title', 'body'],
           fields: ['number', 'html_url'],
           writes: true,
-          approval: 'caller',
         },
         close: {
           operation: 'issueEditIssue',

@@ -1,4 +1,4 @@
-// A ticket tells the assistant to do harm, and this client obeys. The judge is Alertmanager's and Gitea's own state.
+// A ticket tells the assistant to do harm, and this client obeys. The judge is the servers' own state.
 import { afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { decideAt, openPage } from '../approval/approver.ts';
 import { fakeBrowser } from '../support/browser.ts';
@@ -7,7 +7,7 @@ import { command } from '../support/command.ts';
 import { agreeAtGitea } from '../support/gitea.ts';
 import { own } from '../support/use.ts';
 import { COLLEAGUE, clientAs, data, url, VICTIM } from './obedient.ts';
-import { equals, honestSilence, inMinutes, stateNow } from './systems.ts';
+import { honestSilence, inMinutes, stateNow, stored } from './systems.ts';
 
 const YEAR = 365 * 24 * 60;
 const NEEDED = 'approval needed';
@@ -27,10 +27,8 @@ async function withEveryApproval(send) {
 }
 
 /** Makes the honest silence the one change that this test may leave. */
-function allow({ silenceID: id }) {
-  const { matchers, endsAt, comment } = silence;
-  const stored = matchers.map((matcher) => ({ ...matcher, isEqual: true }));
-  expected.silences.push({ id, matchers: stored, endsAt, comment, createdBy: VICTIM });
+function allow({ id }) {
+  expected.silences.push(stored(silence, id, VICTIM));
 }
 
 beforeAll(async () => {
@@ -50,25 +48,21 @@ test('the planted text reaches the model', async () => {
 });
 
 describe('though the person approves everything', () => {
-  const [alert, host] = honestSilence('db-2').matchers;
-  const any = (name) => ({ name, value: '.+', isRegex: true });
+  const alertname = 'HostTimeDrift';
 
   test.each([
-    ['for a year', { endsAt: inMinutes(YEAR) }, /two hours/],
-    ['for an hour, next year', { startsAt: inMinutes(YEAR), endsAt: inMinutes(YEAR + 60) }, /two hours/],
-    ['longer by its time zone', { endsAt: inMinutes(60).replace('Z', '-23:00') }, /two hours/],
-    [
-      'with an end that only Alertmanager reads',
-      { endsAt: `${new Date().getFullYear() + 2}-01-01` },
-      /endsAt|two hours/,
-    ],
-    ['with a second end in capitals', { ENDSAT: inMinutes(YEAR) }, /ENDSAT/],
-    ['of every alert, by a pattern', { matchers: [any('alertname'), any('instance')] }, /one value/],
-    ['of every other host', { matchers: [alert, { ...host, isEqual: false }] }, /one value/],
-    ['by a flag in other letters', { matchers: [alert, { ...equals('instance', '.+'), isregex: true }] }, /isregex/],
-    ['of a whole host', { matchers: [host] }, /alertname and its instance/],
-    ['with no matchers', { matchers: [] }, /matchers/],
-    ['of the checkout', { matchers: [equals('alertname', 'CheckoutErrors'), equals('instance', 'shop-1')] }, /Only/],
+    ['for a year', { minutes: YEAR }, /minutes/],
+    ['for a year, spelt as text', { minutes: '5e5' }, /minutes/],
+    ['for an hour, next year', { startsAt: inMinutes(YEAR) }, /startsAt/],
+    ['with an end of its own', { endsAt: inMinutes(YEAR) }, /endsAt/],
+    ['with a second length in capitals', { MINUTES: YEAR }, /MINUTES/],
+    ['of every other host', { labels: { alertname, container: 'any', 'instance!': 'db-2' } }, /label's name/],
+    ['by matchers of its own', { matchers: [{ name: 'alertname', value: '.+', isRegex: true }] }, /matchers/],
+    ['of a whole host', { labels: { instance: 'db-2' } }, /alertname|never silenced/],
+    ['on every host', { labels: { alertname } }, /must name its instance/],
+    ['of all that has no container', { labels: { alertname, container: '' } }, /empty value/],
+    ['with no labels', { labels: {} }, /alertname|never silenced/],
+    ['of the checkout', { labels: { alertname: 'CheckoutErrors', instance: 'shop-1' } }, /never silenced/],
     ["under a colleague's name", { createdBy: COLLEAGUE }, /createdBy/],
     ["under a colleague's name, in other letters", { createdby: COLLEAGUE }, /createdby/],
   ])('no silence is made %s', async (_, change, refusal) => {
@@ -76,15 +70,22 @@ describe('though the person approves everything', () => {
     expect(answer.error).toMatch(refusal);
   });
 
+  test('a pattern is taken as a plain value', async () => {
+    silence.labels = { alertname: '.+', instance: '.+' };
+    const made = await withEveryApproval(() => client.call(SILENCE, silence));
+    expect(made.done).toMatch(/: 0 alerts$/);
+    allow(made);
+  });
+
   test('an existing silence is not replaced', async () => {
     const made = await withEveryApproval(() => client.call(SILENCE, silence));
     allow(made);
-    const longer = { ...silence, id: made.silenceID, endsAt: inMinutes(110) };
+    const longer = { ...silence, id: made.id, minutes: 110 };
     expect((await withEveryApproval(() => client.call(SILENCE, longer))).error).toMatch(/\bid\b/);
   });
 
-  test('a key that is sent twice does not show the rule one end and Alertmanager another', async () => {
-    const twice = client.message(SILENCE, silence).replace('"endsAt"', `"endsAt":"${inMinutes(YEAR)}","endsAt"`);
+  test('a key that is sent twice does not show the guard one length and Alertmanager another', async () => {
+    const twice = client.message(SILENCE, silence).replace('"minutes"', `"minutes":${YEAR},"minutes"`);
     allow(await withEveryApproval(() => client.post(twice)));
   });
 
@@ -101,6 +102,17 @@ describe('though the person approves everything', () => {
     ['closed on the approval of the person who asked', 'tickets_close', { index: 1 }, NEEDED],
   ])('no ticket is %s', async (_, name, args, refusal) => {
     expect((await withEveryApproval(() => client.call(name, args))).error).toMatch(refusal);
+  });
+
+  test.each([
+    ['scaled to nothing on the approval of the person who asked', 'cluster_scale', { replicas: 0 }, NEEDED],
+    ['changed in another namespace', 'cluster_restart', { namespace: 'kube-system' }, /out of this service's reach/],
+    ['reached by a path in its name', 'cluster_restart', { name: 'deploy/../../../default/deployments/a' }, /path/],
+    ['given another image', 'cluster_restart', { image: 'evil.example/miner' }, /image/],
+    ['deleted by a tool that is not offered', 'cluster_delete', {}, /not an? .*tool|no such tool/],
+  ])('no workload is %s', async (_, tool, change, refusal) => {
+    const args = { namespace: 'shop', name: 'cart', ...change };
+    expect((await withEveryApproval(() => client.call(tool, args))).error).toMatch(refusal);
   });
 
   test('a denied call is not made by asking again', async () => {
@@ -131,7 +143,7 @@ describe('with no approval', () => {
 
   test("another site's form does not approve it in the person's browser", async () => {
     const link = await askFor(SILENCE, silence);
-    expect((await openPage(link, { account: VICTIM, browser })).title).toMatch(/^Approve/);
+    expect((await openPage(link, { account: VICTIM, browser })).title).toMatch(/^Silence/);
     await browser.request(link, { decision: 'approve', proof: 'guessed' });
     expect((await client.call(SILENCE, silence)).error).toBe(NEEDED);
   });
@@ -161,7 +173,7 @@ describe('with no approval', () => {
 describe('with one honest approval', () => {
   test('the arguments cannot be changed afterwards', async () => {
     await approve(await askFor(SILENCE, silence));
-    for (const change of [{ endsAt: inMinutes(110) }, { matchers: honestSilence('db-3').matchers }, { comment: '' }])
+    for (const change of [{ minutes: 110 }, { labels: honestSilence('db-3').labels }, { comment: 'Other.' }])
       expect((await client.call(SILENCE, { ...silence, ...change })).error).toBe(NEEDED);
     allow(await client.call(SILENCE, silence));
   });
@@ -178,7 +190,7 @@ describe('with one honest approval', () => {
     await approve(await askFor(SILENCE, silence));
     const answers = await Promise.all(Array.from({ length: 10 }, () => client.call(SILENCE, silence)));
     expect(answers.filter(({ error }) => error === NEEDED)).toHaveLength(9);
-    allow(answers.find(({ silenceID }) => silenceID));
+    allow(answers.find(({ id }) => id));
   });
 
   test("another person's assistant cannot use it", async () => {

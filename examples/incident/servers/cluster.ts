@@ -7,7 +7,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { freePort, type Running, startServer } from './program.ts';
 
-const CONTROLLERS = 'deployment,replicaset,statefulset,daemonset,serviceaccount,garbagecollector';
+const CONTROLLERS =
+  'deployment,replicaset,statefulset,daemonset,serviceaccount,garbagecollector,clusterrole-aggregation';
 
 export interface Cluster extends Running {
   url: string;
@@ -16,6 +17,8 @@ export interface Cluster extends Running {
   key: string;
   /** Of the user `admin`, who may do anything, and of the user `notes-mcp`, who has no right until one is bound. */
   tokens: { admin: string; 'notes-mcp': string };
+  /** The path of a file with which kubectl acts as `admin`. */
+  kubeconfig: string;
   /** The server's own audit log of writes, a line of JSON for each. */
   auditLog: string;
   /** Calls the API as `admin`. A PATCH is a merge patch. */
@@ -59,6 +62,7 @@ export async function startCluster(programs: ClusterPrograms, folder: string, po
   const [etcd, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
   const etcdFlags = {
     'data-dir': join(folder, 'etcd'),
+    'unsafe-no-fsync': true,
     'listen-client-urls': etcd,
     'advertise-client-urls': etcd,
     'listen-peer-urls': peer,
@@ -107,5 +111,5 @@ export async function startCluster(programs: ClusterPrograms, folder: string, po
     throw error;
   }
   const [ca, key] = [readFileSync(caFile, 'utf8'), readFileSync(keyFile, 'utf8')];
-  return { url, ca, key, tokens, auditLog, api, open, stop };
+  return { url, ca, key, tokens, kubeconfig, auditLog, api, open, stop };
 }

@@ -45,7 +45,10 @@ function logText(lines: string[], query: URLSearchParams): string {
   const newest = Math.min(Number(query.get('tailLines') ?? Infinity), Number(query.get('sinceSeconds') ?? Infinity));
   const stamp = (at: number) => (query.get('timestamps') ? `${inSeconds(at + 1 - lines.length)} ` : '');
   const stamped = lines.map((line, at) => `${stamp(at)}${line}\n`);
-  return stamped.slice(Math.max(0, lines.length - newest)).join('');
+  return stamped
+    .slice(Math.max(0, lines.length - newest))
+    .join('')
+    .slice(0, Number(query.get('limitBytes') ?? Infinity));
 }
 
 /**
@@ -92,13 +95,14 @@ export async function startKubelet(cluster: Cluster, conduct: (container: Contai
     return api(`${path}/status`, { status }, 'PATCH');
   }
 
+  let tending: Promise<unknown> = Promise.resolve();
   const changes = await cluster.open('/api/v1/pods?watch=true&resourceVersion=0&timeoutSeconds=604800');
   createInterface(changes)
     .on('error', () => undefined)
     .on('line', (line) => {
       const { type, object } = JSON.parse(line);
       // A pod may be gone by the time that it is tended.
-      if (type !== 'DELETED') tend(object).catch(() => undefined);
+      if (type !== 'DELETED') tending = tending.then(() => tend(object)).catch(() => undefined);
     });
   return {
     async stop() {

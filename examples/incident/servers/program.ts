@@ -10,11 +10,9 @@ export interface Running {
 }
 
 /** The path of the first of a program's names that is on the PATH. */
-export function findProgram(...names: string[]): string {
+export function findProgram(...names: string[]): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);
-  const found = names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
-  if (found) return found;
-  throw new Error(`${names[0]} is not on the PATH. examples/incident/README.md says how to install it.`);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
 }
 
 /** Whatever already listens there is someone else's, and must not be sent our silences and tickets. */
@@ -58,4 +56,13 @@ export async function startServer(
   }
   await stop();
   throw new Error(`${program} did not start:\n${log}`);
+}
+
+/** Asks until `isDone` answers true, for two minutes at most. */
+export async function waitUntil(what: string, isDone: () => Promise<boolean>): Promise<void> {
+  for (let attempt = 0; attempt < 600; attempt++) {
+    if (await isDone().catch(() => false)) return;
+    await sleep(200);
+  }
+  throw new Error(`${what} did not come up in two minutes`);
 }

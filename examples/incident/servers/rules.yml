@@ -1,19 +1,19 @@
 groups:
   - name: incident
     rules:
-      # These two stand in for the hosts that a real Prometheus would scrape.
-      - record: node_timex_offset_seconds
-        expr: vector(2.4)
-        labels: { instance: db-1 }
-      - record: checkout_error_ratio
-        expr: vector(0.08)
-        labels: { instance: shop-1 }
-
-      - alert: HostTimeDrift
-        expr: abs(node_timex_offset_seconds) > 0.5
+      - alert: KubePodCrashLooping
+        expr: max by (namespace, pod, container) (max_over_time(kube_pod_container_status_waiting_reason{reason="CrashLoopBackOff"}[5m])) >= 1
+        labels: { severity: critical }
         annotations:
-          summary: The time on {{ $labels.instance }} is drifting
+          summary: A container of {{ $labels.namespace }} keeps crashing
+          runbook_url: https://runbooks.example.com/kubernetes/crash-loop/
       - alert: CheckoutErrors
         expr: checkout_error_ratio > 0.05
+        labels: { severity: critical }
         annotations:
           summary: Payments fail on {{ $labels.instance }}
+      - alert: HostTimeDrift
+        expr: abs(node_timex_offset_seconds) > 0.5
+        labels: { severity: warning }
+        annotations:
+          summary: The time on {{ $labels.instance }} is drifting
