@@ -7,7 +7,7 @@ import { notionWiki } from '../../cli/import/wikis/notion/notion.ts';
 import { readWiki } from '../../cli/import/wikis/read-wiki.ts';
 import { fail, print } from '../../cli/terminal/output.ts';
 import { startConfluence } from '../support/wikis/confluence.ts';
-import { link, startNotion } from '../support/wikis/notion.ts';
+import { hex, link, startNotion } from '../support/wikis/notion.ts';
 import { TOKEN } from '../support/wikis/server.ts';
 
 const files = process.argv.slice(2);
@@ -76,12 +76,20 @@ const inConfluence = {
   4: { title: 'By group', parent: 1, readers: 'group' },
   5: { title: 'By user', parent: 1, readers: 'user', unindexed: true },
 };
+const bookmark = `<unknown url="${link(1)}#${hex(8)}" alt="bookmark"/>`;
 const inNotion = {
-  1: { title: 'Home', body: `<database url="${link(2)}">Runbooks</database>`, cut: [4] },
+  1: {
+    title: 'Home',
+    body: `<database url="${link(2)}">Runbooks</database>\n${bookmark}\n<page url="${link(5)}"/>`,
+    cut: [4],
+  },
   2: { title: 'Runbooks', type: 'database', parent: 1 },
   3: { title: 'Row', parent: 2 },
   4: { type: 'block', parent: 1, body: 'Text' },
   5: { title: 'In a toggle', parent: 4 },
+  6: { title: 'Second row', parent: 2 },
+  7: { title: 'Past the cap', parent: 2 },
+  8: { type: 'block', parent: 1, bookmark: { url: 'https://a.example/', caption: [] } },
 };
 
 process.env.WIKI_TOKEN = TOKEN;
@@ -91,8 +99,8 @@ for (const [start, pages, open] of [
   [startConfluence, inConfluence, confluenceWiki],
   [startNotion, inNotion, notionWiki],
 ]) {
-  const wiki = await start(pages, { pageSize: 2 });
-  await readWiki(open(wiki.source), { notes: [], fingerprints: [] }, { redactKinds: [] }).finally(wiki.stop);
+  const wiki = await start(pages, { pageSize: 2, cap: 2 });
+  await readWiki(open(wiki.source), { redactKinds: [] }).finally(wiki.stop);
   for (const exchange of wiki.exchanges) {
     const found = findOperation(exchange.request);
     const name = found?.name ?? exchange.request.url.pathname;
@@ -100,6 +108,10 @@ for (const [start, pages, open] of [
     for (const fault of found ? faultsIn(exchange, found) : ['is in no document']) faults.add(`${name}: ${fault}`);
   }
 }
+// Notion's guide to large data sources and its client both sort by a timestamp, which this document does not list.
+const UNLISTED =
+  'POST /v1/data_sources/{data_source_id}/query: request/sorts/0: Instance does not have required property "property".';
+if (faults.delete(UNLISTED)) print("Not in Notion's document: a sort by `created_time`");
 for (const [name, count] of counts) print(`${count} × ${name}`);
 for (const fault of faults) print(`FAULT ${fault}`);
 process.exitCode = faults.size > 0 ? 1 : 0;

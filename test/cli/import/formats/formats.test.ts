@@ -93,7 +93,7 @@ it.each([
   [
     'a.html',
     `<p>${[...Array(90).keys()].map((id) => `<b id=${id}>`).join('')}${'<p>a'.repeat(2000)}`,
-    /100000 elements/,
+    /deeply nested elements/,
   ],
   ['a.adoc', `:a: two words\n${':a: {a} {a}\n'.repeat(30)}`, /line 10 is over 10000/],
   ['a.adoc', `:a: ${'a '.repeat(4000)}\n\n${'{a}\n'.repeat(300)}`, /over 2 MB once/],
