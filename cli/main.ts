@@ -151,7 +151,7 @@ localOrDeployed(subcommand('enable [target]', 'undo "disable"'))
   );
 
 localOrDeployed(subcommand('audit', 'show who ran what, newest first'))
-  .option('--principal <id>', 'only this principal')
+  .option('--principal <id>', 'only this principal, by id or by name')
   .option('--service <name>', 'only calls to this service')
   .option('--tool <name>', 'only this tool, or an action such as revoke, disable, import or connect')
   .option('--note <id>', 'only calls that returned this note, whole or in part')
@@ -159,6 +159,12 @@ localOrDeployed(subcommand('audit', 'show who ran what, newest first'))
   .option('--until <time>', 'only up to this time, or to the end of this day in UTC')
   .option('--limit <number>', 'at most this many (default: 50; all with --json)', wholeNumberFlag)
   .action(async (options) => (await import('./commands/audit.ts')).audit(await findTarget(options), options));
+
+localOrDeployed(subcommand('timeline', 'print what happened as Markdown, oldest first, for a post-mortem'))
+  .option('--since <time>', 'from this time on: 6h, today or 2026-12-01T02:30Z (default: 24 hours before the end)')
+  .option('--until <time>', 'up to this time, or to the end of this day in UTC')
+  .option('--principal <id>', 'only this principal, by id or by name')
+  .action(async (options) => (await import('./commands/audit.ts')).timeline(await findTarget(options), options));
 
 localOrDeployed(subcommand('usage', 'count the calls, the most read notes, and the searches that found too little'))
   .option('--since <time>', 'from this time on: 1h, 30d or 2026-12-01', '7d')

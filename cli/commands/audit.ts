@@ -1,8 +1,9 @@
 import { clip } from '../../lib/core/clip.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { AuditRecord } from '../../lib/stores/audit.ts';
-import { auditTrail, calledService } from '../../lib/stores/audit-trail.ts';
+import { auditTrail, calledService, outcomeOf } from '../../lib/stores/audit-trail.ts';
 import { auditFilter, type FilterText } from '../operate/audit/filter.ts';
+import type { TimelineText } from '../operate/audit/timeline.ts';
 import type { Target } from '../project/target.ts';
 import { print, printJson, printTable, warn } from '../terminal/output.ts';
 
@@ -15,7 +16,7 @@ interface AuditOptions extends FilterText {
 }
 
 function auditRow(record: AuditRecord): string[] {
-  const { time, principal, client, tool, outcome, reason, noteIds } = record;
+  const { time, principal, client, tool, reason, noteIds, approval } = record;
   const args = clip(JSON.stringify(record.arguments), 60);
   return [
     time,
@@ -24,8 +25,8 @@ function auditRow(record: AuditRecord): string[] {
     calledService(record) ?? '-',
     tool,
     args,
-    outcome,
-    clip(reason ?? noteIds.join(', '), 60),
+    outcomeOf(record),
+    clip(reason ?? (approval ? `${approval.decision} by ${approval.name}` : noteIds.join(', ')), 60),
   ];
 }
 
@@ -36,9 +37,10 @@ function hintAtNames({ service, tool, note }: AuditOptions, services: readonly s
   if (service && !services.includes(service)) warn(`note: this stack's services are ${services.join(', ')}.`);
 }
 
-export async function audit({ tables, services }: Target, options: AuditOptions): Promise<void> {
+export async function audit(target: Target, options: AuditOptions): Promise<void> {
+  const { tables, services } = target;
   const { json, limit = json ? Number.POSITIVE_INFINITY : TABLE_ROWS } = options;
-  const filter = auditFilter(options);
+  const filter = await auditFilter(target, options);
   if (limit < 1) throw new Failure('invalid_input', '--limit must be at least 1');
   const rows: string[][] = [];
   let count = 0;
@@ -51,4 +53,11 @@ export async function audit({ tables, services }: Target, options: AuditOptions)
   else if (!json) print('No records match.');
   if (count === 0) hintAtNames(options, services);
   if (count > limit) warn(`These are the newest ${limit}. For more, raise --limit.`);
+}
+
+export async function timeline(target: Target, options: TimelineText & { json?: boolean }): Promise<void> {
+  const { buildTimeline } = await import('../operate/audit/timeline.ts');
+  const { entries, markdown } = await buildTimeline(target, options);
+  if (options.json) for (const entry of entries) printJson(entry);
+  else for (const line of markdown) print(line);
 }

@@ -18,7 +18,7 @@ const OFFLINE_OPTIONS = {
   'notes-api': { type: 'string', usage: '"sample" puts the sample HTTP API behind the tools.' },
   from: { type: 'string', usage: 'The folder that --data and --notes are relative to.' },
   watch: { type: 'boolean', usage: 'Reload the config, the tools and the notes when they change.' },
-  json: { type: 'boolean', usage: 'Say that the stack is ready in one line of JSON.' },
+  json: { type: 'boolean', usage: "Print JSON: one line when the stack is ready, and the Lambdas' logs as they are." },
 };
 
 /** A foreseen fault, or the system's, ends in one line, not in the framework's report with a stack trace. */

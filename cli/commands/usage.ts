@@ -7,9 +7,9 @@ import type { Target } from '../project/target.ts';
 import { count, print, printJson, printTable, warn } from '../terminal/output.ts';
 
 const TOP_ROWS = 20;
-const COUNTS = ['CALLS', 'REFUSED', 'ERRORS'];
+const COUNTS = ['CALLS', 'ASKED', 'REFUSED', 'ERRORS'];
 
-const countCells = ({ calls, refused, errors }: Counts): number[] => [calls, refused, errors];
+const countCells = ({ calls, asked, refused, errors }: Counts): number[] => [calls, asked, refused, errors];
 
 function section(heading: string[], rows: (string | number)[][], limit = TOP_ROWS): void {
   if (rows.length === 0) return;
@@ -25,9 +25,11 @@ export async function usage({ tables }: Target, options: PeriodText & { json?: b
   if (used.gaps.length === MAX_GAPS) warn(`note: only the ${MAX_GAPS} gaps that were last searched for are kept.`);
   if (options.json) return printJson({ since, until, ...used });
 
-  const { calls, refused, errors } = used;
+  const { calls, asked, refused, errors } = used;
   const period = `since ${since.toISOString()}${until ? `, until ${until.toISOString()}` : ''}`;
-  print(`${count(calls, 'call')} ${period}: ${refused} refused, ${count(errors, 'error')}.`);
+  print(
+    `${count(calls, 'call')} ${period}: ${asked} asked for approval, ${refused} refused, ${count(errors, 'error')}.`,
+  );
   const days = used.days.map((row) => [row.day, ...countCells(row)]);
   const tools = used.tools.map((row) => [row.service, row.tool, ...countCells(row)]);
   const principals = used.principals.map((row) => [row.principal, row.name, ...countCells(row)]);

@@ -6,25 +6,27 @@ import { stream } from 'hono/streaming';
 import * as z from 'zod';
 import { Failure } from '../../lib/core/failure.ts';
 import { auditTrail } from '../../lib/stores/audit-trail.ts';
-import { checkedHistory } from '../import/publishing/checked-history.ts';
-import { SEARCH_TOOL } from '../operate/audit/filter.ts';
+import { forget } from '../import/publishing/undo.ts';
+import { filterWithActs, SEARCH_TOOL } from '../operate/audit/filter.ts';
 import { type Period, parsePeriod } from '../operate/audit/period.ts';
+import { buildTimeline } from '../operate/audit/timeline.ts';
 import { countUsage, type Usage } from '../operate/audit/usage.ts';
 import { restoreAccess, revokeAccess } from '../operate/callers.ts';
 import { disableTools, enableTools } from '../operate/switches.ts';
-import type { Target } from '../project/target.ts';
+import { importTarget, type Target } from '../project/target.ts';
 import { warn } from '../terminal/output.ts';
 import { explain } from './faults.ts';
 import { type Line, withProgress } from './progress.ts';
 import { type FindStack, forRequest } from './stack.ts';
 import { approvalsView } from './views/approvals.ts';
-import { auditView, consoleFilter, writeCsv } from './views/audit.ts';
+import { auditView, writeCsv } from './views/audit.ts';
 import { callersView } from './views/callers.ts';
 import { differencesView } from './views/differences.ts';
 import { gapsView } from './views/gaps.ts';
 import { overview } from './views/overview.ts';
-import { rollBackAsShown } from './views/rollback.ts';
+import { pinsView } from './views/pins.ts';
 import { servicesView } from './views/services.ts';
+import { rollBackAsShown, sourcesView } from './views/sources.ts';
 
 const MAX_BODY_BYTES = 4096;
 
@@ -80,7 +82,7 @@ function usageView(read: (usage: Usage, target: Target, period: Period) => Promi
 
 async function exportCsv(c: Context<Env>): Promise<Response> {
   const { target } = c.var;
-  const records = auditTrail(target.tables.audit, await consoleFilter(target, c.req.query()));
+  const records = auditTrail(target.tables.audit, await filterWithActs(target, c.req.query()));
   async function* lines(): AsyncGenerator<string> {
     try {
       yield* writeCsv(records);
@@ -104,11 +106,13 @@ export function consoleApi(findStack: FindStack, folder: string): Hono<Env> {
     gaps: usageView((usage, target) => gapsView(usage, target, folder), SEARCH_TOOL),
     audit: view(auditView),
     'audit.csv': exportCsv,
-    sources: view(({ tables, readsApi }) => (readsApi ? null : checkedHistory(tables.notes))),
+    timeline: view(async (target, query) => (await buildTimeline(target, query)).markdown.join('\n')),
+    sources: view(sourcesView),
     callers: view(callersView),
     approvals: view(approvalsView),
     differences: view((target, query) => differencesView(target, parsed(importPair, query))),
-    services: view((target) => servicesView(target, folder)),
+    services: view(servicesView),
+    pins: view((target) => pinsView(target, folder)),
   };
   const changes = {
     revoke: change(caller, (target, { id }) => revokeAccess(target, id)),
@@ -116,6 +120,9 @@ export function consoleApi(findStack: FindStack, folder: string): Hono<Env> {
     disable: change(order, (target, { name, reason }) => disableTools(target, name, reason)),
     enable: change(order, (target, { name }) => enableTools(target, name)),
     rollback: change(importPair, rollBackAsShown),
+    forget: change(z.object({ source: z.string() }), (target, { source }) =>
+      forget(importTarget(target), source, 'all'),
+    ),
   };
   const app = new Hono<Env>().use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge })).use(async (c, next) => {
     c.set('target', forRequest(await findStack(), c.req.raw.signal));

@@ -2,6 +2,7 @@ import { randomBytes, timingSafeEqual } from 'node:crypto';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { Hono, type MiddlewareHandler } from 'hono';
+import { html } from 'hono/html';
 import { secureHeaders } from 'hono/secure-headers';
 import { getMimeType } from 'hono/utils/mime';
 import { Failure } from '../../lib/core/failure.ts';
@@ -38,6 +39,13 @@ function onlyFrom(link: URL): MiddlewareHandler {
 
 const [SELF, NONE] = [["'self'"], ["'none'"]];
 const POLICY = { defaultSrc: SELF, formAction: SELF, baseUri: NONE, objectSrc: NONE, frameAncestors: NONE };
+
+/** It links to nothing, since every other page and style is behind the key. */
+const faultPage = (said: string): ReturnType<typeof html> => html`<!doctype html>
+<html lang="en">
+<meta name="color-scheme" content="light dark">
+<title>notes-mcp</title>
+<main><h1>The console cannot show this</h1><p>Cause: ${said}</p></main>`;
 
 export interface ConsoleOptions {
   /** By default, a free one. */
@@ -78,7 +86,12 @@ export async function startConsole(target: Target, options: ConsoleOptions = {})
     .route(`${home}/api`, consoleApi(findStack, folder))
     .get(home, (c) => c.redirect(link))
     .on('GET', [`${home}/`, `${home}/:page{[a-z]+}`], (c) => c.html(PAGE_HTML))
-    .onError((error, c) => c.json({ error: explain(error) }, error instanceof Failure ? error.kind.status : 503));
+    .onError((error, c) => {
+      const [said, status] = [explain(error), error instanceof Failure ? error.kind.status : 503];
+      return c.req.header('accept')?.includes('text/html')
+        ? c.html(faultPage(said), status)
+        : c.json({ error: said }, status);
+    });
   for (const [name, text] of assets) {
     app.get(`${home}/${name}`, (c) => c.body(text, 200, { 'content-type': String(getMimeType(name)) }));
   }

@@ -12,6 +12,7 @@ import { claimDataFolder, folderFault } from './data-folder.ts';
 import { localSettings, PARTS, type Part } from './environment.ts';
 import { buildLambdas, configureLambdas, invokeThroughOffline, routeAnyService } from './lambdas.ts';
 import { importLocalSource, localSources } from './notes.ts';
+import { showLogsReadably } from './readable-log.ts';
 import { announceReady, untilReady } from './ready.ts';
 import type { LocalStack, OfflineOptions } from './stack.ts';
 import { announceStack, withdrawStack } from './state.ts';
@@ -58,6 +59,7 @@ async function publishAtStart(stack: LocalStack): Promise<void> {
 /** Builds, starts the stand-ins and sets the local settings. serverless-offline then starts the rest. */
 export async function prepareOffline(serverless: Serverless, project: Project, options: OfflineOptions): Promise<void> {
   endWithNpm();
+  if (!options.json) showLogsReadably();
   const port = firstPort(options);
   const ports = byPart((offset) => port + offset);
   const urls = byPart((offset) => `http://${LOOPBACK}:${port + offset}`);

@@ -41,9 +41,10 @@ export async function disableTools(target: Target, name: string, why = ''): Prom
   await checkStoppable(target, name);
   const reason = why.trim() || null;
   const order = { target: name, reason, by: await target.operator(), since: new Date().toISOString() };
-  await switchOff(target.tables.callers, order);
-  await recordChange(target, 'disable', { target: name, reason }, `${name} is now off`);
-  return order;
+  const standing = await switchOff(target.tables.callers, order);
+  if (standing.since === order.since)
+    await recordChange(target, 'disable', { target: name, reason }, `${name} is now off`);
+  return standing;
 }
 
 /** It takes any name, so that the switch of a tool that has since gone can be cleared. */

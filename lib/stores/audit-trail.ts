@@ -1,6 +1,7 @@
 import { Failure } from '../core/failure.ts';
-import { isObject } from '../core/json.ts';
+import { isObject, type JsonObject } from '../core/json.ts';
 import { DEFAULT_SERVICE } from '../core/service.ts';
+import { NOTES_TOOL_NAMES } from '../core/shared-names.ts';
 import type { Item, Table } from '../platform/aws/table.ts';
 import { AUDIT_FORMAT, AUDIT_SHARDS, type AuditRecord } from './audit.ts';
 
@@ -15,12 +16,15 @@ export interface AuditFilter {
   /** With `principal`: what these operators did to it is given too. */
   operators?: readonly string[] | undefined;
   service?: string | undefined;
+  /** By its own name, as `SERVICE/TOOL`, or by its name at `/mcp`. */
   tool?: string | undefined;
-  /** One outcome, or several with commas between them. */
+  /** Only the records that name a request for approval. */
+  ofApprovals?: boolean | undefined;
+  /** One outcome as `outcomeOf` gives it, or several with commas between them. */
   outcome?: string | undefined;
   /** The id of a note that the call returned. */
   note?: string | undefined;
-  /** A request id or a trace id. */
+  /** The id of a request, of a trace or of a request for approval. */
   request?: string | undefined;
   only?: ((record: AuditRecord) => boolean) | undefined;
   since?: Date | undefined;
@@ -38,20 +42,32 @@ export function calledService(record: AuditRecord): string | undefined {
   return record.service ?? (isAction(record) ? undefined : DEFAULT_SERVICE);
 }
 
-function concerns({ principal, arguments: sent }: AuditRecord, id: string): boolean {
-  return principal === id || (isObject(sent) && sent.principal === id);
+/** A call that waits for a person is stored as refused, though nobody has refused it. */
+export function outcomeOf({ outcome, reason }: AuditRecord): AuditRecord['outcome'] | 'asked' {
+  return outcome === 'refused' && reason === 'approval needed' ? 'asked' : outcome;
+}
+
+/** What a record is about: its call, and for an action also the caller, the call or the request that it names. */
+function subjects(record: AuditRecord): JsonObject[] {
+  const own = { ...record, service: calledService(record) };
+  return isAction(record) && isObject(record.arguments) ? [own, record.arguments] : [own];
+}
+
+function namesOfTool({ service, tool }: JsonObject): unknown[] {
+  return service ? [tool, `${service}/${tool}`, `${service}_${tool}`.replaceAll('.', '_')] : [tool];
 }
 
 function matches(record: AuditRecord, filter: AuditFilter): boolean {
   const { principal, service, tool, outcome, note, request, only } = filter;
+  const about = subjects(record);
   return (
-    (!principal || concerns(record, principal)) &&
+    (!principal || about.some((one) => one.principal === principal)) &&
     (!only || only(record)) &&
-    (!service || calledService(record) === service) &&
-    (!tool || record.tool === tool) &&
-    (!outcome || outcome.split(',').includes(record.outcome)) &&
+    (!service || about.some((one) => one.service === service)) &&
+    (!tool || about.flatMap(namesOfTool).includes(tool)) &&
+    (!outcome || outcome.split(',').includes(outcomeOf(record))) &&
     (!note || record.noteIds.includes(note)) &&
-    (!request || record.requestId === request || record.traceId === request)
+    (!request || about.some((one) => [one.requestId, one.traceId, one.approvalId].includes(request)))
   );
 }
 
@@ -59,9 +75,11 @@ function matches(record: AuditRecord, filter: AuditFilter): boolean {
  * What a matching record's JSON must hold. The table then sends little else, and `matches` has the last word.
  * The outcome is not among them, or the table could send a revision without the one that replaces it.
  */
-function telltales({ service, tool, note, request }: AuditFilter): string[] {
-  const values = [service === DEFAULT_SERVICE ? undefined : service, tool, note, request];
-  return values.flatMap((value) => (value ? JSON.stringify(value) : []));
+function telltales({ service, tool, note, request, ofApprovals }: AuditFilter): string[] {
+  const values = [service === DEFAULT_SERVICE ? undefined : service, note, request, ofApprovals && 'approvalId'];
+  // All the names of a tool end alike.
+  const ending = tool && (NOTES_TOOL_NAMES.includes(tool) ? tool : /[a-z\d-]*$/i.exec(tool)?.[0]);
+  return [...values.flatMap((value) => (value ? JSON.stringify(value) : [])), ...(ending ? [`${ending}"`] : [])];
 }
 
 async function* newestFirst(audit: Table, key: string, value: string, filter: AuditFilter): AsyncGenerator<Item> {

@@ -41,13 +41,16 @@ export async function listSwitches(callers: Table): Promise<Switch[]> {
   return switchesIn((await callers('GetItem', { Key: SWITCHES_KEY, ConsistentRead: true })).Item);
 }
 
-export async function switchOff(callers: Table, { target, ...order }: Switch): Promise<void> {
-  await callers('UpdateItem', {
+/** Gives the switch as it then stands. An order with no reason leaves one that is off as it is. */
+export async function switchOff(callers: Table, { target, ...order }: Switch): Promise<Switch> {
+  const { Attributes } = await callers('UpdateItem', {
     Key: SWITCHES_KEY,
-    UpdateExpression: 'SET #target = :order',
+    UpdateExpression: `SET #target = ${order.reason ? ':order' : 'if_not_exists(#target, :order)'}`,
     ExpressionAttributeNames: { '#target': PREFIX + target },
     ExpressionAttributeValues: { ':order': { S: JSON.stringify(order) } },
+    ReturnValues: 'ALL_NEW',
   });
+  return switchesIn(Attributes).find((off) => off.target === target) ?? { target, ...order };
 }
 
 /** Gives the switches as they were before. */

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { serve } from '../../cli/terminal/loopback-server.ts';
 import { rpc, toolCall } from '../support/events.ts';
-import { jsonLines, NOTES_MCP, post, run, startStack, tempFolder } from '../support/processes.ts';
+import { NOTES_MCP, post, run, startStack, tempFolder } from '../support/processes.ts';
 import { chooseAccount, oauthProvider, searchWith, signedInClient } from '../support/sign-in.ts';
 import { own, shared } from '../support/use.ts';
 
@@ -93,8 +93,7 @@ test('a broken edit names its place and leaves the last good version running, un
 test("a write that throws leaves the user's own file and line in the log", async () => {
   await saveTool("\n\n    throw new Error('boom');");
   expect((await stack.ask()).value.error).toContain('the outcome is unknown');
-  const logged = () => jsonLines(stack.output.stderr).find(({ stack: trace }) => trace?.includes('boom'));
-  await until(() => expect(logged().stack).toMatch(/^Error: boom\n +at .*\btools\/who.ts:7:11/));
+  await until(() => expect(stack.output.stderr).toMatch(/tool failed.*boom.*\n +at .*\btools\/who.ts:7:11/));
 });
 
 test('a changed definition is refused until it is locked, and the terminal says so', async () => {

@@ -7,7 +7,7 @@ import { jsonLines, post, startStack } from '../support/processes.ts';
 import { shared } from '../support/use.ts';
 
 const stack = shared(async () => {
-  const started = await startStack({ env: { NOTES_ALLOWED_ORIGINS: 'https://app.example' } });
+  const started = await startStack({ flags: ['--json'], env: { NOTES_ALLOWED_ORIGINS: 'https://app.example' } });
   return { ...started, bearer: await started.token('oncall-dev') };
 });
 

@@ -33,14 +33,14 @@ const stack = shared(async () => {
   const started = await startStack({ cwd: folder.path, env: { NOTES_RATE_LIMIT: '1000' } });
   const token = (await started.cli('token', 'oncall-dev', '--service', 'own')).stdout.trim();
   const stop = () => Promise.all([started.stop(), api.stop()]).then(folder.stop);
-  return { url: started.url, token, stop };
+  return { url: started.url.replace('/notes/', '/own/'), token, stop };
 });
 
 const ask = (name) => post(stack.url, toolCall('ask', { name }), stack.token);
 
 test('300 calls at once are all answered, by a few instances', async () => {
   const names = Array.from({ length: 300 }, (_, at) => `call-${at}`);
-  const values = (await Promise.all(names.map(ask))).map(({ value }) => value);
+  const values = (await Promise.all(names.map(ask))).map(({ value, json }) => value ?? { target: json });
   expect(values.map(({ target }) => target)).toEqual(names.map((name) => `/${name}`));
   expect(new Set(values.map(({ instance }) => instance)).size).toBeLessThanOrEqual(AT_ONCE.call);
 });

@@ -158,7 +158,7 @@ try {
     records.map(({ principal, service = '-', tool, outcome }) => `${principal} ${service}/${tool} ${outcome}`),
     made,
   );
-  assert.doesNotMatch(stack.output.stdout, /tool dropped/);
+  assert.doesNotMatch(stack.output.stderr, /tool dropped/);
   print(`Four services answered ${made.length} calls through one gateway, and each call has one audit record.`);
 } finally {
   for (const server of started.reverse()) await server.stop();

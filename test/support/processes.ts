@@ -86,7 +86,7 @@ export async function startStack({
   const { data = folder.path, port = await freePorts() } = options;
   const { child, output, ended } = launch([...command, portFlag, String(port), '--data', data, ...flags], options);
   await new Promise((resolve, reject) => {
-    const look = () => output.stdout.includes('Ctrl-C stops it') && resolve(child.stdout.off('data', look));
+    const look = () => /Ctrl-C stops it|"ready":true/.test(output.stdout) && resolve(child.stdout.off('data', look));
     child.stdout.on('data', look);
     ended.then(() => reject(new Error(`the stack ended: ${output.stdout}${output.stderr}`)));
   });

@@ -27,7 +27,7 @@ function pending(all: PendingView[]): VNode | VNode[] {
   if (all.length > 0) return all.map((one) => <Pending key={one.url} {...one} />);
   return (
     <Empty title="Nothing is waiting">
-      A call of a tool that has <code>approval</code> waits here for up to ten minutes.
+      A call of a tool that has <code>approval</code> waits here until it is answered or lapses.
     </Empty>
   );
 }

@@ -14,8 +14,18 @@ type Options = Record<string, string>;
 
 const plain = (values: readonly string[]): Options => Object.fromEntries(values.map((value) => [value, value]));
 
-const OUTCOMES = { ...plain(['ok', 'refused', 'error', 'unknown']), 'error,unknown': 'error or unknown' };
-const KINDS = { calls: 'Calls', searches: 'Searches', reads: 'Reads of a note', actions: "Operators' actions" };
+const OUTCOMES = {
+  ...plain(['ok', 'refused', 'error', 'unknown']),
+  asked: 'asked for approval',
+  'error,unknown': 'error or unknown',
+};
+const KINDS = {
+  calls: 'Calls',
+  searches: 'Searches',
+  reads: 'Reads of a note',
+  approvals: 'Approvals',
+  actions: 'Other actions',
+};
 const ALL_PERIODS: Record<string, PeriodQuery> = { '1 hour': { since: '1h' }, ...PERIODS };
 const DAY = /^\d{4}-\d\d-\d\d$/;
 

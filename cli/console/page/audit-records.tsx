@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AuditRecord } from '../../../lib/stores/audit.ts';
+import type { AuditView } from '../views/audit.ts';
 import type { Filters } from './audit-filters.tsx';
 import { linkTo } from './parts/ask.ts';
 import { Dialog } from './parts/dialog.tsx';
@@ -8,9 +9,11 @@ import { Badge, type Tone } from './parts/layout.tsx';
 import { type Column, DataTable, FieldList } from './parts/table.tsx';
 import { counted, exactTime } from './parts/words.tsx';
 
-const TONES: Record<string, Tone> = { ok: 'good', refused: 'warn' };
+const TONES: Record<string, Tone> = { ok: 'good', asked: 'plain', refused: 'warn' };
 
-function recordColumns(filters: Filters): Column<AuditRecord>[] {
+type Props = Pick<AuditView, 'records' | 'verdicts'> & { filters: Filters };
+
+function recordColumns({ filters, verdicts }: Props): Column<AuditRecord>[] {
   return [
     { title: 'Time (UTC)', cell: ({ time }) => <time dateTime={time}>{exactTime(time)}</time> },
     {
@@ -35,13 +38,17 @@ function recordColumns(filters: Filters): Column<AuditRecord>[] {
     },
     {
       title: 'Outcome',
-      cell: ({ outcome, reason, noteIds, approval }) => (
-        <>
-          <Badge tone={TONES[outcome] ?? 'bad'}>{outcome}</Badge>
-          <small class="clamped">{reason ?? (noteIds.length > 0 && counted(noteIds.length, 'note'))}</small>
-          {approval && <small class="clamped">{`${approval.decision} by ${approval.name}`}</small>}
-        </>
-      ),
+      cell: ({ outcome: stored, reason, noteIds, approval, approvalId = '' }) => {
+        const outcome = approvalId in verdicts && reason === 'approval needed' ? 'asked' : stored;
+        const answers = approval ? [`${approval.decision} by ${approval.name}`] : (verdicts[approvalId] ?? []);
+        return (
+          <>
+            <Badge tone={TONES[outcome] ?? 'bad'}>{outcome}</Badge>
+            <small class="clamped">{reason ?? (noteIds.length > 0 && counted(noteIds.length, 'note'))}</small>
+            {answers.length > 0 && <small class="clamped">{answers.join(', then ')}</small>}
+          </>
+        );
+      },
     },
   ];
 }
@@ -70,7 +77,7 @@ function WholeRecord({ record, onClose }: { record: AuditRecord; onClose(): void
   );
 }
 
-export function RecordTable({ records, filters }: { records: AuditRecord[]; filters: Filters }): VNode {
+export function RecordTable(props: Props): VNode {
   const [opened, open] = useState<AuditRecord>();
   const cell = (record: AuditRecord): VNode => (
     <button
@@ -83,7 +90,7 @@ export function RecordTable({ records, filters }: { records: AuditRecord[]; filt
   );
   return (
     <>
-      <DataTable columns={[...recordColumns(filters), { title: 'Record', kind: 'actions', cell }]} rows={records} />
+      <DataTable columns={[...recordColumns(props), { title: 'Record', kind: 'actions', cell }]} rows={props.records} />
       {opened && <WholeRecord record={opened} onClose={() => open(undefined)} />}
     </>
   );

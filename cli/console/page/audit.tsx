@@ -25,7 +25,7 @@ function CallerCard({ caller, reload }: { caller: KnownCaller; reload(): void })
   );
 }
 
-function Records({ view: { records, next }, query }: { view: AuditView; query: Filters }): VNode {
+function Records({ view: { records, next, verdicts }, query }: { view: AuditView; query: Filters }): VNode {
   const { from, ...filters } = query;
   if (records.length === 0) {
     return Object.keys(query).length > 0 ? (
@@ -38,7 +38,7 @@ function Records({ view: { records, next }, query }: { view: AuditView; query: F
   }
   return (
     <div class="card">
-      <RecordTable {...{ records, filters }} />
+      <RecordTable {...{ records, verdicts, filters }} />
       <nav class="paging" aria-label="Paging">
         <small>{counted(records.length, 'record')}, newest first</small>
         {from && (

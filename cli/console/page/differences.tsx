@@ -23,11 +23,16 @@ export function ChangeCounts(counts: Counts): VNode {
   );
 }
 
-export function NoteList({ counts, notes }: DifferencesView): VNode {
+export function NoteList({ counts, notes, withheld }: DifferencesView): VNode {
   const more = counts.added + counts.changed + counts.removed - notes.length;
   return (
     <>
       <ChangeCounts {...counts} />
+      {withheld.length > 0 && (
+        <p class="notice warn">
+          These stay as they are, since they are now restricted or have another owner: {withheld.join(', ')}
+        </p>
+      )}
       <ul class="changes">
         {notes.map(({ kind, id, title, lines }) => (
           <li key={id}>

@@ -53,14 +53,23 @@ function GapList({ searches, total, gaps }: GapsView): VNode {
       </Empty>
     );
   if (total === 0) return <Empty title="No gaps">Every search in this period found a good match.</Empty>;
-  const shown = total > gaps.length ? `The ${gaps.length} most asked of ` : '';
+  const answered = gaps.filter(({ now }) => now.state === 'answered');
+  const open = gaps.filter(({ now }) => now.state !== 'answered');
+  const shown = total > gaps.length ? ` These are among the ${gaps.length} most asked of ${figure(total)}.` : '';
   return (
-    <Card
-      title={`${shown}${counted(total, 'gap')}`}
-      about="“Now” tries each search again, as a caller who may read every owner's notes."
-    >
-      <DataTable columns={COLUMNS} rows={gaps} />
-    </Card>
+    <>
+      <Card
+        title={counted(open.length, 'gap')}
+        about={`Each search is tried again, as a caller who may read every owner's notes.${shown}`}
+      >
+        {open.length > 0 && <DataTable columns={COLUMNS} rows={open} />}
+      </Card>
+      {answered.length > 0 && (
+        <Card title={`${figure(answered.length)} answered since`}>
+          <DataTable columns={COLUMNS} rows={answered} />
+        </Card>
+      )}
+    </>
   );
 }
 

@@ -9,6 +9,7 @@ import { useStack } from './parts/stack.tsx';
 import { showInvisibleCharacters } from './parts/visible.ts';
 import { ServicesPage } from './services.tsx';
 import { SourcesPage } from './sources.tsx';
+import { TimelinePage } from './timeline.tsx';
 import './styles/frame.css';
 import './styles/cards.css';
 import './styles/controls.css';
@@ -21,6 +22,7 @@ const PAGES = [
   { path: '', name: 'Overview', Page: OverviewPage, icon: 'M5 20v-8M12 20V4M19 20V9' },
   { path: 'gaps', name: 'Gaps', Page: GapsPage, icon: 'M4 11a7 7 0 1 0 14 0a7 7 0 1 0-14 0M16 16l5 5M8.5 11h5' },
   { path: 'audit', name: 'Audit', Page: AuditPage, icon: 'M9 6h11M9 12h11M9 18h11M4 6h.5M4 12h.5M4 18h.5' },
+  { path: 'timeline', name: 'Timeline', Page: TimelinePage, icon: 'M3 12a9 9 0 1 0 18 0a9 9 0 1 0-18 0M12 7v5l3 3' },
   { path: 'approvals', name: 'Approvals', Page: ApprovalsPage, icon: 'M4 13l5 5L20 7' },
   { path: 'callers', name: 'Callers', Page: CallersPage, icon: 'M8 8a4 4 0 1 0 8 0a4 4 0 1 0-8 0M4 21c1-7 15-7 16 0' },
   { path: 'sources', name: 'Sources', Page: SourcesPage, icon: 'M3 6h6l2 3h10v10H3z' },

@@ -38,13 +38,15 @@ const TOOL_COLUMNS: Column<Overview['tools'][number]>[] = [
     ),
   },
   { title: 'Calls', kind: 'number', cell: ({ calls }) => figure(calls) },
+  { title: 'Asked', kind: 'number', cell: ({ asked }) => figure(asked) },
   { title: 'Refused', kind: 'number', cell: ({ refused }) => figure(refused) },
   { title: 'Errors', kind: 'number', cell: ({ errors }) => figure(errors) },
 ];
 
-function Figures({ calls, refused, errors, principals, searches, unanswered }: Overview): VNode {
+function Figures({ calls, asked, refused, errors, principals, searches, unanswered }: Overview): VNode {
   const figures = [
     ['Calls', calls, `from ${counted(principals, 'caller')}`, inAudit({})],
+    ['Asked for approval', asked, `${percent(asked, calls)} of calls`, inAudit({ outcome: 'asked' })],
     ['Refusals', refused, `${percent(refused, calls)} of calls`, inAudit({ outcome: 'refused' })],
     ['Errors', errors, `${percent(errors, calls)} of calls`, inAudit({ outcome: 'error,unknown' })],
     ['Unanswered', unanswered, `${percent(unanswered, searches)} of searches`, linkTo('gaps', PERIOD)],
@@ -61,7 +63,7 @@ function Figures({ calls, refused, errors, principals, searches, unanswered }: O
 }
 
 function Summary(overview: Overview): VNode {
-  const { calls, timeline, notes, tools } = overview;
+  const { calls, overTime, notes, tools } = overview;
   if (calls === 0) {
     return (
       <Empty title="No calls in this period">
@@ -72,15 +74,15 @@ function Summary(overview: Overview): VNode {
   return (
     <>
       <Figures {...overview} />
-      <Card title="Calls" about={`By service and ${timeline.steps[0]?.includes('T') ? 'hour' : 'day'}, in UTC`}>
-        <BarChart timeline={timeline} of="calls" />
+      <Card title="Calls" about={`By service and ${overTime.steps[0]?.includes('T') ? 'hour' : 'day'}, in UTC`}>
+        <BarChart overTime={overTime} of="calls" />
       </Card>
       <div class="pair">
         <Card title="Refusals">
-          <BarChart timeline={timeline} of="refused" />
+          <BarChart overTime={overTime} of="refused" />
         </Card>
         <Card title="Errors">
-          <BarChart timeline={timeline} of="errors" />
+          <BarChart overTime={overTime} of="errors" />
         </Card>
         <Card title="Most read notes">
           {notes.length > 0 ? (

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
+import type { PinsView } from '../views/pins.ts';
 import type { ServicesView, ServiceView, ToolView } from '../views/services.ts';
 import { linkTo } from './parts/ask.ts';
 import { Badge, Card, Diff, PageHeading, type Tone } from './parts/layout.tsx';
-import { Loaded } from './parts/loaded.tsx';
+import { Loaded, useAnswer } from './parts/loaded.tsx';
 import { type Column, DataTable } from './parts/table.tsx';
 import { type Switchboard, SwitchedOff, useSwitches } from './switches.tsx';
 
@@ -47,14 +48,7 @@ function Faults({ faults }: { faults: string[] }): VNode {
   );
 }
 
-function Service({
-  name: service,
-  kind,
-  url,
-  faults,
-  tools,
-  button,
-}: ServiceView & Pick<Switchboard, 'button'>): VNode {
+function Service({ name: service, kind, url, tools, button }: ServiceView & Pick<Switchboard, 'button'>): VNode {
   const summary = ({ name, writes, off, description, rules = [], lines, verdict }: ToolView): VNode => (
     <>
       <a href={linkTo('audit', { service, tool: name })}>{name}</a> {writes && <Badge tone="warn">writes</Badge>}{' '}
@@ -75,40 +69,46 @@ function Service({
   ];
   return (
     <Card title={service} about={kind ? `${kind} · ${url}` : url} action={button(service, service)}>
-      <Faults faults={faults} />
       {tools.length > 0 && <DataTable columns={columns} rows={tools} />}
     </Card>
   );
 }
 
-function Due({ due }: Pick<ServicesView, 'due'>): VNode {
+function InFolder({ inFolder }: Pick<PinsView, 'inFolder'>): VNode {
   return (
     <div class="notice warn">
-      <strong>{STACK.stage ? 'A deploy is due.' : 'A restart is due.'}</strong> The stack serves what is shown below,
-      but this folder's files have changed:
+      <strong>This folder's config gives other tools than the stack serves.</strong> To serve them, run "notes-mcp lock"
+      and {STACK.stage ? 'deploy' : 'let the stack reload'}.
       <ul>
-        {due.map((line) => (
-          <li key={line}>{line}</li>
+        {inFolder.map(({ subject, pin, lines }) => (
+          <li key={subject}>
+            {subject} is {pin} {lines.length > 0 && <Diff lines={lines} />}
+          </li>
         ))}
       </ul>
     </div>
   );
 }
 
-function Services({ url, faults, due, switches, services, reload }: ServicesView & { reload(): void }): VNode {
+/** The comparisons come when they come. They stand below the switches, which then stay where they were. */
+function Services({ url, faults, switches, services, reload }: ServicesView & { reload(): void }): VNode {
   const { button, dialog } = useSwitches(switches, reload);
+  const { line } = useAnswer<PinsView>('pins');
+  const pins = line && 'value' in line ? line.value : undefined;
+  const compared = ({ name, tools }: ServiceView): ToolView[] =>
+    tools.map((tool) => ({ ...tool, ...(tool.pin === 'unknown' && pins?.remote[`${name}/${tool.name}`]) }));
   return (
     <>
-      <Faults faults={faults} />
-      {due.length > 0 && <Due due={due} />}
+      <SwitchedOff {...{ switches, button }} />
+      <Faults faults={[...faults, ...(pins?.faults ?? [])]} />
+      {pins && pins.inFolder.length > 0 && <InFolder {...pins} />}
       {url && (
         <p class="notice plain">
           One URL serves them all: <code>{url}</code>
         </p>
       )}
-      <SwitchedOff {...{ switches, button }} />
       {services.map((service) => (
-        <Service key={service.name} {...service} button={button} />
+        <Service key={service.name} {...service} tools={compared(service)} button={button} />
       ))}
       {dialog}
     </>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CheckedEntry } from '../../import/publishing/checked-history.ts';
 import type { DifferencesView } from '../views/differences.ts';
+import type { ImportView } from '../views/sources.ts';
 import { ChangeCounts, DifferenceList, NoteList } from './differences.tsx';
 import { linkTo } from './parts/ask.ts';
 import { Confirm, Dialog } from './parts/dialog.tsx';
@@ -11,7 +11,7 @@ import { Command } from './parts/stack.tsx';
 import { type Column, DataTable } from './parts/table.tsx';
 import { Ago, counted, figure } from './parts/words.tsx';
 
-const COLUMNS: Column<CheckedEntry>[] = [
+const COLUMNS: Column<ImportView>[] = [
   {
     title: 'Import',
     kind: 'main',
@@ -46,7 +46,21 @@ function Rollback({ source, to, onClose }: { source: string; to: number; onClose
   );
 }
 
-function LastChecked({ checked, overdue }: CheckedEntry): VNode | null {
+function TakeOut({ source, onClose }: { source: string; onClose(): void }): VNode {
+  return (
+    <Confirm title={`Take ${source} out?`} verb="Take out" post={['forget', { source }]} onClose={onClose}>
+      <p>Its notes and all of its imports are deleted for good. Only a new import brings the source back.</p>
+    </Confirm>
+  );
+}
+
+function serves({ served, notes }: ImportView): string {
+  if (served === undefined) return 'A part of its live import is missing: import it again.';
+  const others = (notes ?? served) - served;
+  return `Serves ${counted(served, 'note')}${others > 0 ? `, and not ${others} whose owner is off the allowlist` : ''}`;
+}
+
+function LastChecked({ checked, overdue }: ImportView): VNode | null {
   if (!checked) return null;
   return (
     <span>
@@ -55,19 +69,25 @@ function LastChecked({ checked, overdue }: CheckedEntry): VNode | null {
   );
 }
 
-function Source({ source, imports, reload }: { source: string; imports: CheckedEntry[]; reload(): void }): VNode {
+function Source({ source, imports, reload }: { source: string; imports: ImportView[]; reload(): void }): VNode {
   const [compared, compare] = useState<{ from: number; to: number }>();
   const [to, chooseRollback] = useState<number>();
+  const [isTakingOut, setTakingOut] = useState(false);
   const live = imports.find(({ current }) => current);
 
-  function actions({ number, replaced, current }: CheckedEntry): VNode {
+  function actions({ number, replaced, current }: ImportView): VNode {
     const from = imports.find((kept) => kept.number === replaced)?.number;
     const name = `import ${number} of ${source}`;
     return (
       <>
         {from && (
           <button type="button" aria-label={`Differences in ${name}`} onClick={() => compare({ from, to: number })}>
-            DifferenceList
+            Differences
+          </button>
+        )}
+        {current && (
+          <button type="button" aria-label={`Take out ${source}`} onClick={() => setTakingOut(true)}>
+            Take out
           </button>
         )}
         {!current && (
@@ -78,29 +98,27 @@ function Source({ source, imports, reload }: { source: string; imports: CheckedE
       </>
     );
   }
-  function closeRollback(): void {
+  function closeChange(): void {
     chooseRollback(undefined);
+    setTakingOut(false);
     reload();
   }
 
   return (
-    <Card
-      title={source}
-      about={`Serves ${counted(live?.notes ?? 0, 'note')}`}
-      action={live && <LastChecked {...live} />}
-    >
+    <Card title={source} about={live && serves(live)} action={live && <LastChecked {...live} />}>
       <DataTable columns={[...COLUMNS, { title: 'Actions', kind: 'actions', cell: actions }]} rows={imports} />
       {compared && (
         <Dialog title={`${source}: from import ${compared.from} to ${compared.to}`} onClose={() => compare(undefined)}>
           <DifferenceList source={source} {...compared} />
         </Dialog>
       )}
-      {to && <Rollback {...{ source, to }} onClose={closeRollback} />}
+      {to && <Rollback {...{ source, to }} onClose={closeChange} />}
+      {isTakingOut && <TakeOut source={source} onClose={closeChange} />}
     </Card>
   );
 }
 
-function sources(history: CheckedEntry[] | null, reload: () => void): VNode | VNode[] {
+function sources(history: ImportView[] | null, reload: () => void): VNode | VNode[] {
   if (!history) return <Empty title="The notes come from your API">This stack serves no imported notes.</Empty>;
   if (history.length === 0) {
     return (

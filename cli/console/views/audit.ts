@@ -1,11 +1,9 @@
 import { stringify } from 'csv-stringify/sync';
-import { Failure } from '../../../lib/core/failure.ts';
-import type { Table } from '../../../lib/platform/aws/table.ts';
 import type { AuditRecord } from '../../../lib/stores/audit.ts';
-import { type AuditFilter, auditPage, calledService, type RecordPage } from '../../../lib/stores/audit-trail.ts';
-import { type KnownCaller, listCallers, listOperators } from '../../../lib/stores/known-callers.ts';
-import { auditFilter, type FilterText } from '../../operate/audit/filter.ts';
-import { isPrincipalId } from '../../operate/callers.ts';
+import { auditPage, calledService, outcomeOf, type RecordPage } from '../../../lib/stores/audit-trail.ts';
+import { type KnownCaller, listCallers } from '../../../lib/stores/known-callers.ts';
+import { type FilterText, filterWithActs } from '../../operate/audit/filter.ts';
+import { verdictIn, wholeStories } from '../../operate/audit/verdicts.ts';
 import type { Target } from '../../project/target.ts';
 import { printable } from '../../terminal/output.ts';
 
@@ -14,36 +12,21 @@ const PAGE_SIZE = 50;
 export interface AuditView extends RecordPage {
   /** The one whose records these are. */
   caller: KnownCaller | undefined;
-}
-
-/** The id of the one caller who has this name or subject. */
-async function idNamed(callers: Table, typed: string): Promise<string> {
-  const plain = (text: string | null): string | undefined => text?.normalize('NFC').toLowerCase();
-  const ids = (await listCallers(callers))
-    .filter(({ id, name }) => [id, id.replace(/^\w+:/, ''), name].map(plain).includes(plain(typed)))
-    .map(({ id }) => id);
-  if (ids[0] && ids.length === 1) return ids[0];
-  if (ids.length === 0) {
-    throw new Failure('not_found', `no caller is named ${typed}`, { hint: 'The Callers page lists them all.' });
-  }
-  throw new Failure('invalid_input', `${ids.length} callers are named ${typed}`, { hint: `Use ${ids.join(' or ')}.` });
-}
-
-/** Beyond what `audit` does, it takes a caller's name for its id, and adds what operators did to that caller. */
-export async function consoleFilter(target: Target, typed: FilterText): Promise<AuditFilter> {
-  const { callers } = target.tables;
-  if (typed.principal === undefined || typed.principal.startsWith('operator:')) return auditFilter(typed);
-  const principal = isPrincipalId(typed.principal) ? typed.principal : await idNamed(callers, typed.principal);
-  const filter = auditFilter({ ...typed, principal });
-  const operators = new Set([`operator:${await target.operator()}`, ...(await listOperators(callers))]);
-  return { ...filter, operators: [...operators] };
+  /** What became of each request for approval on this page, by its id. */
+  verdicts: Record<string, string[]>;
 }
 
 export async function auditView(target: Target, typed: FilterText): Promise<AuditView> {
   const { audit, callers } = target.tables;
-  const filter = await consoleFilter(target, typed);
+  const filter = await filterWithActs(target, typed);
   const known = filter.operators ? await listCallers(callers) : [];
-  return { ...(await auditPage(audit, filter, PAGE_SIZE)), caller: known.find(({ id }) => id === filter.principal) };
+  const page = await auditPage(audit, filter, PAGE_SIZE);
+  const stories = await wholeStories(
+    audit,
+    page.records.filter((record) => outcomeOf(record) === 'asked'),
+  );
+  const verdicts = [...stories].map(([id, records]) => [id, records.flatMap((record) => verdictIn(record) ?? [])]);
+  return { ...page, caller: known.find(({ id }) => id === filter.principal), verdicts: Object.fromEntries(verdicts) };
 }
 
 const COLUMNS = [

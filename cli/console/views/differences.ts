@@ -1,15 +1,17 @@
-import { structuredPatch } from 'diff';
+import { diffWordsWithSpace, structuredPatch } from 'diff';
 import { clip } from '../../../lib/core/clip.ts';
 import { countDifferences } from '../../../lib/stores/notes/entries.ts';
 import { compareImports } from '../../../lib/stores/notes/history.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
 import { rollBack, storeOf } from '../../import/publishing/undo.ts';
 import type { Target } from '../../project/target.ts';
-import { type ImportPair, liveImport } from './rollback.ts';
+import { type ImportPair, liveImport } from './sources.ts';
 
 const MAX_NOTES_OF_A_KIND = 100;
 const MAX_LINES = 200;
-const MAX_LINE_LENGTH = 1000;
+const MAX_CHANGED_LENGTH = 1000;
+/** How much is kept of what is the same, on each side of a change. */
+const AROUND = 120;
 
 type Kind = 'added' | 'changed' | 'removed';
 
@@ -17,7 +19,7 @@ export interface DifferencesView {
   from: number;
   counts: Record<Kind, number>;
   /** The first of each kind. A changed note has the lines of a unified diff. */
-  notes: { kind: Kind; id: string; title: string; lines?: string[] }[];
+  notes: { kind: Kind; id: string; title: string; lines?: DiffLine[] | undefined }[];
   /** The ids of the notes that a rollback leaves as they are, since they are restricted or have another owner. */
   withheld: string[];
 }
@@ -27,13 +29,43 @@ function comparableText({ id: _id, path: _path, body, ...fields }: Note): string
   return `${lines.sort().join('\n')}\n\n${body}\n`;
 }
 
-function linesBetween(before: Note, after: Note): string[] {
+/** One line of a unified diff. Where it replaces another, the words that differ are marked. */
+export interface DiffLine {
+  sign: string;
+  parts: { text: string; isMarked?: boolean }[];
+}
+
+function wordsOf(line: string, other: string | undefined): DiffLine['parts'] {
+  const changes = other === undefined ? undefined : diffWordsWithSpace(other, line, { maxEditLength: MAX_LINES });
+  const own = changes?.filter(({ removed }) => !removed);
+  if (!own) return [{ text: clip(line, MAX_CHANGED_LENGTH) }];
+  return own.map(({ value, added }) => {
+    if (added) return { text: clip(value, MAX_CHANGED_LENGTH), isMarked: true };
+    return { text: value.length > 3 * AROUND ? `${value.slice(0, AROUND)} … ${value.slice(-AROUND)}` : value };
+  });
+}
+
+/** In a run of lines that go and then come, the first that comes replaces the first that goes, and so on. */
+export function markedLines(lines: string[]): DiffLine[] {
+  const signs = lines.map((line) => line.charAt(0)).join('');
+  const twins = new Map<number, number>();
+  for (const { index, 1: gone = '', 2: come = '' } of signs.matchAll(/(-+)(\+*)/g)) {
+    for (let at = index; at < index + Math.min(gone.length, come.length); at++)
+      twins.set(at, at + gone.length).set(at + gone.length, at);
+  }
+  return lines.map((line, at) => ({
+    sign: line.charAt(0),
+    parts: wordsOf(line.slice(1), lines[twins.get(at) ?? -1]?.slice(1)),
+  }));
+}
+
+function linesBetween(before: Note, after: Note): DiffLine[] {
   const patch = structuredPatch('', '', comparableText(before), comparableText(after), '', '', {
     context: 1,
     maxEditLength: MAX_LINES,
   });
   const lines = patch?.hunks.flatMap((hunk, at) => (at === 0 ? hunk.lines : [' …', ...hunk.lines]));
-  return lines?.map((line) => clip(line, MAX_LINE_LENGTH)) ?? [` More than ${MAX_LINES} lines differ.`];
+  return markedLines(lines ?? [` More than ${MAX_LINES} lines differ.`]);
 }
 
 /** With no `from`, it is the preview of a rollback. */

@@ -1,27 +1,13 @@
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
 import { groupName } from '../../../lib/core/principal.ts';
-import { clusterSource } from '../../../lib/services/notes/cluster/source.ts';
 import { answerNow } from '../../../lib/services/notes/search/answer-now.ts';
-import { type BuiltInOptions, builtInSource } from '../../../lib/services/notes/sources/built-in.ts';
-import { SAMPLE_NOTES } from '../../../lib/services/notes/sources/sample.ts';
-import type { NotesSource } from '../../../lib/services/notes/sources/source.ts';
 import { projectModelIfAny } from '../../import/model/project-model.ts';
 import type { Gap } from '../../operate/audit/gaps.ts';
 import type { Usage } from '../../operate/audit/usage.ts';
+import { servedNotes } from '../../operate/served-notes.ts';
 import { folderWith } from '../../project/project.ts';
 import type { Target } from '../../project/target.ts';
 import { errorSentence } from '../../terminal/output.ts';
-
-/** The notes as the stack serves them now. Those of the team's API can be read only as a caller, so there are none. */
-export function servedNotes(
-  { readsApi, stage, tables, redactKinds, cluster }: Target,
-  search: Pick<BuiltInOptions, 'synonyms' | 'model'> = {},
-): NotesSource | undefined {
-  if (readsApi) return undefined;
-  const fallback = stage.name === 'sandbox' ? SAMPLE_NOTES : undefined;
-  const stored = { table: tables.notes, fallback, redactKinds, ...search, warn: () => {} };
-  return cluster ? clusterSource(cluster.index, stored)(cluster.request) : builtInSource(stored);
-}
 
 const TOP_GAPS = 100;
 

@@ -1,14 +1,14 @@
 import type { Note } from '../../../lib/stores/notes/note.ts';
 import type { Period } from '../../operate/audit/period.ts';
-import type { Counts, ReadNote, Usage } from '../../operate/audit/usage.ts';
+import { type Counts, noCalls, type ReadNote, type Usage } from '../../operate/audit/usage.ts';
+import { servedNotes } from '../../operate/served-notes.ts';
 import type { Target } from '../../project/target.ts';
-import { servedNotes } from './gaps.ts';
 
 const TOP_ROWS = 8;
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 
-export interface Timeline {
+export interface CallsOverTime {
   /** Each day, as `2026-12-01`, or each hour, as `2026-12-01T09`. */
   steps: string[];
   series: { service: string; counts: Counts[] }[];
@@ -18,13 +18,13 @@ export interface Overview extends Counts {
   principals: number;
   searches: number;
   unanswered: number;
-  timeline: Timeline;
+  overTime: CallsOverTime;
   tools: Usage['tools'];
   /** A note that is gone, or that the team's API holds, has only its id. */
   notes: (ReadNote & Partial<Pick<Note, 'title' | 'updated' | 'status'>>)[];
 }
 
-function buildTimeline({ hours }: Usage, { since, until }: Period, { services, auditDays }: Target): Timeline {
+function countOverTime({ hours }: Usage, { since, until }: Period, { services, auditDays }: Target): CallsOverTime {
   const now = Date.now();
   const oldest = Math.min(now - auditDays * DAY_MS, hours[0] ? Date.parse(`${hours[0].hour}:00Z`) : now);
   const start = Math.max(since.getTime(), oldest);
@@ -35,10 +35,10 @@ function buildTimeline({ hours }: Usage, { since, until }: Period, { services, a
     steps.push(new Date(time).toISOString().slice(0, length));
   }
   const series = [...new Set([...services, ...hours.map(({ service }) => service)])].map((service) => {
-    const counts = new Map(steps.map((step) => [step, { calls: 0, refused: 0, errors: 0 }]));
+    const counts = new Map(steps.map((step) => [step, noCalls()]));
     for (const row of hours.filter((hour) => hour.service === service)) {
       const sum = counts.get(row.hour.slice(0, length));
-      if (sum) for (const kind of ['calls', 'refused', 'errors'] as const) sum[kind] += row[kind];
+      if (sum) for (const kind of ['calls', 'asked', 'refused', 'errors'] as const) sum[kind] += row[kind];
     }
     return { service, counts: [...counts.values()] };
   });
@@ -46,7 +46,7 @@ function buildTimeline({ hours }: Usage, { since, until }: Period, { services, a
 }
 
 export async function overview(usage: Usage, target: Target, period: Period): Promise<Overview> {
-  const { calls, refused, errors, searches, unanswered } = usage;
+  const { calls, asked, refused, errors, searches, unanswered } = usage;
   const served = servedNotes(target);
   const notes = usage.notes.slice(0, TOP_ROWS).map(async (read) => {
     // The calls are worth showing even while the notes cannot be read.
@@ -54,9 +54,9 @@ export async function overview(usage: Usage, target: Target, period: Period): Pr
     return note?.id === read.id ? { ...read, title: note.title, updated: note.updated, status: note.status } : read;
   });
   return {
-    ...{ calls, refused, errors, searches, unanswered },
+    ...{ calls, asked, refused, errors, searches, unanswered },
     principals: usage.principals.length,
-    timeline: buildTimeline(usage, period, target),
+    overTime: countOverTime(usage, period, target),
     tools: usage.tools.slice(0, TOP_ROWS),
     notes: await Promise.all(notes),
   };

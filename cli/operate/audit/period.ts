@@ -13,12 +13,15 @@ function isDay(text: string): boolean {
   return /^\d{4}-\d\d-\d\d$/.test(text) && new Date(text).toJSON()?.startsWith(text) === true;
 }
 
-function parseTime(name: keyof PeriodText, text: string): Date {
+function parseTime(name: keyof PeriodText, typed: string): Date {
+  const text = typed === 'today' ? new Date().toISOString().slice(0, 10) : typed;
   const [, amount, unit] = /^(\d{1,5})([smhdw])$/.exec(text) ?? [];
   if (unit) return new Date(Math.max(0, Date.now() - Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS]));
   if (isDay(text) && name === 'until') return new Date(Date.parse(text) + DAY_MS - 1);
   if (isDay(text.slice(0, 10)) && !Number.isNaN(Date.parse(text))) return new Date(text);
-  throw new Failure('invalid_input', `--${name} ${text} is not a time`, { hint: 'Use 30m, 1h, 7d or 2026-12-01.' });
+  throw new Failure('invalid_input', `--${name} ${text} is not a time`, {
+    hint: 'Use 30m, 1h, 7d, today or 2026-12-01.',
+  });
 }
 
 /** Both ends are part of the period, and a date stands for its whole day in UTC. */

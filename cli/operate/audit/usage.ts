@@ -1,11 +1,12 @@
 import type { AuditRecord } from '../../../lib/stores/audit.ts';
-import { calledService } from '../../../lib/stores/audit-trail.ts';
+import { calledService, outcomeOf } from '../../../lib/stores/audit-trail.ts';
 import { KINDS } from './filter.ts';
 import { type Gap, Gaps } from './gaps.ts';
 
-/** `calls` counts the refused and the failed too. A write whose outcome is unknown counts as an error. */
+/** `calls` counts those that asked for approval, the refused and the failed too. A write whose outcome is unknown counts as an error. */
 export interface Counts {
   calls: number;
+  asked: number;
   refused: number;
   errors: number;
 }
@@ -29,13 +30,15 @@ export interface Usage extends Counts {
   gaps: Gap[];
 }
 
-function countIn(counts: Counts, { outcome }: AuditRecord): void {
+function countIn(counts: Counts, record: AuditRecord): void {
+  const outcome = outcomeOf(record);
   counts.calls++;
-  if (outcome === 'refused') counts.refused++;
+  if (outcome === 'asked') counts.asked++;
+  else if (outcome === 'refused') counts.refused++;
   else if (outcome !== 'ok') counts.errors++;
 }
 
-const noCalls = (): Counts => ({ calls: 0, refused: 0, errors: 0 });
+export const noCalls = (): Counts => ({ calls: 0, asked: 0, refused: 0, errors: 0 });
 
 /** Counts by key. A row keeps the label of its first record. */
 class Tally<Label extends object> {

@@ -69,7 +69,7 @@ test.each([
   [['audit', '--stage', 'prod'], '--data'],
   [['principals', 'revoke', 'person:a', '--profile', 'prod'], '--stage'],
   [['audit', '--region', 'eu-west-1'], '--stage'],
-  [['audit', '--principal', 'oncall-dev'], 'person:SUBJECT'],
+  [['audit', '--principal', 'oncall-dve'], 'person:SUBJECT'],
   [['audit', '--limit', '0'], 'at least 1'],
   [['check', 'ftp://example.com'], 'https'],
 ])('%j fails in one line that names the remedy', async (args, remedy) => {

@@ -18,7 +18,7 @@ import { remoteOptions, startRemoteServer } from '../../support/remote-server.ts
 import { FAKE_KEY, own, shared } from '../../support/use.ts';
 import { startWithCommand } from '../../support/with-command.ts';
 
-const PAGES = ['', 'gaps', 'audit', 'approvals', 'callers', 'sources', 'services'];
+const PAGES = ['', 'gaps', 'audit', 'timeline', 'approvals', 'callers', 'sources', 'services'];
 /** It must show as it is, and wrap in a narrow window. */
 const MARKUP = `<img src=x id=injected>${'W'.repeat(60)}`;
 const WIDE = { viewport: { width: 1280, height: 800 } };
@@ -97,14 +97,14 @@ describe('in a browser', () => {
     for (const [look, options] of Object.entries({ wide: WIDE, narrow: NARROW_DARK })) {
       // Axe takes its time over a long table, and one row tells it as much.
       const page = await open(path === 'audit' ? 'audit?request=request-600' : path, options);
-      expect(await page.locator('main').innerText()).toContain(MARKUP);
+      await page.getByText(MARKUP).first().waitFor();
       await expectSound(page, `${path || 'overview'}-${look}`);
     }
   });
 
   test('the overview counts the calls, draws them, and gives the age of the most read note', async () => {
     const page = await open('');
-    expect(await page.locator('.figures b').allInnerTexts()).toEqual(['58', '53', '0', '4']);
+    expect(await page.locator('.figures b').allInnerTexts()).toEqual(['58', '1', '52', '0', '4']);
     expect(await rowOf(page, failover.id)).toContain('3 days ago');
     await page.waitForFunction(() => {
       const canvas = document.querySelector('canvas');
@@ -119,6 +119,7 @@ describe('in a browser', () => {
     const page = await open('gaps');
     expect(await rowOf(page, 'Sealed vaults')).toMatch(/\s2\s.*Answered\s+Vault is sealed/s);
     expect(await rowOf(page, 'zebra')).toContain('Still a gap');
+    expect(await page.locator('.card').first().innerText()).not.toContain('Sealed vaults');
   });
 
   test('the audit keeps its filters in the URL through paging and export, and shows a whole record', async () => {
@@ -127,14 +128,14 @@ describe('in a browser', () => {
     await page.getByRole('button', { name: 'Filter' }).click();
     await page.waitForURL(/outcome=refused/);
     await page.getByRole('link', { name: 'Older' }).click();
-    await page.getByText('3 records,').waitFor();
+    await page.getByText('2 records,').waitFor();
     expect(await page.getByLabel('Outcome').inputValue()).toBe('refused');
 
     await page.getByRole('button', { name: 'Details' }).last().click();
     expect(await page.getByRole('dialog').innerText()).toContain('request-651');
     await expectSound(page, 'record');
     await page.keyboard.press('Escape');
-    expect(await exported(page)).toHaveLength(53);
+    expect(await exported(page)).toHaveLength(52);
   });
 
   test('the form, the list and the export agree, after Export, Back and reload', async () => {
@@ -161,12 +162,12 @@ describe('in a browser', () => {
     await expectShown('oncall-dev', '1 record');
   });
 
-  test('Today puts its date in the link, and the dates can be changed', async () => {
+  test('Today is the day on which it is asked for, however old the tab, and dates can replace it', async () => {
     const page = await open('audit');
     await page.getByLabel('Period').selectOption('Today');
-    const today = await page.getByLabel('To (UTC)').inputValue();
     await page.getByRole('button', { name: 'Filter' }).click();
-    await page.waitForURL(new RegExp(`since=${today}&until=${today}$`));
+    await page.waitForURL(/\?since=today$/);
+    await page.getByText('newest first').waitFor();
     for (const label of ['From (UTC)', 'To (UTC)']) await page.getByLabel(label).fill('2020-01-01');
     await page.getByRole('button', { name: 'Filter' }).click();
     await page.getByText('No records match').waitFor();
@@ -212,10 +213,11 @@ describe('in a browser', () => {
       return page.getByRole('dialog').innerText();
     }
     expect(await details('two hours')).toMatch(/require\s+args.hours <= 2.*end\s+hours\s+3/s);
-    expect(await details('approved by')).toMatch(
+    expect(await details(/ok\s*approved by/)).toMatch(
       /approved\s+by platform-dev.*at\s+\d{4}-.*silence-17.*end\s+hours\s+2/s,
     );
     await expectSound(page, 'write');
+    expect(await rowOf(page, /asked.*approved by/)).toContain('approved by platform-dev');
   });
 
   test('a caller is shown with the accounts that they have connected', async () => {
@@ -224,12 +226,53 @@ describe('in a browser', () => {
 
   test('a tool says who may call it, and how it differs from its pin', async () => {
     const page = await open('services');
+    await page.getByText('Differs from its pin').waitFor();
     expect(await rowOf(page, 'echo')).toMatch(
       /- description: "Says the text back.".*\\u200b.*scrubber drops.*oncall.*Differs from its pin/s,
     );
     expect(await rowOf(page, 'Adds one')).toMatch(/writes.*Equals its pin/s);
     await theirs.stop();
     expect(await rowOf(await open('services'), 'echo')).toContain('Not known');
+  });
+
+  test('the switches work while the comparison with a remote server hangs', async () => {
+    const page = await browser.open('about:blank', WIDE);
+    await page.route('**/api/pins', () => undefined);
+    await page.goto(`${served.link}services`);
+    for (const verb of ['Disable', 'Enable']) {
+      await page
+        .getByRole('button', { name: `${verb} db`, exact: true })
+        .first()
+        .click();
+      await page.getByRole('dialog').getByRole('button', { name: verb }).click();
+      await page.getByRole('heading', { name: verb === 'Disable' ? /^Switched off/ : /^Nothing is/ }).waitFor();
+    }
+  });
+
+  test('a Revoke whose dialog is closed before it ends is shown once it has', async () => {
+    const page = await open('callers');
+    const held = new Promise((resolve) => page.route('**/api/revoke', resolve));
+    await page.getByRole('button', { name: 'Revoke person:a' }).click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Revoke' }).click();
+    await page.getByText('Closing the dialog does not take it back').waitFor();
+    await Promise.all([page.waitForResponse('**/api/callers'), page.getByRole('button', { name: 'Close' }).click()]);
+    await (await held).continue();
+    await page.getByRole('button', { name: 'Restore person:a' }).click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Restore' }).click();
+    await page.getByRole('button', { name: 'Revoke person:a' }).waitFor();
+  });
+
+  test("the timeline keeps its filter through Back, and is copied whole; an earlier console's link gets a page", async () => {
+    const page = await open('timeline', { ...WIDE, permissions: ['clipboard-read', 'clipboard-write'] });
+    await page.getByLabel('Principal').fill('oncall-dev');
+    await Promise.all([page.waitForURL(/principal=oncall-dev/), page.getByRole('button', { name: 'Show' }).click()]);
+    await page.getByRole('button', { name: 'Copy' }).click();
+    await page.getByText('Copied.').waitFor();
+    expect(await page.evaluate('navigator.clipboard.readText()')).toMatch(/^# Timeline.*`oncall-dev` searched/s);
+    await page.goto(new URL('/an-old-key/audit', served.link).href);
+    expect(await page.locator('main').innerText()).toMatch(/cannot show this.*Open the link/s);
+    await page.goBack();
+    expect(await page.getByLabel('Principal').inputValue()).toBe('oncall-dev');
   });
 
   test('by keyboard alone, a caller is revoked and restored, and only after confirmation', async () => {
@@ -286,7 +329,7 @@ describe('in a browser', () => {
     const empty = await own(startConsole({ ...stack.target, tables: dynamodb.tables }));
     const page = await open('', WIDE, empty);
     await expectSound(page, 'empty');
-    for (const path of PAGES.slice(0, -1)) {
+    for (const path of PAGES.filter((one) => !['timeline', 'services'].includes(one))) {
       await page.goto(empty.link + path);
       expect(await page.locator('.state:not(.loading)').innerText()).toMatch(
         /^No.*(connect.*check|import DIR|approval)/s,

@@ -16,6 +16,7 @@ const READS = [
   'callers',
   'sources',
   'services',
+  'timeline',
 ];
 const CHANGES = {
   revoke: { id: 'person:platform-dev' },
@@ -74,17 +75,17 @@ async function ask(path, body) {
   return jsonLines(await reply.text()).at(-1);
 }
 
-test("the services are the template's, and the folder's difference from it is due", async () => {
+test("the services are the template's, and not the folder's", async () => {
   const { value } = await ask('services');
-  expect(value).toMatchObject({ faults: [], due: [expect.stringMatching(/^notes has another allow/)] });
+  expect(value).toMatchObject({ faults: [] });
   expect(value.services[0].tools[0]).toMatchObject({ pin: 'same', allow: [['deployed-group'], expect.anything()] });
 });
 
 test('without the right to read the template, no tool is said to equal its pin, and one can still be disabled', async () => {
   instead.action = (action) => action === 'GetTemplate' && 'AccessDenied';
   const { value } = await ask('services');
-  expect(value.faults).toEqual([expect.stringMatching(/may not be what the stack serves.*GetTemplate/)]);
-  expect(value.services[0].tools.map(({ pin }) => pin)).toEqual(['unknown', 'unknown', 'unknown']);
+  expect(value.faults).toEqual([expect.stringMatching(/could not be listed.*GetTemplate/)]);
+  expect(value.services).toMatchObject([{ name: 'notes', tools: [] }]);
   expect((await ask('disable', { name: 'notes/get_note_tool' })).value.by).toMatch(/user\/reader$/);
   expect((await ask('enable', { name: 'notes/get_note_tool' })).value.wasOff).toBe(true);
 });

@@ -6,10 +6,12 @@ import { stackFinder } from '../../../cli/console/stack.ts';
 import { announceStack, withdrawStack } from '../../../cli/local/state.ts';
 import { takeInventory } from '../../../cli/project/inventory.ts';
 import { writeLock } from '../../../cli/project/lock-file.ts';
+import { remote } from '../../../lib/index.ts';
 import { publishNotes } from '../../../lib/services/notes/sources/publish.ts';
 import { jsonLines } from '../../support/processes.ts';
 import { oldRecord, storeAll } from '../../support/records.ts';
-import { shared } from '../../support/use.ts';
+import { startRemoteServer } from '../../support/remote-server.ts';
+import { own, ownStack, shared } from '../../support/use.ts';
 import { startWithCommand } from '../../support/with-command.ts';
 
 const stack = shared(startWithCommand);
@@ -37,25 +39,74 @@ test('each page says that the stack is stopped, and follows it when it starts wi
   }
   const { plan } = stack.build;
   announce({ plan: { ...plan, services: [...plan.services, { name: 'rota', kind: 'hosted', tools: [] }] } });
-  expect((await ask('services')).services).toMatchObject([{ name: 'notes' }, { name: 'rota', faults: [] }]);
+  expect((await ask('services')).services).toMatchObject([{ name: 'notes' }, { name: 'rota', tools: [] }]);
   announce();
 });
 
-test("an edit of allow, or a new lock, is due, while the page keeps to what the stack's gateway does", async () => {
+test("the page keeps to what the stack's gateway does, and shows apart what the folder's tools would change", async () => {
   const stale = structuredClone(stack.build.lock);
   stale.services.notes.tools[0].description = 'Older words.';
   announce({ lock: stale });
   writeLock(stack.data, stack.build.lock);
   writeConfig("notes({ allow: ['sre'] })");
-  const { due, services } = await ask('services');
+  const { services } = await ask('services');
   const { name } = stale.services.notes.tools[0];
-  expect(due).toEqual(['notes has another allow in the config', `notes/${name} is changed in tools.lock.json`]);
+  expect((await ask('pins')).inFolder).toMatchObject([{ subject: `notes/${name}`, pin: 'changed' }]);
   expect(services[0].tools.map(({ pin }) => pin)).toEqual(['changed', 'same', 'same']);
   expect(JSON.stringify(services)).not.toContain('sre');
 
   announce();
-  writeConfig('notes()');
-  expect(await ask('services')).toMatchObject({ due: [], faults: [] });
+  expect(await ask('pins')).toEqual({ inFolder: [], faults: [], remote: {} });
+});
+
+test("a remote tool's description that was edited in the config is shown, and its server's address is of no matter", async () => {
+  const server = await own(startRemoteServer());
+  const options = {
+    allow: ['oncall'],
+    api: { url: server.url, credential: 'none' },
+    tools: { echo: { writes: false } },
+  };
+  const other = await ownStack({ config: { services: { db: remote(options) } } });
+  const { link } = await own(startConsole(other.target, { folder: other.data }));
+  writeLock(other.data, other.build.lock);
+  async function pinsWith(changes) {
+    const config = `import { remote } from 'notes-mcp'; export default { services: { db: remote(${JSON.stringify({ ...options, ...changes })}) } };`;
+    writeFileSync(join(other.data, 'notes-mcp.config.ts'), config);
+    return (await (await fetch(`${link}api/pins`)).json()).value;
+  }
+  const moved = { api: { url: 'http://127.0.0.1:9/mcp', credential: 'none' } };
+  expect(await pinsWith(moved)).toMatchObject({ inFolder: [], faults: [], remote: { 'db/echo': { pin: 'same' } } });
+  const { inFolder } = await pinsWith({ tools: { echo: { writes: false, description: 'Our own words.' } } });
+  expect(JSON.stringify(inFolder)).toMatch(/db\/echo.*Our own words/);
+});
+
+test('a Disable with no reason keeps the one that was given, and leaves no second record', async () => {
+  await ask('disable', { name: 'notes', reason: 'It leaks.' });
+  expect(await ask('disable', { name: 'notes', reason: '' })).toMatchObject({ reason: 'It leaks.' });
+  expect((await ask('services')).switches).toMatchObject([{ reason: 'It leaks.' }]);
+  expect(await stack.audit({ tool: 'disable' })).toHaveLength(1);
+  await ask('enable', { name: 'notes' });
+});
+
+test('a source counts the notes that it serves, marks the words that changed, and can be taken out', async () => {
+  const note = (id, owner, end = '') => ({
+    id: `wrong/${id}`,
+    owner,
+    title: id,
+    body: 'Then wait. '.repeat(110) + end,
+  });
+  const others = [note('b', 'nobody'), note('c', 'nobody')];
+  for (const end of ['Stop it.', 'Start it.'])
+    await publishNotes(stack.tables.notes, [note('a', 'oncall', end), ...others], { source: 'wrong' });
+  const imports = async () => (await ask('sources')).filter(({ source }) => source === 'wrong');
+  expect((await imports())[0]).toMatchObject({ notes: 3, served: 1 });
+  const [{ lines }] = (await ask('differences?source=wrong&from=1&to=2')).notes;
+  const marked = lines.flatMap(({ sign, parts }) =>
+    parts.flatMap(({ text, isMarked }) => (isMarked ? sign + text : [])),
+  );
+  expect(marked).toEqual(['-Stop', '+Start']);
+  await ask('forget', { source: 'wrong' });
+  expect(await imports()).toEqual([]);
 });
 
 test("a pin that the stack's own limit drops is not shown as served", async () => {
@@ -77,7 +128,7 @@ test("a gap among one owner's notes is its own, and a broken config takes no pag
     { searches: 3, now: { state: 'answered' } },
     { searches: 1, owner: 'platform', now: { state: 'open' } },
   ]);
-  const { faults, services } = await ask('services');
+  const [{ faults }, { services }] = [await ask('pins'), await ask('services')];
   expect([faults, services[0].tools.length]).toEqual([[expect.stringContaining('notes-mcp.config.ts:1:')], 3]);
 });
 
@@ -101,7 +152,8 @@ test("a caller is found by name, with what any operator did to it, and a stale t
   for (const path of ['revoke', 'restore', 'restore']) await ask(path, { id: 'person:oncall-dev' });
   await ask('revoke', { id: 'person:someone-else' });
   expect(await tools('principal=Oncall-Dev')).toEqual(['restore', 'revoke', 'list_notes_tool']);
-  expect((await ask('audit?principal=nobody')).error).toContain('no caller is named nobody');
+  expect((await ask('audit?principal=nobody')).error).toContain('nobody in this period is named nobody');
+  expect(await tools('principal=Another')).toEqual(['revoke']);
 });
 
 test('a period of dates holds its whole days, and each count opens just its own records', async () => {

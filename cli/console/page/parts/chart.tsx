@@ -2,7 +2,7 @@ import { BarController, BarElement, CategoryScale, Chart, LinearScale, Tooltip }
 import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Counts } from '../../../operate/audit/usage.ts';
-import type { Timeline } from '../../views/overview.ts';
+import type { CallsOverTime } from '../../views/overview.ts';
 import { figure } from './words.tsx';
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Tooltip);
@@ -15,11 +15,11 @@ const DAY = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', time
 const stepLabel = (step: string): string => (step.includes('T') ? `${step.slice(11)}:00` : DAY.format(new Date(step)));
 
 interface Props {
-  timeline: Timeline;
+  overTime: CallsOverTime;
   of: keyof Counts;
 }
 
-function draw(canvas: HTMLCanvasElement, { timeline: { steps, series }, of }: Props): Chart {
+function draw(canvas: HTMLCanvasElement, { overTime: { steps, series }, of }: Props): Chart {
   const { color, borderColor, fontFamily } = getComputedStyle(canvas);
   Chart.defaults.font.family = fontFamily;
   const datasets = series.map(({ service, counts }, at) => ({
@@ -46,13 +46,13 @@ function draw(canvas: HTMLCanvasElement, { timeline: { steps, series }, of }: Pr
 }
 
 /** Bars over time, stacked by service. The legend gives each service's total in words. */
-export function BarChart({ timeline, of }: Props): VNode {
+export function BarChart({ overTime, of }: Props): VNode {
   const canvas = useRef<HTMLCanvasElement>(null);
   useEffect(() => {
     let chart: Chart | undefined;
     const redraw = (): void => {
       chart?.destroy();
-      chart = canvas.current ? draw(canvas.current, { timeline, of }) : undefined;
+      chart = canvas.current ? draw(canvas.current, { overTime, of }) : undefined;
     };
     const scheme = matchMedia('(prefers-color-scheme: dark)');
     scheme.addEventListener('change', redraw);
@@ -61,7 +61,7 @@ export function BarChart({ timeline, of }: Props): VNode {
       scheme.removeEventListener('change', redraw);
       chart?.destroy();
     };
-  }, [timeline, of]);
+  }, [overTime, of]);
 
   return (
     <>
@@ -69,7 +69,7 @@ export function BarChart({ timeline, of }: Props): VNode {
         <canvas ref={canvas} role="img" aria-label="Bars over time. The totals by service follow." />
       </div>
       <ul class="legend">
-        {timeline.series.map(({ service, counts }, at) => (
+        {overTime.series.map(({ service, counts }, at) => (
           <li key={service}>
             <i style={{ background: colourAt(at) }} />
             {service} <b>{figure(counts.reduce((sum, step) => sum + step[of], 0))}</b>

@@ -1,17 +1,20 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { askServer } from './ask.ts';
+import { CHANGED } from './loaded.tsx';
 
 interface DialogProps {
   title: string;
   onClose(): void;
   /** A button beside the one that closes it. */
   action?: VNode;
+  /** Whether that action has been sent, and so can no longer be cancelled. */
+  isSent?: boolean;
   children: ComponentChildren;
 }
 
 /** The browser keeps the focus inside, closes it on Escape, and gives the focus back. */
-export function Dialog({ title, onClose, action, children }: DialogProps): VNode {
+export function Dialog({ title, onClose, action, isSent, children }: DialogProps): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
@@ -23,7 +26,7 @@ export function Dialog({ title, onClose, action, children }: DialogProps): VNode
       </div>
       <form method="dialog">
         <button type="submit" autofocus>
-          {action ? 'Cancel' : 'Close'}
+          {action && !isSent ? 'Cancel' : 'Close'}
         </button>
         {action}
       </form>
@@ -31,7 +34,7 @@ export function Dialog({ title, onClose, action, children }: DialogProps): VNode
   );
 }
 
-interface ConfirmProps extends Omit<DialogProps, 'action'> {
+interface ConfirmProps extends Omit<DialogProps, 'action' | 'isSent'> {
   verb: string;
   post: [path: string, body: object];
 }
@@ -45,9 +48,9 @@ export function Confirm({ verb, post: [path, body], children, ...dialog }: Confi
     if (isBusy) return;
     setBusy(true);
     askServer(path, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) })
-      .then(() => button.form?.submit())
+      .then(() => button.isConnected && button.form?.submit())
       .catch(({ message }: Error) => setFault(message))
-      .finally(() => setBusy(false));
+      .finally(() => (button.isConnected ? setBusy(false) : dispatchEvent(new Event(CHANGED))));
   }
 
   const action = (
@@ -61,7 +64,12 @@ export function Confirm({ verb, post: [path, body], children, ...dialog }: Confi
     </button>
   );
   return (
-    <Dialog {...dialog} action={action}>
+    <Dialog {...dialog} action={action} isSent={isBusy}>
+      {isBusy && (
+        <p class="notice plain" role="status">
+          This has been sent. Closing the dialog does not take it back.
+        </p>
+      )}
       {fault && (
         <p class="notice bad" role="alert">
           That failed: {fault}

@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import type { DiffLine } from '../../views/differences.ts';
 import { exactly } from './visible.ts';
 
 interface Titled {
@@ -48,13 +49,16 @@ export function Badge({ tone = 'plain', children }: { tone?: Tone; children: Com
 }
 
 /** Lines that each begin with `+`, `-` or a space. */
-export function Diff({ lines }: { lines: string[] }): VNode {
+export function Diff({ lines }: { lines: DiffLine[] }): VNode {
   const tones: Record<string, Tone> = { '+': 'good', '-': 'bad' };
   return (
     <pre class="diff">
-      {lines.map((line, at) => (
-        <span key={at} class={tones[line.charAt(0)]}>
-          {exactly(line)}
+      {lines.map(({ sign, parts }, at) => (
+        <span key={at} class={tones[sign]}>
+          {sign}
+          {parts.map(({ text, isMarked }, part) =>
+            isMarked ? <mark key={part}>{exactly(text)}</mark> : exactly(text),
+          )}
         </span>
       ))}
     </pre>

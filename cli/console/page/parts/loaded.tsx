@@ -9,11 +9,14 @@ interface Props<Value> {
   children(value: Value, reload: () => void): ComponentChildren;
 }
 
-/** Asks the API, and shows the wait, the fault or the value. A value stays in place while it is reloaded. */
-export function Loaded<Value>({ from, children }: Props<Value>): VNode {
+/** Sent to the window when a change ends after its dialog was closed, so that the page reads the stack again. */
+export const CHANGED = 'stack-changed';
+
+/** Asks the API. A value stays in place while it is reloaded. */
+export function useAnswer<Value>(from: string): { line: Line<Value> | undefined; reload(): void; retry(): void } {
   const [line, setLine] = useState<Line<Value>>();
   const [attempt, setAttempt] = useState(0);
-  const reload = (): void => setAttempt(attempt + 1);
+  const reload = (): void => setAttempt((count) => count + 1);
 
   useEffect(() => {
     const controller = new AbortController();
@@ -22,6 +25,7 @@ export function Loaded<Value>({ from, children }: Props<Value>): VNode {
       (value) => show({ value }),
       ({ message }: Error) => show({ error: message }),
     );
+    addEventListener(CHANGED, reload, { signal: controller.signal });
     return () => controller.abort();
   }, [from, attempt]);
 
@@ -29,7 +33,12 @@ export function Loaded<Value>({ from, children }: Props<Value>): VNode {
     setLine(undefined);
     reload();
   }
+  return { line, reload, retry };
+}
 
+/** Shows the wait, the fault or the value. */
+export function Loaded<Value>({ from, children }: Props<Value>): VNode {
+  const { line, reload, retry } = useAnswer<Value>(from);
   if (line && 'value' in line) return <>{children(line.value, reload)}</>;
   if (line && 'error' in line) {
     return (

@@ -3,11 +3,8 @@ import { linkTo, readQuery } from './ask.ts';
 
 export type PeriodQuery = { since?: string; until?: string };
 
-const today = new Date().toISOString().slice(0, 10);
-
-/** Today is given by its date, so that a link to it means the same day tomorrow. */
 export const PERIODS: Record<string, PeriodQuery> = {
-  Today: { since: today, until: today },
+  Today: { since: 'today' },
   '24 hours': { since: '24h' },
   '7 days': { since: '7d' },
   '30 days': { since: '30d' },

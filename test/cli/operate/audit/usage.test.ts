@@ -30,7 +30,14 @@ test('usage counts real calls beside old records, and audit finds who was given 
   const used = JSON.parse((await printed(() => usage(target, { since: '7d', json: true }))).out);
   expect(used).toMatchObject({ calls: 7, refused: 1, errors: 1, searches: 3 });
   expect(used.days[0]).toMatchObject({ day: oldRecord(2 * DAY).time.slice(0, 10), calls: 1 });
-  expect(used.tools.at(-1)).toEqual({ service: 'rota', tool: 'get_note_tool', calls: 1, refused: 0, errors: 1 });
+  expect(used.tools.at(-1)).toEqual({
+    service: 'rota',
+    tool: 'get_note_tool',
+    calls: 1,
+    asked: 0,
+    refused: 0,
+    errors: 1,
+  });
   expect(used.principals.map(({ name, calls }) => `${name} ${calls}`)).toEqual([
     'a 4',
     'platform-dev 2',
