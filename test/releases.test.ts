@@ -117,7 +117,7 @@ test("release 2's project serves every tool once it is upgraded, on its data fol
       expect([name, isError, content[0].text]).toEqual([name, undefined, expect.stringContaining(text)]);
     }
   }
-  expect(stack.output.stdout).not.toContain('DroppedTools');
+  expect(stack.output.stderr).not.toContain('tool dropped');
 });
 
 const third = (file) => packagePath(`test/fixtures/release-3/${file}`);

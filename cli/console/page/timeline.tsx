@@ -5,7 +5,7 @@ import { Card, PageHeading } from './parts/layout.tsx';
 import { Loaded } from './parts/loaded.tsx';
 
 const FIELDS = [
-  ['since', 'Since', '24h, today or 2026-12-01T02:30Z'],
+  ['since', 'Since', '24h, today or a time'],
   ['until', 'Until', 'Now, unless given'],
   ['principal', 'Principal', 'A name, or person:SUBJECT'],
 ] as const;

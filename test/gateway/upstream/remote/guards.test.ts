@@ -317,7 +317,7 @@ describe('the credential', () => {
     await echo({ service: 'named' });
     expect(decodeJwt(server.requests.at(-1).headers.authorization.slice(7))).toMatchObject({
       aud: server.url,
-      sub: 'platform-dev',
+      sub: 'person:platform-dev',
     });
   });
 });
