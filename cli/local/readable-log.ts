@@ -36,6 +36,9 @@ export function showLogsReadably(): void {
   for (const stream of [process.stdout, process.stderr]) {
     const write: (chunk: string | Uint8Array, ...rest: never[]) => boolean = stream.write.bind(stream);
     stream.write = ((chunk: string | Uint8Array, ...rest: never[]) =>
-      write(Buffer.from(chunk).toString().replace(OLD_RUNTIME, '').replace(LOG_LINE, reworded), ...rest)) as typeof stream.write;
+      write(
+        Buffer.from(chunk).toString().replace(OLD_RUNTIME, '').replace(LOG_LINE, reworded),
+        ...rest,
+      )) as typeof stream.write;
   }
 }
