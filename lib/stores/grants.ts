@@ -26,10 +26,21 @@ export function epochSeconds(): number {
   return Math.floor(Date.now() / 1000);
 }
 
-/** Bound to its place, so that one record's value cannot be copied into another. */
 /**
  * What the sign-in Lambda remembers. An id may be a code or a token, so only its hash is stored; every value is
  * encrypted. A record that has expired, or that `key` cannot open, counts as absent.
+ *
+ * An item's `pk` is `KIND#HASH`, and its attributes are `encrypted`, `expires`, `usedAt` and `lockedUntil`. The kinds:
+ * - `Client`, `Interaction`, `AuthorizationCode`, `Grant`, `RefreshToken`: oidc-provider's own records
+ * - `ClientDocument`: the last copy of a client's metadata document
+ * - `Decision`: the answer to a consent page
+ * - `Trip`, `TripAnswer`, `TripEnding`: a browser's visit to the provider, each answer to it, and how that ended
+ * - `ProviderSession`: a sign-in, with the provider's tokens
+ * - `Browser`, `Assistants`, `AssistantUse`: a browser's sign-in, a person's assistants, and each one's last use
+ * - `Account`: a person's grant at a third party
+ * - `AccountFlow`, `UnfinishedFlow`, `AccountOutcome`: an attempt to connect an account, and how it ended
+ * - `Registration`: the stack's own client at a third party
+ * - `Services`: when each service with personal accounts came into the config
  */
 export function grantStore(table: Table, key: Buffer): GrantStore {
   const unanswered = asOutage('the sign-in table did not answer');
