@@ -1,5 +1,5 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { CONFIG_FILE, type Config, type ServiceConfig } from '../../lib/config/config.ts';
+import { asDeclared, CONFIG_FILE, type Config, type ServiceConfig } from '../../lib/config/config.ts';
 import { Failure } from '../../lib/core/failure.ts';
 import type { JsonObject } from '../../lib/core/json.ts';
 import type { Definition } from '../../lib/core/lock.ts';
@@ -106,8 +106,8 @@ function inputMistakes(service: ServiceConfig): string[] {
 /** Refuses `rules`, `fixed` and `approval` that do not fit their tools. A remote tool's arguments are known once it is `pinned`. */
 export function checkPolicies({ services }: Config, pinned: Record<string, Definition[]> = {}): void {
   const mistakes = Object.entries(services).flatMap(([name, service]) =>
-    [...inputMistakes(service), ...subjects(service, pinned[name] ?? []).flatMap(mistakesIn)].map(
-      (mistake) => `services.${name}.tools${mistake}`,
+    [...inputMistakes(service), ...subjects(service, pinned[name] ?? []).flatMap(mistakesIn)].map((mistake) =>
+      asDeclared(`services.${name}.tools${mistake}`, { services }),
     ),
   );
   if (mistakes.length > 0) throw new Failure('invalid_input', `${CONFIG_FILE}: ${mistakes.join('; ')}`);

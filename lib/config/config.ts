@@ -15,3 +15,11 @@ export interface Config {
     keep?: readonly string[];
   };
 }
+
+/** A mistake that begins with its path, under the key that the config's author wrote. */
+export function asDeclared(mistake: string, config: Config): string {
+  return mistake.replace(/^(services\W+([\w-]+)\W*)\.tools\[(\d+)\]/, (path, service, name, at) => {
+    const { declaredAt } = (config.services[name] as HostedService).tools[at] ?? {};
+    return declaredAt ? `${service}.${declaredAt}` : path;
+  });
+}

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { CallToolResult } from '@modelcontextprotocol/server';
 import { Failure, failureOfWrite, RETRY } from '../core/failure.ts';
 import { withFixed, withoutFixed } from '../core/fixed.ts';
@@ -43,6 +44,8 @@ interface Options {
 /** At the deadline the signal aborts, and the call fails whether or not the tool listens. */
 function within<Value>(timeoutMs: number, late: string, work: (signal: AbortSignal) => Promise<Value>): Promise<Value> {
   const controller = new AbortController();
+  // A tool may have many requests under way, and each listens.
+  setMaxListeners(0, controller.signal);
   return new Promise((resolve, reject) => {
     function giveUp(): void {
       const failure = new Failure('timed_out', late, { hint: RETRY });

@@ -49,14 +49,8 @@ export function system(
   const chosen = writes.flatMap((action) => {
     const terms = actions[action.name];
     if (!terms) return [];
-    return {
-      ...action,
-      writes: true,
-      allow: terms.allow,
-      rules: terms.rules,
-      approval: terms.approval,
-      rate: terms.rate,
-    };
+    const { allow, rules, approval, rate } = terms;
+    return { ...action, writes: true, allow, rules, approval, rate, declaredAt: `actions.${action.name}` };
   });
   return hosted({ allow, api, instructions, maxDescription, tools: [...tools, ...chosen] });
 }

@@ -1,7 +1,9 @@
 // What each system sends, seen by a server that records it. The real servers are in the *.real.test.ts files.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { compileConfig } from '../../cli/project/compile-config.ts';
 import { serve } from '../../cli/terminal/loopback-server.ts';
+import { parseConfig } from '../../lib/config/schema/parse.ts';
 import { alertmanager, cloudwatchLogs, kubernetes, opensearchLogs, prometheus } from '../../lib/index.ts';
 import { labelSelector } from '../../lib/systems/kubernetes/list.ts';
 import { insightsQuery } from '../../lib/systems/logs/cloudwatch.ts';
@@ -162,4 +164,12 @@ test.each([
   [cloudwatchLogs, { groups: ['/ecs/*'] }, "groups[0] must be a log group's whole name"],
 ])('a mistake in the options is named: %#', (make, options, mistake) => {
   expect(() => make({ allow, api, ...options })).toThrow(mistake);
+});
+
+test.each([
+  [{ approval: 'always' }, 'services["the-cluster"].actions.scale.approval: '],
+  [{ rules: [{ require: 'args.replica < 9', message: 'Too many.' }] }, '.actions.scale.rules[0].require: '],
+])('a mistake in the terms of an action is named as the config has it: %j', async (scale, mistake) => {
+  const services = { 'the-cluster': kubernetes({ allow, api, actions: { scale } }) };
+  await expect(async () => compileConfig(parseConfig({ services }), '.')).rejects.toThrow(mistake);
 });

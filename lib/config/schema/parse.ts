@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { Failure } from '../../core/failure.ts';
 import { DEFAULT_SERVICE } from '../../core/service.ts';
-import { CONFIG_FILE, type Config } from '../config.ts';
+import { asDeclared, CONFIG_FILE, type Config } from '../config.ts';
 import { plainly, text } from './common.ts';
 import { hostedService, notesService, openApiService, remoteService } from './services.ts';
 
@@ -44,6 +44,9 @@ export function parseConfig(exported: unknown): Config {
   const { error } = config.safeParse(exported, { error: plainly });
   // The export itself, since that is what the MCP Lambda imports.
   if (!error) return exported as Config;
-  const faults = error.issues.flatMap(describeIssue).slice(0, FAULTS_NAMED);
+  const faults = error.issues
+    .flatMap(describeIssue)
+    .slice(0, FAULTS_NAMED)
+    .map((fault) => asDeclared(fault, exported as Config));
   throw new Failure('invalid_input', `${CONFIG_FILE}: ${faults.join('; ')}`);
 }

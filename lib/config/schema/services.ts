@@ -100,6 +100,7 @@ const hostedTool = z.strictObject({
   input: input.optional(),
   run: code,
   preview: code.optional(),
+  declaredAt: text.optional(),
 });
 
 export const hostedService = z.strictObject({

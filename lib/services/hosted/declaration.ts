@@ -19,6 +19,8 @@ export interface ToolContext {
 export interface HostedTool<Input = unknown> extends PolicyOptions {
   name: string;
   title?: string;
+  /** For a tool that a function makes: the key that a mistake in it is reported under, such as `actions.scale`. */
+  declaredAt?: string;
   description: string;
   /** The arguments. Leave it out for a tool that takes none. */
   input?: z.ZodType<Input>;

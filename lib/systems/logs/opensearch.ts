@@ -60,7 +60,7 @@ async function layoutOf(api: Api, { index, fields = {} }: OpensearchLogsOptions,
 async function typesOf(api: Api, index: string, names: string[]): Promise<Types> {
   const { fields } = await api.get<{ fields: Record<string, object> }>({
     path: [index, '_field_caps'],
-    query: { fields: names.join() },
+    query: { fields: names.join(), ignore_unavailable: true },
   });
   return new Map(Object.entries(fields).map(([name, types]) => [name, Object.keys(types)]));
 }
@@ -132,6 +132,7 @@ async function searchIndex(
     const shown = { _source: [...texts, ...ORIGINS], docvalue_fields: [{ field: time, format: 'epoch_millis' }] };
     const reply = await api.post<Hits>({
       path: [options.index, '_search'],
+      query: { ignore_unavailable: true },
       body: { query, ...shown, timeout: '4s', ...more },
     });
     isPartial ||= reply.timed_out || Boolean(reply._shards?.failed);

@@ -102,6 +102,7 @@ function queryTool(name: string, description: string, promql: string): HostedToo
   return tool<Record<string, string | undefined>>({
     name,
     description,
+    declaredAt: `queries.${name}`,
     input: z.object({ ...Object.fromEntries(values), since }) as z.ZodType<Record<string, string | undefined>>,
     async run(input, { api }) {
       const grid = gridFor(input.since);
