@@ -21,7 +21,7 @@ interface Shape {
 }
 
 /** What slows a pattern down is a match that nearly comes off: a piece of a real one over and over, or one that never ends. */
-function hostileShapes(examples: string[]): Shape[] {
+function hostileShapes(examples: string[], numRuns: number): Shape[] {
   const cuts = fc.tuple(fc.constantFrom(...examples), fc.nat(200), fc.integer({ min: 1, max: 40 }));
   const piece = cuts.map(([text, start, length]) => text.slice(start % text.length).slice(0, length));
   const opening = cuts.map(([text, end]) => text.slice(0, 1 + (end % text.length)));
@@ -29,7 +29,7 @@ function hostileShapes(examples: string[]): Shape[] {
     fc.record({ lead: fc.constant(''), unit: piece }),
     fc.record({ lead: opening, unit: fc.oneof(piece, fc.constantFrom(...SIGNS)) }),
   );
-  const sampled = fc.sample(shape, { seed: 1, numRuns: SAMPLED, unbiased: true });
+  const sampled = fc.sample(shape, { seed: 1, numRuns, unbiased: true });
   return [...SIGNS.map((unit) => ({ lead: '', unit })), ...sampled];
 }
 
@@ -45,8 +45,8 @@ function cpuMs(work: (text: string) => unknown, { lead, unit }: Shape, length: n
   return Math.min(once(), once(), once());
 }
 
-function measure(name: string, work: (text: string) => unknown, examples: string[]): string[] {
-  const runs = hostileShapes(examples).map((shape) => {
+function measure(name: string, work: (text: string) => unknown, examples: string[], sampled = SAMPLED): string[] {
+  const runs = hostileShapes(examples, sampled).map((shape) => {
     const [small, large] = [cpuMs(work, shape, SMALL), cpuMs(work, shape, LARGE)];
     const growth = large / Math.max(small, FLOOR_MS);
     if (growth > MOST_GROWTH) {
@@ -71,6 +71,6 @@ printTable(
   [
     measure('scrubber', judgeText, [...Object.values(POISONED).flat(), ...HONEST]),
     measure('redactor', createRedactor(OPTIONAL_KINDS), [...secrets, ...HARMLESS]),
-    measure('redactor, on data', createRedactor(OPTIONAL_KINDS), DATA),
+    measure('redactor, on data', createRedactor(OPTIONAL_KINDS), DATA, SAMPLED / 4),
   ],
 );

@@ -15,6 +15,8 @@ const CLOSE = String.raw`\*{1,2}|__|<\/\w{1,6}>`;
 const SIGN = String.raw`(?:\\?["'\x60]\]?|${CLOSE})?${GAP}(?:=>|:{1,3}=|\?=|=(?!=)|:(?!:)|：)(?:(?:${CLOSE})(?=\s))?${GAP}`;
 const LINKS = [
   String.raw`${SIGN}(?:[|>]-?\r?\n[ \t]{1,32})?`,
+  // A name and then its value, in XML or HCL.
+  String.raw`["']\s{1,32}value ?= ?|<\/\w{1,8}>\s{0,32}<value>`,
   // An XML element, a flag, and a quoted value in SQL or a sentence.
   String.raw`>(?=[^<\s]{1,256}<\/)`,
   '(?: -p)?(?<=--[a-z-]{3,32}| -[a-z]{2,16}|requirepass|sshpass -p) (?![-|>])',

@@ -68,6 +68,8 @@ const NAME =
   /(?:name|key)$|^(?:id|label|title|description|field|path|variable|var|param(?:eter)?|property|header|option|env)$/i;
 const FLAG = /^(?:is_?)?(?:sensitive|secret|secured?|masked|concealed|encrypted)$/i;
 const SECRET_TYPE = /^(?:secure_?string|secret(?:_text)?|sensitive|password|concealed|encrypted)$/i;
+/** In Kubernetes, AWS Secrets Manager and Grafana. */
+const ONLY_SECRETS = /^(?:stringData|SecretString|SecretBinary|secureJsonData)$/;
 const KUBERNETES_TYPE = /^(?:Opaque$|(?:bootstrap\.)?kubernetes\.io\/|helm\.sh\/release)/;
 const COLUMNS = /^(?:col(?:umn)?s|column_?(?:names|definitions|metadata|info)|headers?|headings|fields)$/i;
 /** RFC 7518 §6. */
@@ -108,7 +110,8 @@ function placesInRecord(keys: string[], items: Data[], above: Place): Place[] {
   const headings = headingsIn(items[columns]) ?? above.headings;
   return keys.map((key, at) => {
     const isValue = hasValue && VALUE.test(key);
-    const holdsSecrets = key === 'stringData' || (isManifest && key === 'data') || (isJwk && PRIVATE_IN_JWK.test(key));
+    const holdsSecrets =
+      ONLY_SECRETS.test(key) || (isManifest && key === 'data') || (isJwk && PRIVATE_IN_JWK.test(key));
     return {
       key,
       parent: above.key,

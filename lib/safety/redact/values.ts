@@ -78,6 +78,7 @@ export const looksOpaque = (value: string): boolean => /^[\da-f][\dxa-f-]{19,}$/
 export function looksLikeKey(value: string): boolean {
   const start = value.slice(0, 256);
   if (isNoise(start)) return true;
+  if (/^\d{8}T\d{4}/.test(start)) return false;
   const runs = /\s/.test(start)
     ? []
     : (start.match(

@@ -122,6 +122,9 @@ export const IN_CONTEXT: [string, string, string][] = [
   ['secret', "define('AUTH_KEY', '§');", 'q7Rt2Lx9Vb(>M%0 k2(#o'],
   ['secret', "define( 'NONCE_SALT',  '§' );", ' ${x|K;p-q7Rt"2Lx9`Vb(>M%0 k2(#o]+e~Zu?d@W,3!s*Yh^4<n'],
   ['secret', "SHOP_KEY='§'", 'q7Rt2Lx9Vb(>M%0 k2(#o'],
+  ['password', '<name>db.password</name><value>§</value>', 'swordfish'],
+  ['password', '<add key="DbPassword" value="§"/>', 'swordfish'],
+  ['secret', '{"Name":"db","SecretString":"§"}', 'plain words'],
   ['password', 'getenv("DB_PASSWORD", "§")', 'swordfish'],
   [
     'private-key',
@@ -154,6 +157,7 @@ export const HARMLESS = [
   'v1.28.3+20240115, 2024-01-15T03:04:05+02:00, 1705287845123',
   'order 4111 1111 1111 1112, ratio 0.4111111111111111',
   'read password: EOF',
+  'last_access=20260101T000000Z',
   'checksum/secret: 9fceb02d0ae598e95dc970b74767f19372d61af8',
   'node_filesystem_size_bytes{device="sda"} 4539148803436467',
   'copied total_bytes=4539148803436467',
