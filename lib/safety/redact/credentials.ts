@@ -1,4 +1,5 @@
 import { before, type Detector } from './detector.ts';
+import { HARMLESS, IDENTIFIES } from './labels.ts';
 import { isLiteral, looksChosen, looksOpaque, looksSecret } from './values.ts';
 
 const KEY_LABEL = '[A-Z\\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----';
@@ -62,6 +63,18 @@ export const CREDENTIALS: Detector[] = [
   },
   // The signature of a pre-signed address, and a key in a query string.
   { kind: 'token', pattern: /[?&](?:sig|(?:x-\w{3,4}-)?signature|key|code)=([\w%+/=-]{20,})/gi, accepts: looksOpaque },
+  {
+    // A variable of any name, if its value is long and random in both cases, as ids seldom are.
+    kind: 'secret',
+    pattern: /=(?<=(?:^|\s)([A-Za-z_]\w{0,40}) ?=) ?["']?([A-Za-z\d]{32,})(?![^\s"';])/g,
+    accepts: (value, [, name = '']) =>
+      /[a-z]/.test(value) &&
+      /[G-Z]/.test(value) &&
+      /\d/.test(value) &&
+      looksSecret(value) &&
+      !IDENTIFIES.test(name) &&
+      !HARMLESS.test(name),
+  },
   // A hash that can be cracked, as in /etc/shadow and .htpasswd.
   { kind: 'password', pattern: /\$(?:[156789y]|2[abxy]|apr1|argon2i?d?|scrypt|pbkdf2[\w-]{0,8})\$[\w./+=,$]{20,}/g },
   {

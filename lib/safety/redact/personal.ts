@@ -62,12 +62,15 @@ const SYSTEMD_UNIT =
 const KERBEROS =
   /\b(?:k(?:init|list|admin|destroy|passwd|switch|vno|tutil|dc)|(?:add|del|mod|get)princ|ktadd|spn|realm|tgt)\b|kerberos|krb5|krbtgt|keytab|principal|gssapi/i;
 
-/** A realm is written in capitals. So are some addresses, so a word of Kerberos or a `service/` must stand near it. */
+/** A realm is written in capitals. So are some addresses, so a word of Kerberos or a `service/` must be near it, in its section. */
 function isKerberosPrincipal(address: string, match: RegExpExecArray): boolean {
   if (!/@[A-Z\d.-]+$/.test(address)) return false;
   const lead = before(match, 160);
   if (/(?:mail(?:to)?|contact|write to|\b(?:from|to|cc):)\W{0,4}$/i.test(lead)) return false;
-  return /(?:^|[\s"'=`])[\w-]+\/$/.test(lead) || KERBEROS.test(`${lead} ${after(match, 80)}`);
+  return (
+    /(?:^|[\s"'=`])[\w-]+\/$/.test(lead) ||
+    KERBEROS.test(`${lead.split('\n##').at(-1)} ${after(match, 80).split('\n##')[0]}`)
+  );
 }
 
 /** Much that is written `user@host` is a login, a Git remote, a cluster's node, a systemd unit or a file. */

@@ -24,9 +24,8 @@ export function isLiteral(value: string): boolean {
   return !(STAND_INS.some((shape) => shape.test(start)) || isFiller(start)) || isNoise(start);
 }
 
-/** An example's `ghp_xxxxxxxxxxxx` or `000000000000`. In base64, a run of `A` is bytes of zero. */
-export const isFiller = (value: string): boolean =>
-  /^[\w.-]{0,16}?([A-Za-z\d])(?:[_-]?\1){15}[\w=-]{0,12}?\1*(?:_(.)\2+)?=*$/.test(value.slice(0, 256));
+/** An example's `ghp_xxxxxxxxxxxx`, or a key of zeros. */
+export const isFiller = (value: string): boolean => /x{12}|X{12}|^[0-]{16,}$/.test(value);
 
 /** Where any value is a secret, only these are not: nothing, one of our marks, or a blank for the reader to fill in. */
 export const isBlank = (value: string): boolean =>
