@@ -68,8 +68,18 @@ export function notPlainWords(name: string, rule: string | undefined): Failure {
 /** The model's query for an API's own search: plain words, with one space between them. It throws as `guardQuery` does. */
 export function plainSearch(input: unknown): string {
   const query = checkQuery(input, 'words').replace(INVISIBLE, '').normalize('NFKC').replace(NOT_A_WORD, ' ');
-  const names = query.replaceAll('\u2010', '-').match(NAME) ?? [];
-  return [...new Set(names.filter((name) => !OPERATOR.test(name)))].join(' ');
+  // The `C` of `C++` is a word, and that of `plan C` is not.
+  const isWord = ({ 0: name, index, input }: RegExpExecArray): boolean =>
+    !OPERATOR.test(name) && (!LONE_LETTER.test(name) || /[+#]/.test(input.charAt(index + name.length)));
+  const names = [...query.replaceAll('\u2010', '-').matchAll(NAME)].filter(isWord).map(([name]) => name);
+  return [...new Set(names)].join(' ');
+}
+
+/** Whether `text` is as `plainSearch` leaves it. To reduce it again would drop the `C` that is left of `C++`. */
+export function isPlainSearch(text: unknown): boolean {
+  return (
+    typeof text === 'string' && text.split(' ').every((word) => word.match(NAME)?.[0] === word && !OPERATOR.test(word))
+  );
 }
 
 /** The same for the argument `name`, whose refusal says how to allow more. */

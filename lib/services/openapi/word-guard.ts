@@ -1,5 +1,5 @@
 import { isNested, isObject } from '../../core/json.ts';
-import { MAX_QUERY_LENGTH, notPlainWords, OPERATOR, searchTerms } from '../../safety/query-guard.ts';
+import { isPlainSearch, MAX_QUERY_LENGTH, notPlainWords, OPERATOR, searchTerms } from '../../safety/query-guard.ts';
 import type { Argument } from './compiled.ts';
 
 const NAME = /^[\p{L}\p{M}\p{N}_]+(?:[-+./@,'][\p{L}\p{M}\p{N}_]+)*$/u;
@@ -46,5 +46,7 @@ export function guarded({ name, keys, guard }: Argument, value: unknown, schema:
     const rule = `Send at most ${MAX_QUERY_LENGTH} characters: letters and digits, joined by a space or one of - _ + . / @ , and with no AND, OR or NOT.`;
     throw notPlainWords(name, rule);
   }
-  return guard === 'terms' && !offers(schema, String(value)) ? searchTerms(name, value) : value;
+  return guard === 'terms' && !isPlainSearch(value) && !offers(schema, String(value))
+    ? searchTerms(name, value)
+    : value;
 }

@@ -93,6 +93,7 @@ test.each([
   [{}, ''],
   [{ q: 'disk-full OR  replica?' }, '?q=disk-full%20replica'],
   [{ q: '-node_load1 --kube-system/dns 1..9' }, '?q=node_load1%20kube-system%2Fdns%201%209'],
+  [{ q: 'a C++' }, '?q=C'],
   [{ author: 'oncall-dev' }, '?author=oncall-dev'],
   [{ state: 'is:closed' }, '?state=is%3Aclosed'],
   [{ jql: 'a=1&b OR c*' }, '?jql=a%3D1%26b%20OR%20c*'],
