@@ -51,10 +51,10 @@ export async function importNotes(
   const { model = await projectModel(project) } = options;
   const embedding = (passages: number) => progressBar(`Embedding ${count(passages, 'passage')}`, passages);
   const sending = (notes: number) => progressBar(`Sending ${count(notes, 'note')}`, notes);
-  const store = storeOf(target, { model: model ?? undefined, embedding, sending });
   const rules = { allowlist: target.allowlist, redactKinds: target.redactKinds, skipBad: options.skipBad };
 
   await forEachSource(await chooseSources(dir, { ...options, project }), async (source) => {
+    const store = storeOf(target, { model: model ?? undefined, embedding, sending });
     const former = await formerImport(store, source.name).catch(tableFault);
     const taken = withdrawals(target, store, source.name, options.dryRun);
     const read = await readSource(source, { ...rules, limit: store.engine.limit, former, learn: taken.learn });

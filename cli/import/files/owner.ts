@@ -1,10 +1,6 @@
-import { closeSync, openSync, readSync } from 'node:fs';
-import { join } from 'node:path';
-import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Failure } from '../../../lib/core/failure.ts';
 import { groupName } from '../../../lib/core/principal.ts';
 import { partCode } from '../formats/code.ts';
-import { findFormat, isDocument } from '../formats/formats.ts';
 import { toTexts } from './fields.ts';
 import type { FrontMatter } from './front-matter.ts';
 import { matcher } from './globs.ts';
@@ -21,7 +17,6 @@ const OBJECT = /(?:^\s*(?=\{ ?")|(?:^|\n)export const \w+ = )(\{[^{}]*)/;
 const OPENING_PARAGRAPHS = 2;
 /** A rule at the top may open front matter that is too broken to be known as such, and that has blank lines. */
 const UNDER_A_RULE = /^(?:--|\+\+)(?:.*\n?){1,30}/;
-const TOP_BYTES = 200_000;
 /** Up to its closing rule or, if there is none, as far as keys might go. */
 const BROKEN_BLOCK = /^(?:\s*<!--.*?-->)*\s*(?:--|\+\+|\{)(?:.*?\n(?:---|\+\+\+|\.\.\.|\})|(?:[^\n]*\n?){1,40})/s;
 /** With or without its colon, since that may be the very fault. */
@@ -90,15 +85,13 @@ export function readOwnership(text: string, { source, body, entries }: FrontMatt
 
 /**
  * Who may keep the published copy of a file that could not be made a note: the owner that its top seems to name, or
- * nobody if that is in doubt. `undefined` if the file cannot be opened, which says nothing.
+ * nobody if that is in doubt.
  */
-export function apparentOwners(root: string, file: string, fallback: (file: string) => string): string[] | undefined {
-  const head = isDocument(findFormat(file)) ? '' : readTop(join(root, file));
-  if (head === undefined) return undefined;
+export function apparentOwners(top: string, file: string, fallback: (file: string) => string): string[] {
   const stated = [
-    ...(BROKEN_BLOCK.exec(head)?.[0] ?? '').matchAll(IN_BROKEN_BLOCK),
-    ...head.split('\n', 20).join('\n').matchAll(IN_OPENING),
-    ...head.matchAll(OWNER_META),
+    ...(BROKEN_BLOCK.exec(top)?.[0] ?? '').matchAll(IN_BROKEN_BLOCK),
+    ...top.split('\n', 20).join('\n').matchAll(IN_OPENING),
+    ...top.matchAll(OWNER_META),
   ];
   const names = [...new Set(stated.map(({ 1: value = '' }) => nameIn(value)))];
   if (names.length > 0) return names.length === 1 ? names : [];
@@ -111,17 +104,6 @@ export function ownersOf(path: string, findOwner: (path: string) => string): str
     return [findOwner(path)];
   } catch {
     return [];
-  }
-}
-
-function readTop(path: string): string | undefined {
-  try {
-    const [bytes, handle] = [Buffer.alloc(TOP_BYTES), openSync(path, 'r')];
-    const length = readSync(handle, bytes);
-    closeSync(handle);
-    return legacyHookDecode(bytes.subarray(0, length)).replace(/\r\n?/g, '\n');
-  } catch {
-    return undefined;
   }
 }
 

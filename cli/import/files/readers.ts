@@ -1,13 +1,20 @@
 // What the reading of a folder has learnt of who may read what, whether or not it goes on to be published.
-import { posix } from 'node:path';
+import { closeSync, openSync, readSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Failure } from '../../../lib/core/failure.ts';
-import { type Entry, entryOf, idsOf } from '../../../lib/stores/notes/entries.ts';
+import { type Entry, entryOf, idsOf, longestLines } from '../../../lib/stores/notes/entries.ts';
 import type { Note } from '../../../lib/stores/notes/note.ts';
 import { type Finding, findingOf, successors } from '../../../lib/stores/notes/withheld.ts';
+import { findFormat, isDocument } from '../formats/formats.ts';
 import { matcher } from './globs.ts';
 import { idFromPath } from './ids.ts';
 import { apparentOwners, folderOwner } from './owner.ts';
 import { NEVER_IMPORTED, type Reading, type ReadingOptions } from './reading.ts';
+
+const TOP_BYTES = 200_000;
+/** More than of a note, since a file's markup and front matter are among them. */
+const RAW_LINES = 32;
 
 interface MetFiles extends Pick<Reading, 'notes' | 'files'> {
   root: string;
@@ -48,15 +55,18 @@ function findingsIn({ root, notes, files, doubted, unread, redact }: MetFiles, o
   function ofNote(note: Note): Finding {
     return { ...findingOf(entryOf(note)), id: idPrefix + note.id, path: redact(files.get(note.id) ?? '') };
   }
-  function ofFile(file: string, readers: string[] | undefined): Finding[] {
+  function ofFile(file: string, readersOf: (top: string) => string[]): Finding[] {
+    const top = isDocument(findFormat(file)) ? '' : readTop(join(root, file));
+    if (top === undefined) return [];
     // Its id is a guess, and may be that of the note beside it.
     const guess = redact(idFromPath(file));
-    return readers ? [{ id: idPrefix + (taken.has(guess) ? redact(file) : guess), path: redact(file), readers }] : [];
+    const id = idPrefix + (taken.has(guess) ? redact(file) : guess);
+    return [{ id, path: redact(file), lines: longestLines(top, RAW_LINES), readers: readersOf(top) }];
   }
   return [
     ...notes.map(ofNote),
-    ...doubted.flatMap((file) => ofFile(file, [])),
-    ...unread.flatMap((file) => ofFile(file, apparentOwners(root, file, findOwner))),
+    ...doubted.flatMap((file) => ofFile(file, () => [])),
+    ...unread.flatMap((file) => ofFile(file, (top) => apparentOwners(top, file, findOwner))),
   ];
 }
 
@@ -71,4 +81,16 @@ function inRenamedFolders(globs: string[], findings: Finding[], served: readonly
     .flatMap((entry) => became(entry).filter(({ readers }) => !readers.includes(entry.owner)))
     .filter(({ path = '' }) => !folders.has(posix.dirname(path)) && !isGiven(path))
     .filter(({ path = '', readers }) => readers[0] === defaultOwner(path));
+}
+
+/** As well as it can be decoded. `undefined` if the file cannot be opened, which says nothing of its readers. */
+function readTop(path: string): string | undefined {
+  try {
+    const [bytes, handle] = [Buffer.alloc(TOP_BYTES), openSync(path, 'r')];
+    const length = readSync(handle, bytes);
+    closeSync(handle);
+    return legacyHookDecode(bytes.subarray(0, length)).replace(/\r\n?/g, '\n');
+  } catch {
+    return undefined;
+  }
 }

@@ -18,11 +18,16 @@ export interface Entry extends Pick<Note, 'id' | 'owner' | 'title' | 'path'> {
   isPage: boolean;
 }
 
+/** Their digests. Headings and fences are left out, since many notes share them. */
+export function longestLines(text: string, count: number): string[] {
+  const lines = new Set(text.split('\n').map((line) => line.trim()));
+  const longest = [...lines].filter((line) => /^[^#`]/.test(line)).sort((a, b) => b.length - a.length);
+  return longest.slice(0, count).map((line) => notesDigest(line).slice(0, LINE_DIGEST_LENGTH));
+}
+
 export const entryOf = remembered((note: Note): Entry => {
   const { path, ...readable } = note;
   const fields = Object.entries(readable).filter(([, value]) => value !== undefined);
-  const lines = new Set(note.body.split('\n').map((line) => line.trim()));
-  const longest = [...lines].filter((line) => /^[^#`]/.test(line)).sort((a, b) => b.length - a.length);
   return {
     id: note.id,
     owner: note.owner,
@@ -30,7 +35,7 @@ export const entryOf = remembered((note: Note): Entry => {
     path,
     content: notesDigest(fields.sort(([a], [b]) => (a < b ? -1 : 1))),
     bytes: measureNotes([note]).bytes,
-    lines: longest.slice(0, TELLING_LINES).map((line) => notesDigest(line).slice(0, LINE_DIGEST_LENGTH)),
+    lines: longestLines(note.body, TELLING_LINES),
     isPage: PAGE_ID.test(note.id) && note.body.startsWith('Place: '),
   };
 });

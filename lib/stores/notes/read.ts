@@ -1,4 +1,5 @@
 import { gunzipSync } from 'node:zlib';
+import { remembered } from '../../core/remember.ts';
 import type { Table } from '../../platform/aws/table.ts';
 import { type Entry, entryOf } from './entries.ts';
 import { type Blob, HEAD_KEY, type Head, parseHead, partKey, type StoredImport } from './format.ts';
@@ -29,9 +30,17 @@ export async function readNotes(table: Table, from: StoredImport): Promise<Note[
   return (await readGroups(table, from, false))?.flatMap(({ notes }) => notes);
 }
 
+/** A set never changes, and an import asks for each kept one several times. Each store has a `Table` of its own. */
+const entriesRead = remembered((_: Table) => new Map<string, Entry[] | undefined>());
+
 export async function readEntries(table: Table, from: StoredImport): Promise<Entry[] | undefined> {
-  if (!from.cluster) return (await readNotes(table, from))?.map(entryOf);
-  return JSON.parse((await readParts(table, from, 'entries')) ?? 'null') ?? undefined;
+  const known = entriesRead(table);
+  async function read(): Promise<Entry[] | undefined> {
+    if (!from.cluster) return (await readNotes(table, from))?.map(entryOf);
+    return JSON.parse((await readParts(table, from, 'entries')) ?? 'null') ?? undefined;
+  }
+  if (!known.get(from.set)) known.set(from.set, await read());
+  return known.get(from.set);
 }
 
 /** A line for each owner, or `undefined` unless this very model made them and they are whole. */

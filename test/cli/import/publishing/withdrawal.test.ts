@@ -189,6 +189,14 @@ describe('a folder', () => {
     expect(await titles('platform')).toEqual(['Failover']);
   });
 
+  it('note that was removed, and turns up with another owner in a faulty file, does not come back', async () => {
+    const { publish, rollback } = await imported();
+    await publish(HOME);
+    await publish({ ...HOME, 'platform/replicas.md': `---\ntitle: [a\n---\n${FAILOVER}` }, { skipBad: true });
+    await rollback({ to: 1 });
+    expect(await titles()).toEqual(['Home']);
+  });
+
   it('note that a wrong import merely removed comes back, though another owner has one like it', async () => {
     const theirs = { 'platform/db.md': FAILOVER };
     const { publish, rollback } = await imported({ ...FILES, ...theirs });
