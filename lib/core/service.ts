@@ -108,6 +108,8 @@ export interface ToolCall {
   caller: Caller;
   /** Aborts at the call's deadline. */
   signal: AbortSignal;
+  /** When that is, in milliseconds since 1970. */
+  deadline: number;
   traceparent: string | undefined;
 }
 

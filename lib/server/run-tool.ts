@@ -27,7 +27,7 @@ export interface Served {
   tooSlow?: string;
 }
 
-export interface Attempt extends Omit<ToolCall, 'signal'> {
+export interface Attempt extends Omit<ToolCall, 'signal' | 'deadline'> {
   timeoutMs: number;
   /** The tool is only to say what it would do. */
   isPreview?: boolean;
@@ -97,8 +97,9 @@ export function toolRunner({
       const given = withFixed(chosen, tool.fixed, principal);
       const args =
         tool.fullSchema && service.kind === 'hosted' ? withDefaults(given, tool.fullSchema, schemaFaults, true) : given;
+      const deadline = Date.now() + timeoutMs;
       const result = await within(timeoutMs, tooSlow ?? `${call.tool} did not finish in time`, async (signal) => {
-        const { input, run, preview } = await prepare({ ...call, arguments: args, signal });
+        const { input, run, preview } = await prepare({ ...call, arguments: args, signal, deadline });
         await requireAccount?.(call.caller);
         if (isPreview) {
           report.preview = await preview?.();

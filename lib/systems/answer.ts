@@ -8,8 +8,10 @@ export type Redact = ToolContext['redact'];
 /** The characters that a result's lists may take. With its frame, it then stays under 4,000. */
 export const ROOM = 3300;
 
-/** Paging stops after this long, so that what was read can be told within the call's deadline. */
-export const PAGING_MS = 9000;
+/** When to stop paging, so that what was read can still be told. Of 14 seconds, that is after nine. */
+export function pagingEnd({ deadline }: ToolContext): number {
+  return deadline - (deadline - Date.now()) * 0.35;
+}
 
 /** In UTC, to the second. */
 export function isoTime(time: number | string = Date.now()): string {

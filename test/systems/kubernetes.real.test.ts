@@ -408,8 +408,9 @@ test('among 2,000 pods, problems finds the three that are broken, and list shows
   });
   for (let from = 0; from < 2000; from += 20)
     await Promise.all(numbered(20, (at) => create('crowd', 'pods', make(from + at))));
-  const pending = '/api/v1/namespaces/crowd/pods?fieldSelector=status.phase=Pending';
-  await until(async () => expect((await cluster.api(pending)).items).toHaveLength(1));
+  const pending = '/api/v1/namespaces/crowd/pods?fieldSelector=status.phase=Pending&limit=2';
+  const isLastOne = async () => expect((await cluster.api(pending)).items).toHaveLength(1);
+  await vi.waitFor(isLastOne, { timeout: 400_000, interval: 3000 });
 
   const { checked, problems, notChecked } = await asAdmin('cluster_problems', { namespace: 'crowd' });
   expect([checked, notChecked]).toEqual(['2000 pods, 1 node, in crowd', undefined]);

@@ -85,7 +85,12 @@ async function requestsOf(service, args, reply, caller = {}) {
   const requests = [];
   const send = async (...call) => requests.push(call.at(-1)) && reply;
   const recorder = { get: send, post: send, request: send, read: () => reply };
-  await service.tools[0].run(args, { api: recorder, redact: (text) => text, ...caller });
+  await service.tools[0].run(args, {
+    api: recorder,
+    redact: (text) => text,
+    deadline: Date.now() + 600_000,
+    ...caller,
+  });
   return requests;
 }
 

@@ -50,7 +50,7 @@ export async function startServer(
   }
 
   await once(child, 'spawn');
-  for (let attempt = 0; attempt < 1200 && child.exitCode === null && !child.signalCode; attempt++) {
+  for (let attempt = 0; attempt < 2000 && child.exitCode === null && !child.signalCode; attempt++) {
     if (await isReady().catch(() => false)) return { stop };
     await sleep(100);
   }

@@ -14,6 +14,8 @@ export interface ToolContext {
   redact(text: string, length?: number): string;
   /** Aborts at the call's deadline. */
   signal: AbortSignal;
+  /** When that is, as `Date.now()` counts. A tool that pages can stop before it, and tell what it has read. */
+  deadline: number;
 }
 
 export interface HostedTool<Input = unknown> extends PolicyOptions {

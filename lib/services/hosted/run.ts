@@ -38,6 +38,7 @@ function contextOf(call: ToolCall, { target, redact, services }: Options, reach:
     groups: groupsAsNamed(call.caller.principal, services),
     redact: (text, length = Number.POSITIVE_INFINITY) => cutText(redact(text), length),
     signal: call.signal,
+    deadline: call.deadline,
     get api() {
       if (target) return apiClient(target, call, reach);
       throw new Error(`${call.tool} uses "api", and its service has none in the config`);

@@ -96,6 +96,8 @@ async function planRollback(subject: Subject, { revision: wanted }: { revision?:
     .filter(({ owner }) => owner.uid === uid)
     .map((one) => ({ ...one, number: Math.max(...one.numbers) }))
     .sort((a, b) => b.number - a.number);
+  if (cluster.notChecked)
+    throw new Refusal(`not all revisions of ${title} could be read in time`, 'Retry in a moment.');
   const [current, previous] = revisions;
   const target = wanted ? revisions.find(({ numbers }) => numbers.includes(wanted)) : previous;
   if (!target || !current) {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type ApiReply, type ApiRequest, Refusal, type ToolContext } from '../../services/hosted/toolkit.ts';
-import { howMany, listed, nextPageSize, PAGING_MS } from '../answer.ts';
+import { howMany, listed, nextPageSize, pagingEnd } from '../answer.ts';
 import { type ApiResource, NAMESPACES, NODES } from './objects.ts';
 
 /** Whatever follows it, no name can be one of the `system:` ones, nor that of a user from elsewhere. */
@@ -58,11 +58,12 @@ export class Cluster {
   readonly #denied = new Map<string, string[]>();
   readonly #context: ToolContext;
   readonly #scope: ClusterScope;
-  readonly #stopAt = Date.now() + PAGING_MS;
+  readonly #stopAt: number;
 
   constructor(context: ToolContext, scope: ClusterScope) {
     this.#context = context;
     this.#scope = scope;
+    this.#stopAt = pagingEnd(context);
   }
 
   async send(method: 'GET' | 'PATCH', request: ApiRequest): Promise<ApiReply> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { type Api, type HostedService, Refusal } from '../../services/hosted/toolkit.ts';
-import { howMany, PAGING_MS } from '../answer.ts';
+import { howMany } from '../answer.ts';
 import { checkOptions, type SystemOptions, system } from '../system.ts';
 import { type LogLine, type LogLines, type LogSearch, searchTool } from './search.ts';
 
@@ -56,11 +56,10 @@ function linesIn({ results = [] }: Results): LogLine[] {
 }
 
 async function searchGroups(groups: readonly string[], search: LogSearch, api: Api): Promise<LogLines> {
-  const { from, to, labels } = search;
+  const { from, to, labels, stopAt } = search;
   const { '@log': group, ...others } = labels;
   if (group !== undefined && !groups.includes(group))
     throw new Refusal(`${group} is not one of this service's log groups`, `It has: ${groups.join(', ')}.`);
-  const stopAt = Date.now() + PAGING_MS;
   const { queryId } = await call<{ queryId: string }>(api, 'StartQuery', {
     logGroupNames: group ? [group] : groups,
     startTime: Math.floor(from / 1000),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Api, type HostedService, Refusal } from '../../services/hosted/toolkit.ts';
-import { howMany, isoTime, listed, nearestNames, nextPageSize, PAGING_MS } from '../answer.ts';
+import { howMany, isoTime, listed, nearestNames, nextPageSize } from '../answer.ts';
 import { checkOptions, type SystemOptions, system } from '../system.ts';
 import { type LogLine, type LogLines, type LogSearch, searchTool } from './search.ts';
 
@@ -117,10 +117,9 @@ function linesIn({ hits }: Hits, { time, texts }: Layout): LogLine[] {
 
 async function searchIndex(
   options: OpensearchLogsOptions,
-  { from, to, words, labels }: LogSearch,
+  { from, to, words, labels, stopAt }: LogSearch,
   api: Api,
 ): Promise<LogLines> {
-  const stopAt = Date.now() + PAGING_MS / 2;
   const layout = await layoutOf(api, options, Object.keys(labels));
   const { time, texts, types } = layout;
   const terms: object[] = [];

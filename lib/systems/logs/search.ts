@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Api, type HostedTool, Refusal, tool } from '../../services/hosted/toolkit.ts';
-import { fitting, groupedBy, howMany, isoTime, jsonLength, ROOM } from '../answer.ts';
+import { fitting, groupedBy, howMany, isoTime, jsonLength, pagingEnd, ROOM } from '../answer.ts';
 import { type Labels, labelsArgument, periodOf, type TimeSpan, timeArgument } from '../arguments.ts';
 import { patternOf, SOUNDS_BAD } from './patterns.ts';
 
@@ -11,6 +11,8 @@ const NEWEST_ROOM = 1400;
 const LINE_LENGTH = 350;
 
 export interface LogSearch extends TimeSpan {
+  /** When to stop waiting and paging. */
+  stopAt: number;
   words: string[];
   labels: Labels;
 }
@@ -70,7 +72,8 @@ export function searchTool(store: LogStore, labels: string): HostedTool {
       since: timeArgument('By default, one hour before until.'),
       until: timeArgument('By default, now.'),
     }),
-    async run({ words: text = '', labels = {}, ...times }, { api, redact }) {
+    async run({ words: text = '', labels = {}, ...times }, context) {
+      const { api, redact } = context;
       const period = periodOf(times, '1h');
       const words = text
         .toWellFormed()
@@ -79,7 +82,7 @@ export function searchTool(store: LogStore, labels: string): HostedTool {
         .filter(Boolean);
       if (words.length > MAX_WORDS)
         throw new Refusal(`words may hold at most ${MAX_WORDS} words`, 'Send the rarest few.');
-      const found = await store({ ...period, words, labels }, api);
+      const found = await store({ ...period, words, labels, stopAt: pagingEnd(context) }, api);
 
       const brief = (line: LogLine) => redact(line.text.trimEnd(), LINE_LENGTH);
       const newest = fitting(
