@@ -49,8 +49,8 @@ function plannedTool(tool: PolicyOptions & { name: string; preview?: unknown }):
 }
 
 function plannedHostedTool(tool: HostedTool): Tool {
-  const checking = isJudged(tool) ? { fullSchema: fullSchema(tool.input) } : { isLenient: isLenient(tool.input) };
-  return { ...plannedTool(tool), ...checking };
+  const judged = isJudged(tool) && { fullSchema: fullSchema(tool.input) };
+  return { ...plannedTool(tool), isLenient: isLenient(tool.input), ...judged };
 }
 
 function plannedTools(options: ServiceConfig): Tool[] {

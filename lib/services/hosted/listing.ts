@@ -41,7 +41,14 @@ export function shownSchema(input: z.ZodType = z.object({})): ObjectSchema | und
 
 /** All the arguments that `run` gets unchanged. zod drops an object's unknown keys, so this has no room for any. */
 export function fullSchema(input: z.ZodType = z.object({})): JsonObject {
-  const open = z.toJSONSchema(input, { ...AS_INPUT, override });
+  const open = z.toJSONSchema(input, {
+    ...AS_INPUT,
+    override(part) {
+      override(part);
+      // JSON Schema's formats are narrower than zod's: to it, a dashboard's link with `|` or `[` is no URL.
+      delete part.jsonSchema.format;
+    },
+  });
   // Each side of an intersection must let the other's keys pass.
   if (JSON.stringify(open).includes('"allOf":')) return open;
   return JSON.parse(JSON.stringify(open), (_key, part) =>
