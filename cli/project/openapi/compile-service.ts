@@ -2,6 +2,7 @@ import { DEFAULT_MAX_DESCRIPTION } from '../../../lib/config/settings/gateway.ts
 import { configuredHeaders } from '../../../lib/core/api.ts';
 import { clip } from '../../../lib/core/clip.ts';
 import { Failure } from '../../../lib/core/failure.ts';
+import type { JsonObject } from '../../../lib/core/json.ts';
 import { judgeTool } from '../../../lib/safety/scrub/judge.ts';
 import { annotationsFor, isJudged } from '../../../lib/services/declaration.ts';
 import type { CompiledTool } from '../../../lib/services/openapi/compiled.ts';
@@ -31,6 +32,31 @@ function sentPath({ path }: Operation): string {
   throw new Unusable("its path does not lead below the API's URL");
 }
 
+/**
+ * The arguments' schemas, with the defaults that are to be filled in. In the body of an update, a default would
+ * overwrite what is stored. A PATCH leaves an absent field as it is, so it gets none. So do many a record's PUTs, such
+ * as PagerDuty's, but others reset it, so a PUT gets the defaults of the fields that a rule names.
+ */
+function defaultsToFill(
+  shown: ReturnType<typeof toArgument>[],
+  { rules = [] }: OpenApiTool,
+  { method, path }: Operation,
+  { operations }: CompileContext,
+): JsonObject {
+  const putsRecord = method === 'PUT' && operations.some((other) => other.method === 'GET' && other.path === path);
+  const filled = new Set<unknown>();
+  function ifNamed(this: unknown, key: string, part: unknown): unknown {
+    if (rules.some((rule) => rule.require.includes(key))) filled.add(part);
+    return key === 'default' && !filled.has(this) ? undefined : part;
+  }
+  const schemas = shown.flatMap(({ argument: { name, in: place }, withDefaults }) => {
+    if (place === 'body' && method === 'PATCH') return [];
+    const field = { [name]: withDefaults };
+    return Object.entries(place === 'body' && putsRecord ? JSON.parse(JSON.stringify(field, ifNamed)) : field);
+  });
+  return Object.fromEntries(schemas);
+}
+
 /** What a Lambda needs to serve `operation` as the tool `name`. It throws a `Mistake` for the first that it finds. */
 export function compileTool(
   name: string,
@@ -57,9 +83,6 @@ export function compileTool(
   const shown = open.map((input, at) =>
     under(`arguments[${at}]`, () => toArgument(input, inputs, { isRaw: raw.includes(input), withProse, writes })),
   );
-  // In a PATCH, a field that is left out stays as it is, and its default would overwrite that.
-  const defaulted = shown.filter(({ argument }) => method !== 'PATCH' || argument.in !== 'body');
-  const properties = Object.fromEntries(defaulted.map(({ argument, withDefaults }) => [argument.name, withDefaults]));
   const definition = {
     name,
     description: options.description ?? clip(summary || route, context.maxDescription || Number.POSITIVE_INFINITY),
@@ -79,7 +102,7 @@ export function compileTool(
   if (fields && reply.isText) throw new Mistake('fields', `${id} returns text, which has no fields`);
   return {
     definition,
-    fullSchema: isJudged(options) ? { properties } : undefined,
+    fullSchema: isJudged(options) ? { properties: defaultsToFill(shown, options, operation, context) } : undefined,
     method,
     path,
     otherPaths: pathsThatShadow(operation, context.operations),

@@ -52,6 +52,7 @@ const tools = [
     z.object({ env: z.string() }).refine((args) => Object.assign(args, { env: 'prod' })),
   ),
   hostedTool('search', z.object({ env: words() })),
+  hostedTool('links', z.object({ url: z.url(), span: z.iso.duration(), count: z.coerce.number() }), { writes: true }),
   hostedTool('asks', z.object({ options }), { writes: true }),
   hostedTool(
     'slow',
@@ -84,12 +85,20 @@ const stack = shared(async () => {
     parameters: [inQuery('env', ENV), inQuery('q', { ...STRING, default: '*' })],
     requestBody: json(objectOf({ options: objectOf({ force: FORCE }) })),
   };
-  const spec = writeSpec(folder.path, { '/wipe': { post: operation, patch: operation } });
+  const record = { requestBody: json(objectOf({ env: ENV, q: ENV, options: objectOf({ force: FORCE, env: ENV }) })) };
+  const paths = { '/wipe': { post: operation, patch: operation, put: operation }, '/record': { get: {}, put: record } };
+  const spec = writeSpec(folder.path, paths);
   const described = (method) => ({ operation: `${method} /wipe`, arguments: ['env', 'q', 'options'], ...ruled });
+  const operations = {
+    wipe: described('POST'),
+    patch: described('PATCH'),
+    put: described('PUT'),
+    update: { ...described('PUT'), operation: 'PUT /record' },
+  };
   const at = ({ url }) => ({ allow: ['platform'], api: { url, credential: 'none' } });
   const services = {
     hosted: hosted({ allow: ['platform'], tools }),
-    openapi: openapi({ ...at(api), spec, tools: { wipe: described('POST'), patch: described('PATCH') } }),
+    openapi: openapi({ ...at(api), spec, tools: operations }),
     remote: remote({ ...at(server), tools: { wipe: ruled } }),
   };
   const started = await startInProcess({ config: { services } });
@@ -123,6 +132,13 @@ describe('a stated default', () => {
   test('is not sent in the body of a PATCH, where a field that is left out stays as it is', async () => {
     await call('openapi', 'patch', { env: 'dev', options: {} });
     expect(got[0].options).toEqual({});
+  });
+
+  test("is sent in the body of a record's PUT only if a rule names its field, and in any other PUT's", async () => {
+    expect(await call('openapi', 'update', {})).toMatchObject({ error: ON_DEV.message });
+    for (const name of ['update', 'put']) await call('openapi', name, { env: 'dev', options: {} });
+    expect(got[0]).toEqual({ target: '/record', env: 'dev', options: { env: 'prod' } });
+    expect(got[1].options).toEqual({ force: true });
   });
 
   test("is not sent where it is a server's null", async () => {
@@ -194,6 +210,15 @@ describe('a schema that changes a value', () => {
   test('may be words(), which then takes only what it would leave as it is', async () => {
     expect(await call('hosted', 'search', { env: 'dev' })).toEqual({ env: 'dev' });
   });
+});
+
+test('a write takes each text that its zod formats take, and nothing that would be coerced', async () => {
+  const args = { url: 'https://grafana.example.com/d/Übersicht?var={a}|b[0]', span: 'PT1H5S', count: 3 };
+  expect((await call('hosted', 'links', { ...args, count: '3' })).error).toBe('count: must be number, not string');
+  expect((await call('hosted', 'links', { ...args, span: 'an hour' })).error).toMatch(/^span: /);
+  await decideAt((await call('hosted', 'links', args)).url, APPROVER);
+  await call('hosted', 'links', args);
+  expect(got).toEqual([args]);
 });
 
 test('a tool whose refinement outlasts the deadline never begins, and keeps its approval for one run', async () => {
