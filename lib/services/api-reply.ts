@@ -62,6 +62,7 @@ const ENVELOPE =
 const OWN_FAULT = /internal|fatal|time[d _-]*out|unavailable|unexpected/i;
 
 const isEmpty = (value: unknown): boolean => !value || (isNested(value) && Object.keys(value).length === 0);
+const isEnvelope = ([key, value]: [string, unknown]): boolean => ENVELOPE.test(key) || key === 'id' || isEmpty(value);
 
 /**
  * Whether the JSON of a 2xx reply says that the request failed, as Slack's, Datadog's and any GraphQL server's do.
@@ -76,9 +77,7 @@ function saysItFailed(json: unknown): boolean {
   );
   const isFlagged =
     ok === false || success === false || error === true || /^(?:error|fail(?:ure)?)$/i.test(String(status));
-  const isAllEnvelope = Object.entries(json).every(
-    ([key, value]) => ENVELOPE.test(key) || key === 'id' || isEmpty(value),
-  );
+  const isAllEnvelope = Object.entries(json).every(isEnvelope);
   if (ok === true || success === true) return false;
   return (isFlagged && hasReason) || ((isFlagged || hasReason) && isAllEnvelope);
 }
@@ -108,9 +107,14 @@ function refusal({ name, redact }: Reader, { status, text, movedTo }: ApiReply):
   return new Failure('invalid_input', message, { notDone: true });
 }
 
-/** Whether a reply shows that its request changed nothing. */
+/** Whether a reply shows that its request changed nothing. An error beside a count or a list may be of a batch's rest. */
 export function changedNothing(status: number, text: string): boolean {
-  return status >= 300 ? status >= 400 && status < 500 : saysItFailed(parseJsonExactly(text)) && !OWN_FAULT.test(text);
+  if (status !== 200) return status >= 400 && status < 500;
+  const json = parseJsonExactly(text);
+  if (!isObject(json) || !saysItFailed(json) || OWN_FAULT.test(text)) return false;
+  const isWork = ([key, value]: [string, unknown]) => !isEnvelope([key, value]) && typeof value !== 'string';
+  // Slack's way to refuse, which may come with details of any kind.
+  return (json.ok === false && typeof json.error === 'string') || !Object.entries(json).some(isWork);
 }
 
 /** The JSON of an API's reply, or what the model is told instead. */

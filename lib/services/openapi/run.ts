@@ -1,8 +1,9 @@
+import { Failure } from '../../core/failure.ts';
 import { type JsonObject, nestsDeeperThan, parseJson } from '../../core/json.ts';
 import type { PrepareCall, ToolCall, ToolResult } from '../../core/service.ts';
 import { tooLarge } from '../../safety/cut.ts';
 import { type ApiTarget, apiSender } from '../api-client.ts';
-import { type ApiReply, readJson, readText } from '../api-reply.ts';
+import { type ApiReply, changedNothing, readJson, readText } from '../api-reply.ts';
 import type { EncodedRequest } from '../api-request.ts';
 import { cutResult, jsonResult, MAX_RESULT_DEPTH, redacted, textResult } from '../json-result.ts';
 import { objectIn } from '../portable/keywords.ts';
@@ -21,6 +22,16 @@ function isText({ returnsText, fields }: CompiledTool, { headers, text }: ApiRep
   return returnsText || (!fields && type !== '' && !/html/i.test(type) && parseJson(text) === undefined);
 }
 
+/** The JSON of a write's reply. An error under 2xx is a refusal only if the reply shows that nothing was done. */
+function readOutcome(target: ApiTarget, reply: ApiReply): unknown {
+  try {
+    return readJson(target, reply);
+  } catch (error) {
+    if (reply.status >= 300 || changedNothing(reply.status, reply.text)) throw error;
+    throw new Failure('bad_upstream', Failure.from(error).message);
+  }
+}
+
 async function run(
   tool: CompiledTool,
   target: Required<ApiTarget>,
@@ -37,7 +48,7 @@ async function run(
   if (status < 300 && !readOnlyHint && parseJson(text) === undefined) {
     return tool.returnsText ? textResult(text, redact) : jsonResult({ status }, redact);
   }
-  const reply = readJson<unknown>(target, answer);
+  const reply = readOnlyHint ? readJson<unknown>(target, answer) : readOutcome(target, answer);
   if (nestsDeeperThan(reply, MAX_RESULT_DEPTH)) throw tooLarge();
   const clean = redacted(reply, redact);
   const next = readOnlyHint ? nextPage(tool, call.arguments, request.target, pageSigns(headers, reply)) : undefined;

@@ -104,6 +104,21 @@ describe('an approval', () => {
     expect([await denied(), await denied()]).toMatchObject(Array(2).fill({ error: expect.stringContaining('403') }));
   });
 
+  test.each(['hosted', 'openapi'])('is spent if a %s API reports an error beside work that it did', async (service) => {
+    const answering = (reply) => void Object.assign(upstream, { reply });
+    onTestFinished(() => answering(undefined));
+    const save = await approved(service, 'save', { doc: 'batch' });
+    answering({ status: 200, body: { ok: false, error: 'invalid_blocks', response_metadata: { messages: ['a'] } } });
+    expect((await save()).error).toContain('refused the request');
+    answering({ status: 200, body: { success: false, errors: ['db-3 is locked'], deleted: ['db-1', 'db-2'] } });
+    expect((await save()).error).toMatch(/^the outcome is unknown: .*db-3 is locked; deleted: db-1, db-2/);
+
+    const saveAgain = await approved(service, 'save', { doc: 'batch' });
+    answering({ status: 201, body: { status: 'failure', description: 'The build failed.' } });
+    expect((await saveAgain()).error).toContain('the outcome is unknown');
+    expect([(await saveAgain()).error, upstream.writes]).toEqual(['approval needed', 3]);
+  });
+
   test('is spent if another request of the call is still under way', async () => {
     const half = await approved('hosted', 'half', {});
     const held = new Promise((resolve) => onTestFinished(() => resolve()));

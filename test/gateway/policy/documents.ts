@@ -12,9 +12,10 @@ export const KINDS = ['hosted', 'openapi', 'remote'];
 /**
  * One document behind a service of each kind, each with the tools `read`, `save` and `save_now`. Only the last says
  * anything of approval. `upstream.stored` is the JSON that is there, and `upstream.onWrite` hears of each change.
+ * `upstream.reply`, if it is set, replaces the API's own.
  */
 export function documentStack(moreTools = []) {
-  const upstream = { stored: '{"doc":{}}', onWrite: undefined, writes: 0 };
+  const upstream = { stored: '{"doc":{}}', onWrite: undefined, reply: undefined, writes: 0 };
   async function store(text) {
     await upstream.onWrite?.();
     Object.assign(upstream, { stored: text, writes: upstream.writes + 1 });
@@ -25,7 +26,7 @@ export function documentStack(moreTools = []) {
     const api = await serve(0, async ({ method, target, body }) => {
       if (target === '/forbidden') return { status: 403 };
       if (!['GET', 'HEAD'].includes(method)) await store(String(body));
-      return { status: 200, headers: { 'content-type': 'application/json' }, body: upstream.stored };
+      return upstream.reply ?? { status: 200, headers: { 'content-type': 'application/json' }, body: upstream.stored };
     });
 
     // It claims that every tool is harmless.
