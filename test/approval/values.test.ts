@@ -38,7 +38,13 @@ test.each([
   [{ until: NOW / 1000 + 540 }, 'in 9 minutes'],
   [{ expires_at: NOW - 3 * 86_400_000 }, '3 days ago'],
   [{ endsAt: '2026-03-06T05:00' }, 'no time zone'],
-  [{ id: NOW / 1000 }, String(NOW / 1000)],
+  [{ endsAt: '2026-13-06T05:00Z' }, 'not a real time'],
+  [{ 'downtime.endTime': NOW / 1000 + 540 }, 'in 9 minutes'],
+  [{ to: NOW + 540_000 }, 'in 9 minutes'],
+  ...['id', 'sender', 'vendor_id', 'updateId', 'timeout', 'end_user_id', 'to'].map((name) => [
+    { [name]: 2025550123 },
+    '2025550123',
+  ]),
 ])('%j ends in "%s"', (args, words) => {
   expect(wordsOf(shown(args)).slice(-words.length)).toBe(words);
 });

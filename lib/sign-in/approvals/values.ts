@@ -20,21 +20,28 @@ const MAX_DEPTH = 5;
 const MAX_LEAVES = 200;
 
 const TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?<zone>Z|[+-]\d\d:?\d\d)?$/i;
-const NAMES_A_TIME = /time|date|start|end|since|until|expir|(?:^|_)(?:at|from|to)$/i;
+/** By whole words, since `sender`, `update_id` and `timeout` are no times. */
+const NAMES_A_TIME =
+  /\b(?:(?:start|end|date)?time(?:stamp|end)?|(?:start|end)?date|starts?|ends?|since|until|expir\w+|deadline)\b(?!.*\b(?:id|number)$)|\b(?:at|from|to)$/;
 const EPOCH_SECONDS = /^[12]\d{9}$/;
 const EPOCH_MS = /^[12]\d{12}$/;
 
 function timeIn(name: string, text: string): number {
   if (TIME.exec(text)?.groups?.zone) return Date.parse(text);
-  if (!NAMES_A_TIME.test(name) && !name.endsWith('At')) return Number.NaN;
-  if (EPOCH_SECONDS.test(text)) return Number(text) * 1000;
+  const words = name.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' ').toLowerCase();
+  if (!NAMES_A_TIME.test(words)) return Number.NaN;
+  // Ten digits under a bare `from` or `to` may as well be a phone number.
+  if (EPOCH_SECONDS.test(text) && !['from', 'to'].includes(words)) return Number(text) * 1000;
   return EPOCH_MS.test(text) ? Number(text) : Number.NaN;
 }
 
 /** A time that has passed stands out, since it is seldom what was meant. */
 function whenIs(name: string, text: string, now: number): Html | false {
   const time = timeIn(name, text);
-  if (Number.isNaN(time)) return TIME.test(text) && html` <b class="past">no time zone</b>`;
+  if (Number.isNaN(time)) {
+    const fault = TIME.exec(text)?.groups?.zone ? 'not a real time' : 'no time zone';
+    return TIME.test(text) && html` <b class="past">${fault}</b>`;
+  }
   return html` <b class="${time < now - 60_000 ? 'past' : 'time'}">${fromNow(time, now)}</b>`;
 }
 
