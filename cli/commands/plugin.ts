@@ -52,7 +52,7 @@ export class NotesPlugin {
       const loaded = await project();
       const plan = buildPlan(loaded.config, { name: serverless.getProvider('aws').getStage(), isLocal: false });
       addResources(serverless);
-      (await import('../deploy/stage.ts')).prepareStage(serverless, plan, options.param);
+      (await import('../deploy/stage.ts')).prepareStage(serverless, loaded.config, plan, options.param);
       const lock = currentLock(loaded);
       (await import('../deploy/inventory.ts')).addInventory(serverless, loaded.config, plan, lock);
       const dist = join(serverless.serviceDir, 'dist');

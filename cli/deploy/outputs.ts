@@ -12,6 +12,8 @@ export const outputsSchema = z.object({
   NotesSource: z.enum(['built-in', 'api']),
   // As JSON, if OpenSearch holds the notes. It names secrets, and holds none.
   NotesCluster: z.string().optional(),
+  // The config's `meaning` as JSON, if it is on.
+  NotesMeaning: z.string().optional(),
   // In MB.
   McpMemory: z.string(),
   OwnerAllowlist: z.string(),

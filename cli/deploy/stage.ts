@@ -1,4 +1,5 @@
 import { toolsWithApproval } from '../../lib/config/approval.ts';
+import type { Config } from '../../lib/config/config.ts';
 import type { Plan } from '../../lib/config/plan.ts';
 import { MCP_PATH, otherScopes } from '../../lib/config/settings/shared.ts';
 import { notesCluster } from '../../lib/core/service.ts';
@@ -68,7 +69,7 @@ function keepData(resources: StackResources): void {
 }
 
 /** Completes `serverless.yml` for a deployed stage, from that stage's parameters alone. */
-export function prepareStage(serverless: Serverless, plan: Plan, flags: string[] | undefined): void {
+export function prepareStage(serverless: Serverless, config: Config, plan: Plan, flags: string[] | undefined): void {
   const parameters = readParameters(givenParameters(serverless, flags), plan);
   refuseConflicts(parameters);
   const { given, settings, ownPool, ownSignIn } = parameters;
@@ -80,9 +81,12 @@ export function prepareStage(serverless: Serverless, plan: Plan, flags: string[]
   const publicUrl = given.NOTES_PUBLIC_URL ?? concatenated(attribute('HttpApi', 'ApiEndpoint'), MCP_PATH);
 
   const cluster = notesCluster(plan.services);
+  const { notes } = config.services;
+  const meaning = notes?.kind === 'notes' && notes.meaning;
   const additions = [
     always(parameters, publicUrl, isSandbox),
     { outputs: { McpMemory: String(functions.mcp.memorySize) } },
+    ...(meaning ? [{ outputs: { NotesMeaning: JSON.stringify(meaning) } }] : []),
     ...(ownPool ? [cognito(parameters, publicUrl)] : []),
     ...(ownSignIn ? [signInLambdaNeeds(parameters)] : []),
     ...apiCredential(parameters),

@@ -27,7 +27,7 @@ import { type Withdrawals, withdrawals } from './publishing/withdrawal.ts';
 export interface ImportOptions extends SourceFlags, RemovalOptions, ReportOptions {
   skipBad?: boolean;
   empty?: boolean;
-  /** By default the project's, if it has one. With `null`, the notes are found by their words alone. */
+  /** By default the project's, or else the stack's. With `null`, the notes are found by their words alone. */
   model?: Model | null | undefined;
 }
 
@@ -48,7 +48,7 @@ export async function importNotes(
 ): Promise<void> {
   if (options.empty) return emptySource(dir, options, target);
   const project = options.project ?? (await loadProject());
-  const { model = await projectModel(project) } = options;
+  const { model = await projectModel(project, target.meaning) } = options;
   const embedding = (passages: number) => progressBar(`Embedding ${count(passages, 'passage')}`, passages);
   const sending = (notes: number) => progressBar(`Sending ${count(notes, 'note')}`, notes);
   const rules = { allowlist: target.allowlist, redactKinds: target.redactKinds, skipBad: options.skipBad };

@@ -65,6 +65,7 @@ export function localTarget(data: string, environment: Environment, inventory: I
     tables: localTables(String(settings.AWS_ENDPOINT_URL_DYNAMODB)),
     readsApi: Boolean(environment.NOTES_API_URL),
     cluster: cluster && operatorCluster(cluster, async () => LOCAL_AWS),
+    meaning: inventory.search.meaning,
     hasSamples: environment.NOTES_SAMPLES === 'true',
     allowlist: settings.NOTES_OWNER_ALLOWLIST,
     redactKinds: settings.NOTES_REDACT,

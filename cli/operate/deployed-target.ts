@@ -89,6 +89,7 @@ export async function deployedTarget(stage: string, options: TargetOptions): Pro
     },
     readsApi: outputs.NotesSource === 'api',
     cluster: outputs.NotesCluster ? operatorCluster(JSON.parse(outputs.NotesCluster), access) : undefined,
+    meaning: outputs.NotesMeaning ? JSON.parse(outputs.NotesMeaning) : undefined,
     hasSamples: stage === 'sandbox',
     memoryMb: Number(outputs.McpMemory),
     allowlist,

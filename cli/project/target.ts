@@ -5,6 +5,7 @@ import { ALL_SERVICES, endpointUrl } from '../../lib/core/service.ts';
 import type { Table } from '../../lib/platform/aws/table.ts';
 import type { OptionalKind } from '../../lib/safety/redact/redactor.ts';
 import type { Cluster } from '../../lib/services/notes/cluster/engine.ts';
+import type { NotesOptions } from '../../lib/services/notes/declaration.ts';
 import { type AuditRecord, actionRecord } from '../../lib/stores/audit.ts';
 import type { Inventory } from './inventory.ts';
 
@@ -39,6 +40,8 @@ export interface Target {
   readsApi: boolean;
   /** Where its notes are, if not in the table. */
   cluster?: Cluster | undefined;
+  /** The config's `meaning`, for an import from a folder that has no such config. */
+  meaning?: NotesOptions['meaning'] | undefined;
   /** Whether it serves the sample notes until its first import. */
   hasSamples: boolean;
   /** That of its MCP Lambda, where it has a limit that is known. */
@@ -85,7 +88,7 @@ export function operatorRecord(name: string, action: string, details: JsonObject
 /** A stack that serves imported notes. */
 export type ImportTarget = Pick<
   Target,
-  'tables' | 'cluster' | 'hasSamples' | 'allowlist' | 'redactKinds' | 'auditDays' | 'operator' | 'memoryMb'
+  'tables' | 'cluster' | 'meaning' | 'hasSamples' | 'allowlist' | 'redactKinds' | 'auditDays' | 'operator' | 'memoryMb'
 >;
 
 export function importTarget(target: Target): ImportTarget {

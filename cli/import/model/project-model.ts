@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { CONFIG_FILE } from '../../../lib/config/config.ts';
 import { Failure } from '../../../lib/core/failure.ts';
+import type { NotesOptions } from '../../../lib/services/notes/declaration.ts';
 import type { Model, ModelFiles, TextRole } from '../../../lib/services/notes/meaning/model.ts';
 import { notesDigest } from '../../../lib/stores/notes/owner-notes.ts';
 import type { Project } from '../../project/project.ts';
@@ -35,13 +36,13 @@ export interface ProjectModel extends Model, ModelFiles {}
 /** By folder and id. A process holds each once, however often it reloads the config. */
 const running = new Map<string, ProjectModel>();
 
-/** The model that a project's `meaning` names, if it has one. It is downloaded on first use. */
-export async function projectModel({
-  root,
-  config,
-}: Pick<Project, 'root' | 'config'>): Promise<ProjectModel | undefined> {
+/** The model that a project's `meaning` names, or else the stack's. It is downloaded on first use. */
+export async function projectModel(
+  { root, config }: Pick<Project, 'root' | 'config'>,
+  ofStack?: NotesOptions['meaning'],
+): Promise<ProjectModel | undefined> {
   const { notes } = config.services;
-  const meaning = notes?.kind === 'notes' && notes.meaning;
+  const meaning = (notes?.kind === 'notes' && notes.meaning) || ofStack;
   if (!meaning) return undefined;
   const name = meaning === true ? DEFAULT_MODEL : meaning.model;
   const isOnHub = HUB_NAME.test(name) && !existsSync(resolve(root, name));

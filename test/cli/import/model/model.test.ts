@@ -13,10 +13,13 @@ import { notes } from '../../../../lib/index.ts';
 import { embedSearch } from '../../../../lib/services/notes/meaning/model.ts';
 import { onnxModel } from '../../../../lib/services/notes/meaning/onnx-model.ts';
 import { buildVectors, Vectors } from '../../../../lib/services/notes/meaning/vectors.ts';
+import { commandIn } from '../../../support/command.ts';
 import { printed } from '../../../support/printed.ts';
 import { tempFolder } from '../../../support/processes.ts';
 import { SUBJECTS, tinyModel, writeTinyModel } from '../../../support/tiny-model.ts';
-import { own } from '../../../support/use.ts';
+import { ids, own } from '../../../support/use.ts';
+import { startWithCommand } from '../../../support/with-command.ts';
+import { folderOf } from '../files/folders.ts';
 
 const gitId = (bytes) => createHash('sha1').update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
 
@@ -60,6 +63,13 @@ it('downloads a model once, and again only if the cache is damaged', async () =>
   writeFileSync(join(cacheFolder('team/tiny'), 'onnx/model.onnx'), 'cut short');
   expect((await open({ model: 'team/tiny' })).model.id).toBe(first.model.id);
   expect(asked).not.toEqual([]);
+});
+
+it("imports with the stack's model from a handbook that has no config", async () => {
+  const stack = await own(startWithCommand({ config: { services: { notes: notes({ meaning: true }) } } }));
+  const handbook = folderOf({ 'oncall/first-aid.md': '# First aid\n\nCall a physician.' });
+  expect(await commandIn(handbook, 'import', '.', '--data', stack.data)).toMatchObject({ code: 0 });
+  expect(ids(await stack.call('search_notes_tool', { query: 'medic' }))).toEqual(['oncall/first-aid']);
 });
 
 it('embeds the first 160 tokens of a text', async () => {
