@@ -75,6 +75,10 @@ test('a new project has no Lambda over 512 MB, and tells import so', () => {
   expect([everything, sandbox].map(({ Outputs }) => Outputs.McpMemory.Value)).toEqual(['512', '1024']);
 });
 
+test('a stage tells import whether it searches by meaning', () => {
+  expect([everything, sandbox].map(({ Outputs }) => Outputs.NotesMeaning?.Value)).toEqual(['true', undefined]);
+});
+
 test("a project's own variables reach the MCP Lambda, its code no other, and its secrets none", () => {
   expect(lambda(everything, 'Mcp').Environment.Variables.TEAM).toBe('ops');
   const [gateway, mcp, signIn] = ['gateway', 'mcp', 'signIn'].map((name) =>
