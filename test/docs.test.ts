@@ -25,7 +25,12 @@ test('the settings page names every setting, and no other', () => {
 
 test('every link between pages leads somewhere', () => {
   const pages = readdirSync(packagePath('docs')).map((name) => `docs/${name}`);
-  for (const page of ['README.md', 'examples/incident/README.md', ...pages.filter((name) => name.endsWith('.md'))]) {
+  for (const page of [
+    'README.md',
+    'CHANGELOG.md',
+    'examples/incident/README.md',
+    ...pages.filter((name) => name.endsWith('.md')),
+  ]) {
     const links = tokensOf(page).flatMap(({ children }) => children?.map((token) => token.attrGet('href')) ?? []);
     for (const link of links.filter((href) => href && !href.startsWith('http'))) {
       const [file, anchor] = link.split('#');
