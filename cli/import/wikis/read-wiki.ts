@@ -78,7 +78,11 @@ export async function readWiki(wiki: Wiki, options: ReadingOptions): Promise<Rea
     const { place, properties = [], version, ...details } = page;
     const owner = ownerById.get(page.id) ?? '';
     const linked = linkPages(text, wiki, idPrefix, (id) => ownerById.get(id) === owner);
-    const header = [`Place: ${[...place, page.title].join(' / ')}`, ...properties].map(inOneLine).join('\n');
+    // The title of a page above it may be another owner's.
+    const above = place.filter(
+      (title, at) => ownersOf(pathTo({ ...page, place: place.slice(0, at), title }), findOwner)[0] === owner,
+    );
+    const header = [`Place: ${[...above, page.title].join(' / ')}`, ...properties].map(inOneLine).join('\n');
     const body = `${header}\n\n${linked}`.trimEnd();
     const { note, remark } = redact.note({ ...details, title: inOneLine(page.title), owner, body }, '', 'page');
     // A long id can look like a card's number.

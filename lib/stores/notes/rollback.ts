@@ -9,7 +9,16 @@ import { type Source, type StoredImport, storedImports } from './format.ts';
 import { damaged, keptImport, knownSource } from './history.ts';
 import { sizeOf } from './neighbours.ts';
 import { writeParts } from './parts.ts';
-import { type Finding, findingOf, mark, readKept, successors, verdicts, withMarks } from './withheld.ts';
+import {
+  addedElsewhere,
+  type Finding,
+  findingOf,
+  mark,
+  readKept,
+  successors,
+  verdicts,
+  withMarks,
+} from './withheld.ts';
 
 export interface RollbackOptions extends ChangeOptions {
   /** The number of an import in the source's history. By default, the one that the current import replaced. */
@@ -35,8 +44,13 @@ export function rollBackSource(store: NotesStore, options: RollbackOptions): Pro
     const { entries, withheld } = kept.find(({ imported }) => imported.set === whole.set) ?? {};
     if (!entries || !withheld || !(await engine.isWhole(whole))) throw damaged(whole);
 
+    if (number === source.live.number) return { after: served, withheld: [...idsOf(withheld)] };
+    const servedIds = idsOf(served);
+    const returning = entries.filter(({ id }) => !servedIds.has(id));
+    const elsewhere = returning.length > 0 ? await addedElsewhere(store.table, head, source, whole) : [];
+    const mayHave = verdicts(elsewhere, entries, []);
+    for (const entry of returning) if (mayHave(entry) === false) withheld.add(entry);
     const named = [...idsOf(withheld)];
-    if (number === source.live.number) return { after: served, withheld: named };
     const restored = entries.filter((entry) => !withheld.has(entry));
     const became = idsOf([...withheld].flatMap(successors(served.map(findingOf), entries, entries)));
     for (const { id } of restored) became.delete(id);

@@ -3,7 +3,7 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { Table } from '../../platform/aws/table.ts';
 import { type Entry, idsOf } from './entries.ts';
-import { type Source, type StoredImport, storedImports } from './format.ts';
+import { type Head, type Source, type StoredImport, storedImports } from './format.ts';
 import { readEntries } from './read.ts';
 
 /** A line that more notes than this hold is a template's. */
@@ -74,6 +74,20 @@ export function verdicts(findings: readonly Finding[], stored: readonly Entry[],
     const found = became(entry);
     return found.length === 0 ? undefined : found.every(({ readers }) => readers.includes(entry.owner));
   };
+}
+
+/** The notes that other sources have gained since an import was made, to which one of its own may have moved. */
+export async function addedElsewhere(table: Table, head: Head, own: Source, since: StoredImport): Promise<Finding[]> {
+  const found: Finding[][] = [];
+  for (const other of head.sources.filter(({ name }) => name !== own.name)) {
+    const then = storedImports(other).find(({ time = '' }) => time < (since.time ?? ''));
+    if (then?.set === other.live.set) continue;
+    const had = idsOf((then && (await readEntries(table, then))) ?? []);
+    const added = (await readEntries(table, other.live))?.filter(({ id }) => !had.has(id)) ?? [];
+    // Only its text can tell, since a path means nothing outside its source.
+    found.push(added.map(({ id, owner, lines }) => ({ id, path: `/${id}`, lines, readers: [owner] })));
+  }
+  return found.flat();
 }
 
 /** One of a source's kept imports. A damaged one has no entries. */

@@ -87,6 +87,11 @@ describe('a wiki', () => {
     expect(await titles('platform')).toEqual([]);
   });
 
+  it("page does not show the title of another owner's page above it", async () => {
+    await imported();
+    expect((await notesOf('platform'))[1].body).toBe('Place: Platform / Nodes\n\nDrain.');
+  });
+
   it('branch that is only renamed keeps its owner', async () => {
     const { pages, publish } = await imported();
     pages[2].title = 'Infrastructure';
@@ -194,6 +199,17 @@ describe('a folder', () => {
     await publish(HOME);
     await publish({ ...HOME, 'platform/replicas.md': `---\ntitle: [a\n---\n${FAILOVER}` }, { skipBad: true });
     await rollback({ to: 1 });
+    expect(await titles()).toEqual(['Home']);
+  });
+
+  it('note that moves to another owner in another source does not come back, unlike one of which that had a copy', async () => {
+    const elsewhere = (files) => printed(() => importNotes(folderOf(files), { source: 'other', model: null }, target));
+    const copy = { 'platform/home.md': '# Start\n\nWelcome.' };
+    await elsewhere(copy);
+    const { publish, rollback } = await imported({ ...FILES, 'oncall/home.md': '# Home\n\nWelcome.' });
+    await publish({ 'oncall/new.md': '# New' });
+    await elsewhere({ ...copy, 'platform/db.md': FAILOVER });
+    expect((await rollback()).out).toMatch(/withheld .*oncall\/db/);
     expect(await titles()).toEqual(['Home']);
   });
 
