@@ -26,6 +26,7 @@ test.each([
     {},
   ],
   [SOON, { at: '2027-01-01T03:00:00.123456789+02:00' }],
+  ['args.until - int(now) == 7200 && timestamp(now) == now', { until: now / 1000 + 7200 }],
   [
     "(timestamp(args.at)) > timestamp(0) && args.timestamp == 'timestamp(x)'",
     { at: '2027-01-01T00:00:00Z', timestamp: 'timestamp(x)' },

@@ -24,6 +24,7 @@ function converted(name: string, value: unknown, form: RegExp, example: string):
 
 /** Not whatever `Date` reads, such as a time with no zone, which an API may read as another. */
 function timestamp(value: unknown): Date {
+  if (value instanceof Date) return value;
   if (typeof value === 'bigint') return library.evaluate('timestamp(value)', { value });
   const [text = '', day = ''] = (typeof value === 'string' && RFC_3339.exec(value)) || [];
   const time = new Date(text);
@@ -38,6 +39,7 @@ function duration(value: unknown): unknown {
 }
 
 function int(value: unknown): unknown {
+  if (value instanceof Date) return BigInt(Math.floor(value.getTime() / 1000));
   const isTooLarge = typeof value === 'number' && Math.abs(value) >= 2 ** 63;
   return isTooLarge ? fail('integer overflow') : converted('int', value, /^[-+]?\d+$/, '42');
 }
