@@ -9,8 +9,9 @@ const OFFSET_SIGN = /^[-+](?=\d)/;
 const DIRECTION = /(?<=^|,)[-+]|:(?:asc|desc)(?=,|$)/gi;
 const ORDERING = /sort|order(?:ing|_?by)?$/i;
 
+/** A setting or a chart that is named for a product, such as `elasticsearch`, is no query. */
 const QUERY_FIELD =
-  /^(?:q|filter|where|(?:[a-z]|prom|log|trace|graph|so|nr)ql)$|(?:query|search)_?(?:terms?|text|string)?$/i;
+  /^(?:q|filter|where|(?:[a-z]|prom|log|trace|graph|so|nr)ql)$|(?<!(?:elastic|open)[_-]?(?=search$))(?:query|search)_?(?:terms?|text|string)?$/i;
 
 /** Such as `oncall-dev`, `kind/bug`, `v1.2` or `good first issue`. Reduced to terms, each would name another thing. */
 function areNames(text: string): boolean {

@@ -46,3 +46,11 @@ test("nothing in a write's body is reduced, and its prose is not guarded", () =>
     panels,
   ]);
 });
+
+test('a setting that is named for a search product is no query, unless it says so', () => {
+  const values = [{ elasticsearch: { url: 'http://es:9200' }, OPENSEARCH: 'http://os:9200' }];
+  expect(send(WRITE, 'panels', values)).toEqual(values);
+  for (const name of ['elasticsearchQuery', 'opensearch_text', 'savedSearch']) {
+    expect(() => send(WRITE, 'panels', [{ [name]: SYNTAX }])).toThrow('must be plain words');
+  }
+});
