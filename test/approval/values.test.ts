@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { fromNow } from '../../lib/approval/story.ts';
 import { exactText } from '../../lib/sign-in/approvals/exact-text.ts';
 import { argumentList } from '../../lib/sign-in/approvals/values.ts';
+import { headline } from '../../lib/sign-in/approvals/view.ts';
 import { wordsOf } from './approver.ts';
 
 const NOW = Date.parse('2026-03-06T03:00:00Z');
@@ -13,6 +14,7 @@ test.each([
   'Диск заполнен, а сервер db-1 не отвечает',
   'Ο δίσκος γέμισε: 5μs, Δt',
   'می\u200cخواهم',
+  'Kapı açık. Disk kırmızı.',
   'naïve café 日本語のpod Tiếng Việt',
 ])('%j is shown as it is', (text) => {
   expect(exactText(text).markup).toBe(text);
@@ -20,6 +22,7 @@ test.each([
 
 test.each([
   ['p\u0430yp\u0430l.com', 'p[\\u0430]yp[\\u0430]l.com'],
+  ['g\u0131thub.com', 'g[\\u0131]thub.com'],
   ['g\u03bf\u03bfgle', 'g[\\u03bf\\u03bf]gle'],
   ['\u0441\u043e\u0440\u0443', '[\\u0441\\u043e\\u0440\\u0443]'],
   ['Диск \u0430\u0440\u0440.com', 'Диск [\\u0430\\u0440\\u0440].com'],
@@ -62,4 +65,12 @@ test('a value of very many parts is whole, and adds little markup', () => {
 
 test('a time within half a minute is not rounded to a minute', () => {
   expect([fromNow(NOW + 20_000, NOW), fromNow(NOW - 20_000, NOW)]).toEqual(['in less than a minute', 'just now']);
+});
+
+test.each([
+  ['\n    Close an incident.\n\n    Args:\n      id: which', 'Close an incident.', 'Args:\n      id: which'],
+  ['Close an incident, and tell\n  everyone. It is final.', 'Close an incident, and tell everyone.', 'It is final.'],
+  ['Close an incident\nIt is final.', 'Close an incident', 'It is final.'],
+])('a tool described as %j is headed by its first sentence', (description, ...parts) => {
+  expect(headline({ request: {} }, { description })).toEqual(parts);
 });

@@ -20,6 +20,8 @@ const UNSEEN = pattern(
   String.raw`[[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800\ufffc]--[ \n\t]]`,
   String.raw`(?<=\p{M}{3})\p{M}`,
   String.raw`[\uff21-\uff3a\uff41-\uff5a\u{1d400}-\u{1d7ff}\u017f\u212a\u0251\u0261\u2170-\u217f\u2024]`,
+  // Turkish has a dotless i, but no host name does.
+  String.raw`\u0131(?=[a-z\d\-]{0,63}\.[a-z]{2})`,
 );
 
 /** Greek letters that stand beside Latin ones in units and formulas are left out. */

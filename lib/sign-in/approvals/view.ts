@@ -52,8 +52,10 @@ export interface RequestView {
 }
 
 /** The preview's sentence, or else the first of the tool's description, which leaves the rest. */
-export function headline({ request }: Approval, { preview, description }: AskedCall): [string, string?] {
+export function headline({ request }: Approval, { preview, description: written }: AskedCall): [string, string?] {
   if (preview) return [preview.summary];
+  // A Python server's is a docstring: it begins with a line break, and a line may end in the middle of a sentence.
+  const description = written?.trim().replace(/(?<=[^\s.!?:])[ \t\r]{0,8}\n[ \t]*(?=\p{Ll})/gu, ' ');
   if (!description) return [`Call ${request.tool} in ${request.service}`];
   const end = /(?<=\w\w[.!?])\s+(?=\p{Lu})|\n/u.exec(description)?.index;
   return end ? [description.slice(0, end), description.slice(end).trim()] : [description];
