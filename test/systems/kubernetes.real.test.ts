@@ -1,7 +1,7 @@
 import { execSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { packagePath } from '../../cli/project/package-root.ts';
 import { kubernetes, secret } from '../../lib/index.ts';
 import { startCluster } from '../support/cluster.ts';
@@ -90,6 +90,7 @@ const stack = shared(async () => {
     await until(() => cluster.api(`/api/v1/namespaces/${name}/serviceaccounts/default`));
   }
   followManual();
+  await deploy('web', { image: 'fine' });
   const api = {
     url: cluster.url,
     credential: { header: 'authorization', value: secret('TOKEN') },
@@ -239,7 +240,6 @@ describe('list and describe', () => {
   });
 
   test('an object comes with its events, and without bookkeeping', async () => {
-    await deploy('web', { image: 'fine' });
     await until(async () => {
       const described = await stack.use('cluster_describe', { kind: 'deploy', namespace: 'shop', name: 'web' });
       expect(described).toMatchObject({
@@ -392,6 +392,51 @@ describe('a bad deploy', () => {
       );
     expect((await cluster.api(pathOf('till'))).metadata.generation).toBe(1);
   });
+});
+
+test('problems tells of nodes, claims, jobs and pods that never ran, the node first', async () => {
+  const setStatus = (path, status) => cluster.api(`${path}/status`, { status }, 'PATCH');
+  const conditions = [{ type: 'Ready', status: 'Unknown', reason: 'NodeStatusUnknown' }];
+  await cluster.api('/api/v1/nodes', { metadata: { name: 'node-2' }, status: { conditions } });
+  onTestFinished(() => cluster.api('/api/v1/nodes/node-2', undefined, 'DELETE'));
+  const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+  await create('bank', 'persistentvolumeclaims', { metadata: { name: 'data' }, spec });
+  const involvedObject = { kind: 'PersistentVolumeClaim', namespace: 'bank', name: 'data' };
+  await create('bank', 'events', {
+    metadata: { name: 'data.1' },
+    involvedObject,
+    type: 'Warning',
+    reason: 'ProvisioningFailed',
+  });
+  const jobs = '/apis/batch/v1/namespaces/bank/jobs';
+  await cluster.api(jobs, {
+    metadata: { name: 'backup' },
+    spec: { template: pod('backup', 'fine', { restartPolicy: 'Never' }) },
+  });
+  const failed = ['FailureTarget', 'Failed'].map((type) => ({ type, status: 'True', reason: 'BackoffLimitExceeded' }));
+  await setStatus(`${jobs}/backup`, { startTime: new Date().toISOString(), conditions: failed });
+  const waiting = { reason: 'ImagePullBackOff', message: 'no such image' };
+  const statuses = {
+    big: {
+      conditions: [{ type: 'PodScheduled', status: 'False', reason: 'Unschedulable', message: 'Insufficient cpu' }],
+    },
+    typo: {
+      containerStatuses: [
+        { name: 'app', image: 'fine', imageID: '', ready: false, restartCount: 0, state: { waiting } },
+      ],
+    },
+  };
+  for (const [name, status] of Object.entries(statuses)) {
+    await create('bank', 'pods', pod(name, 'fine', { nodeSelector: { gpu: 'yes' } }));
+    await setStatus(`/api/v1/namespaces/bank/pods/${name}`, status);
+  }
+  expect((await asAdmin('cluster_problems', { namespace: 'bank' })).problems).toMatchObject([
+    { name: 'node/node-2', why: 'NotReady (NodeStatusUnknown)' },
+    { name: 'persistentvolumeclaim/data', why: 'Pending', warning: expect.stringContaining('ProvisioningFailed') },
+    { name: 'pod/big', pods: [{ reason: 'Unschedulable', detail: 'Insufficient cpu' }] },
+    { name: 'pod/typo', pods: [{ reason: 'ImagePullBackOff', detail: 'no such image' }] },
+    { name: 'job/backup', why: 'BackoffLimitExceeded' },
+  ]);
 });
 
 test('among 2,000 pods, problems finds the three that are broken, and list shows them first', {

@@ -18,6 +18,7 @@ const INDEXES = {
     ...many(3, (at) => line(100 * (at + 1), 'web', `GET /items/${at} 500 in 3ms`)),
   ],
   'logs-b': [
+    line(6, 'web-admin', 'an exception was thrown'),
     line(5, 'web-admin', 'java.lang.IllegalStateException: closed'),
     line(1, 'cart', `${'wide '.repeat(30)}${FAKE_KEY} ${'wide '.repeat(200)}the end`),
     ...AWKWARD.map((value, at) => line(2900, value, `odd line ${at}`)),
@@ -78,6 +79,8 @@ test('counts and times are exact when all lines were read', async () => {
 
 test('a word is found within a longer one', async () => {
   expect((await search({ words: 'IllegalStateException' })).found).toMatch(/^1 line /);
+  expect((await search({ words: 'exception' })).found).toMatch(/^2 lines/);
+  expect((await search({ words: 'refused' })).hint).toMatch(/inside a longer one were left out/);
 });
 
 test('a long line keeps its end, and no part of a secret', async () => {
@@ -87,7 +90,7 @@ test('a long line keeps its end, and no part of a secret', async () => {
 });
 
 test('lines that together pass the size of a reply are read in pages', async () => {
-  expect((await stack.use('traces_search')).found).toMatch(/^400 lines/);
+  expect((await stack.use('traces_search')).patterns).toMatchObject([{ count: 400 }]);
 });
 
 test("a shipper's own fields are found, and others can be named", async () => {

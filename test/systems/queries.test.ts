@@ -110,7 +110,7 @@ test('no word or value changes the structure of a search of OpenSearch', async (
   const plain = await shapeOf('word', 'web');
   await fc.assert(
     fc.asyncProperty(TEXT, TEXT, async (word, value) => {
-      expect(await shapeOf(`a${word.replace(/\s/g, '')}a`, value)).toBe(plain);
+      expect(await shapeOf(`word${word.replace(/\s/g, '')}a`, value)).toBe(plain);
     }),
     SEEDED,
   );

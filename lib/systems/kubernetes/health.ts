@@ -21,6 +21,8 @@ export function conditionOf({ status }: KubeObject, type: string, value: string)
 
 const inWords = ({ reason, type, message }: Condition): string => [reason ?? type, message].filter(Boolean).join(': ');
 
+const since = ({ lastTransitionTime: time }: Condition): string => (time ? ` since ${time}` : '');
+
 function containerTrouble({ name, state, lastState, restartCount }: ContainerStatus): Trouble | undefined {
   const failed = state?.terminated?.exitCode ? state.terminated : undefined;
   const ended = failed ?? lastState?.terminated;
@@ -70,7 +72,7 @@ export function workloadTrouble(workload: Workload): string | undefined {
 
 export function jobTrouble(job: KubeObject): string | undefined {
   const failed = conditionOf(job, 'Failed', 'True');
-  return failed && `failed at ${failed.lastTransitionTime}: ${inWords(failed)}`;
+  return failed && inWords(failed) + since(failed);
 }
 
 export function claimTrouble({ status }: KubeObject): string | undefined {
@@ -80,8 +82,7 @@ export function claimTrouble({ status }: KubeObject): string | undefined {
 export function nodeTrouble(node: KubeObject & { spec: object & { unschedulable?: boolean } }): string | undefined {
   const faults = (node.status?.conditions ?? []).flatMap((one) => {
     const isWrong = one.type === 'Ready' ? one.status !== 'True' : NODE_FAULTS.test(one.type) && one.status === 'True';
-    const since = one.lastTransitionTime ? ` since ${one.lastTransitionTime}` : '';
-    return isWrong ? `${one.type === 'Ready' ? 'NotReady' : one.type}${since} (${inWords(one)})` : [];
+    return isWrong ? `${one.type === 'Ready' ? 'NotReady' : one.type}${since(one)} (${inWords(one)})` : [];
   });
   return [...faults, ...(node.spec.unschedulable ? ['cordoned'] : [])].join('; ') || undefined;
 }

@@ -83,12 +83,11 @@ function ofObject(resource: ApiResource, object: Workload): Finding {
 type Group = [Finding, ...Finding[]];
 
 function urgency(group: Group): number {
-  const [{ name, ready: [ready = 0, wanted = 0] = [] }] = group;
-  if (name.startsWith('node/')) return group[0].why === 'cordoned' ? 0 : 4;
+  const [{ name, why, ready: [ready = 0, wanted = 0] = [] }] = group;
+  if (name.startsWith('node/')) return why === 'cordoned' ? 0 : 4;
   if (ready < wanted) return 3 - ready / wanted;
-  const isHistory =
-    name.startsWith('job/') || group.every(({ pod }) => !pod || /^(?:Evicted|Restarted)$/.test(pod.reason));
-  return isHistory ? 1 : 2;
+  const isOver = !why && group.every(({ pod }) => !pod || /^(?:Evicted|Restarted)$/.test(pod.reason));
+  return isOver || name.startsWith('job/') ? 1 : 2;
 }
 
 function shownGroup(group: Group, warnings: KubeEvent[], redact: Redact): object {

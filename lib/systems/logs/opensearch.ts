@@ -82,6 +82,9 @@ async function noSuchLabel(api: Api, index: string, name: string): Promise<never
   );
 }
 
+/** A number or a short word is part of too much. */
+const mayBePart = (word: string): boolean => /\p{L}{3}/u.test(word);
+
 /** A word is looked up as OpenSearch splits it. With `inPart`, it may also be part of one, as in `java.io.IOException`. */
 function holding(word: string, { types, texts }: Layout, inPart: boolean): object {
   const part = { value: `*${word.replace(/[\\*?]/g, '\\$&')}*`, case_insensitive: true };
@@ -140,15 +143,17 @@ async function searchIndex(
   const between = (ends: object) => ({ range: { [time]: { ...ends, format: 'epoch_millis' } } });
   const inPeriod = between({ gte: from, lte: to });
   const all = (...filter: object[]) => ({ bool: { filter } });
-  const matching = (inPart: boolean) => all(inPeriod, ...terms, ...words.map((word) => holding(word, layout, inPart)));
+  const matching = (inPart: boolean) =>
+    all(inPeriod, ...terms, ...words.map((word) => holding(word, layout, inPart && mayBePart(word))));
   const sort = [{ [time]: { order: 'desc', unmapped_type: 'date' } }];
   const first = { sort, size: FIRST_PAGE, track_total_hits: true };
   const totalOf = ({ hits }: Hits) => hits.total?.value ?? 0;
 
-  // Looking inside words reads every word of an index, so it is the second try.
+  // Looking inside words reads every word of an index, so it is the second try, for when the first finds little.
   let query = matching(false);
   let page = await ask(query, first);
-  if (totalOf(page) === 0 && words.length > 0) {
+  const [hasParts, isPlenty] = [words.some(mayBePart), totalOf(page) >= FIRST_PAGE];
+  if (hasParts && !isPlenty) {
     query = matching(true);
     page = await ask(query, first);
   }
@@ -176,7 +181,8 @@ async function searchIndex(
     const hasLabels = terms.length === 0 || totalOf(await ask(all(inPeriod, ...terms), { size: 0 })) > 0;
     return `The period has ${howMany(others, 'line')}, but none ${hasLabels ? 'holds all of those words' : 'has those labels'}.`;
   }
-  const why = total === 0 ? await whyNone() : undefined;
+  const whole = hasParts && isPlenty ? 'Lines that hold a word only inside a longer one were left out.' : undefined;
+  const why = total === 0 ? await whyNone() : whole;
   return {
     total,
     newest,
