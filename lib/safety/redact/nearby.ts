@@ -38,7 +38,8 @@ const plain = (text = '') => text.replace(NOISE, ' ').replace(WORD_BREAK, ' ').t
 function kindBetween(left: string, value: string, right: string): string | undefined {
   if (isName(value) || HOST.test(value)) return undefined;
   const isOpaque =
-    (looksOpaque(value) || (looksLikeKey(value) && !/[-.].*[a-z]{4}-/.test(value))) && !/^[a-z]*[/@]|^-/.test(value);
+    (looksOpaque(value) || (looksLikeKey(value) && !/[-.].*[a-z]{4}-/.test(value.slice(0, 256)))) &&
+    !/^[a-z]*[/@]|^-/.test(value);
   const isSecret = looksSecret(value);
   if (!isSecret && !isOpaque && !looksChosen(value)) return undefined;
   const near = left.split(STOP).at(-1) ?? '';
