@@ -35,7 +35,8 @@ function hostileShapes(examples: string[], numRuns: number): Shape[] {
 
 /** The least of three runs, so that a collection is not taken for growth. */
 function cpuMs(work: (text: string) => unknown, { lead, unit }: Shape, length: number): number {
-  const text = lead.padEnd(length, unit);
+  // In whole units: a text that ends in another way may be read as another format.
+  const text = lead + unit.repeat(Math.ceil(length / unit.length));
   const once = (): number => {
     const before = process.cpuUsage();
     work(text);
