@@ -1,7 +1,7 @@
-// npm run bench:notes [-- --words KIND…]: what importing and searching cost, by kind of text. Exits 1 if a target is
-// missed. With --words there is no model.
+// npm run bench:notes [-- --words --opensearch KIND…]: what importing and searching cost, by kind of text. Exits 1 if
+// a target is missed. With --words there is no model, and with --opensearch a real cluster holds the notes.
 import { execFile } from 'node:child_process';
-import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs, promisify } from 'node:util';
@@ -14,9 +14,11 @@ import { readLock } from '../cli/project/lock-file.ts';
 import { packagePath } from '../cli/project/package-root.ts';
 import { loadProject } from '../cli/project/project.ts';
 import { print, printTable, warn } from '../cli/terminal/output.ts';
+import { CONFIG_FILE } from '../lib/config/config.ts';
 import { buildPlan } from '../lib/config/plan.ts';
 import { importHistory } from '../lib/stores/notes/history.ts';
 import { MAX_NOTES } from '../lib/stores/notes/limits.ts';
+import { startOpenSearch } from '../test/support/opensearch.ts';
 import type { Imported, VectorKind } from './notes-scale/import.ts';
 import type { Measured } from './notes-scale/instance.ts';
 import { type Runbooks, writeRunbooks } from './notes-scale/runbooks.ts';
@@ -24,7 +26,7 @@ import { type Runbooks, writeRunbooks } from './notes-scale/runbooks.ts';
 type Figures = Record<string, number>;
 
 const { values: flags, positionals: kinds } = parseArgs({
-  options: { words: { type: 'boolean' } },
+  options: { words: { type: 'boolean' }, opensearch: { type: 'boolean' } },
   allowPositionals: true,
 });
 
@@ -42,15 +44,22 @@ const SETS: (Runbooks & { targets: Figures })[] = [
     meanBytes: 2800,
     targets: flags.words
       ? { 'import s': 30, 'cold ms': 1000, 'cold MB': 300, 'warm ms': 15 }
-      : { 'import s': 180, 'again s': 10, 'cold ms': 1500, 'peak MB': 450, 'warm ms': 50 },
+      : { 'import clock s': 180, 'again s': 10, 'cold ms': 1500, 'peak MB': 450, 'warm ms': 50 },
   },
   { kind: 'english', ...AT_THE_LIMIT },
   { kind: 'chinese', ...AT_THE_LIMIT },
   { kind: 'logs', ...AT_THE_LIMIT },
   { kind: 'images', ...AT_THE_LIMIT },
 ];
+const CLUSTER_SETS: typeof SETS = [5000, 50_000].map((notes) => ({
+  kind: 'english',
+  notes,
+  meanBytes: 2800,
+  targets: { 'import MB': 1500, 'peak MB': 400, 'clock p95 ms': 500 },
+}));
 const COLD_STARTS = 3;
 
+const server = flags.opensearch ? await startOpenSearch() : undefined;
 const scratch = mkdtempSync(join(tmpdir(), 'notes-scale-'));
 const instance = join(scratch, 'instance.mjs');
 
@@ -88,32 +97,59 @@ async function runNode<Result>(dynamodbUrl: string, args: string[]): Promise<Res
   return JSON.parse(stdout.trim().split('\n').at(-1) ?? '');
 }
 
+function projectOn(url: string): string {
+  const engine = `opensearch(${JSON.stringify({ url, credential: 'none', index: 'notes' })})`;
+  const config = `import { defineConfig, notes, opensearch } from 'notes-mcp';
+    export default defineConfig({ services: { notes: notes({ meaning: true, engine: ${engine} }) } });`;
+  writeFileSync(join(scratch, CONFIG_FILE), config);
+  return scratch;
+}
+
+/** The CPU time that the cluster has used, if there is one. */
+async function clusterMs(): Promise<number> {
+  type Stats = { nodes: Record<string, { process: { cpu: { total_in_millis: number } } }> };
+  const stats = await server?.api<Stats>('/_nodes/stats/process');
+  return Object.values(stats?.nodes ?? {})[0]?.process.cpu.total_in_millis ?? 0;
+}
+
 async function measure(set: Runbooks): Promise<Figures> {
   const dir = join(scratch, `${set.kind}-${set.notes}`);
   const queries = writeRunbooks(dir, set);
   const dynamodb = await startDynamoDb(0);
   try {
     const importer = ['--import', import.meta.resolve('tsx'), packagePath('bench/notes-scale/import.ts')];
-    const imported = await runNode<Imported>(dynamodb.url, [...importer, dir, vectorsFor(set)]);
+    const importAll = () => runNode<Imported>(dynamodb.url, [...importer, dir, vectorsFor(set), server?.url ?? '']);
+    const beforeImport = await clusterMs();
+    const imported = await importAll();
+    const clusterImportMs = (await clusterMs()) - beforeImport;
     appendFileSync(filesIn(dir)[0] ?? '', '\nThen tell the owner.\n');
-    const again = await runNode<Imported>(dynamodb.url, [...importer, dir, vectorsFor(set)]);
+    const again = await importAll();
     const [stored] = await importHistory(dynamodb.tables.notes);
 
     const runs: Measured[] = [];
+    const beforeSearches = await clusterMs();
     while (runs.length < COLD_STARTS) runs.push(await runNode(dynamodb.url, [instance, ...queries]));
     const [cold, warm] = [runs.map(({ coldMs }) => coldMs), runs.flatMap(({ warmMs }) => warmMs)];
+    const clock = runs.flatMap(({ clockMs }) => clockMs);
     return {
       notes: Number(stored?.notes),
       'files MB': filesIn(dir).reduce((sum, path) => sum + statSync(path).size, 0) / 2 ** 20,
       'text MB': Number(stored?.bytes) / 2 ** 20,
+      'import clock s': imported.seconds,
       'import s': imported.cpuSeconds,
       'again s': again.cpuSeconds,
-      'import MB': imported.peakMb,
+      'import MB': Math.max(imported.peakMb, again.peakMb),
       'cold ms': percentile(cold, 0.5),
       'cold MB': Math.max(...runs.map(({ coldMb }) => coldMb)),
       'peak MB': Math.max(...runs.map(({ peakMb }) => peakMb)),
       'warm ms': percentile(warm, 0.5),
       'warm p95 ms': percentile(warm, 0.95),
+      ...(server && {
+        'clock ms': percentile(clock, 0.5),
+        'clock p95 ms': percentile(clock, 0.95),
+        'cluster import s': clusterImportMs / 1000,
+        'cluster search ms': ((await clusterMs()) - beforeSearches) / clock.length,
+      }),
     };
   } finally {
     await dynamodb.stop();
@@ -121,13 +157,13 @@ async function measure(set: Runbooks): Promise<Figures> {
 }
 
 try {
-  const chosen = SETS.filter(({ kind }) => kinds.length === 0 || kinds.includes(kind));
+  const chosen = (server ? CLUSTER_SETS : SETS).filter(({ kind }) => kinds.length === 0 || kinds.includes(kind));
   if (chosen.length === 0) throw new Error('the kinds are english, chinese, logs and images');
   await build({ ...BUNDLING, entryPoints: [packagePath('bench/notes-scale/instance.ts')], outfile: instance });
-  const project = await loadProject(packagePath());
+  const project = await loadProject(server ? projectOn(server.url) : packagePath());
   const plan = buildPlan(project.config, { name: 'sandbox', isLocal: true });
   const model = flags.words ? undefined : await projectModel(project);
-  await buildBundles(project, plan, readLock(project.root), scratch, model);
+  await buildBundles(project, plan, readLock(packagePath()), scratch, model);
 
   const rows: string[][] = [];
   let heading: string[] = [];
@@ -146,8 +182,11 @@ try {
       process.exitCode = 1;
     }
   }
-  print(`Node ${process.versions.node}; times are CPU time; cold is the median of ${COLD_STARTS} processes`);
+  print(
+    `Node ${process.versions.node}; times are CPU time, unless by the clock; cold is the median of ${COLD_STARTS} processes`,
+  );
   printTable(heading, rows);
 } finally {
+  await server?.stop();
   rmSync(scratch, { recursive: true });
 }

@@ -1,14 +1,18 @@
-// npm run eval:search -- NOTES QUERIES: judges labelled searches through the real tool, beside textbook BM25.
-// It searches by meaning too if the config of the working folder does.
+// npm run eval:search -- NOTES QUERIES [--opensearch]: judges labelled searches through the real tool, beside textbook
+// BM25. It searches by meaning too if the config of the working folder does.
+import { parseArgs } from 'node:util';
 import { readFolder } from '../cli/import/files/folder.ts';
 import { projectModel } from '../cli/import/model/project-model.ts';
 import { loadProject } from '../cli/project/project.ts';
 import { fail, print, printTable, warn } from '../cli/terminal/output.ts';
 import { Failure } from '../lib/core/failure.ts';
+import { notes as notesService, opensearch } from '../lib/index.ts';
 import { OPTIONAL_KINDS } from '../lib/safety/redact/redactor.ts';
 import type { Model } from '../lib/services/notes/meaning/model.ts';
+import { publishNotes } from '../lib/services/notes/sources/publish.ts';
 import type { Note } from '../lib/stores/notes/note.ts';
 import { startInProcess } from '../test/support/in-process.ts';
+import { startOpenSearch } from '../test/support/opensearch.ts';
 import { type Labelled, readLabels } from './search-quality/labels.ts';
 import { embeddingOnce, meaningAlone, type Ranker, textbookBm25 } from './search-quality/rankers.ts';
 
@@ -36,14 +40,21 @@ const TARGETS = [
 ];
 
 /** As an assistant would: what is refused as `query` is sent again as `pasted`. */
-async function askTheTool(notes: Note[], searches: Labelled[], model?: Model): Promise<Outcome[]> {
+async function askTheTool(notes: Note[], searches: Labelled[], model?: Model, url?: string): Promise<Outcome[]> {
   const settings = {
     NOTES_OWNER_ALLOWLIST: [...new Set(notes.map(({ owner }) => owner))].join(','),
     NOTES_RATE_LIMIT: String(2 * searches.length),
   };
-  const stack = await startInProcess({ open: true, notes, settings, model });
+  const engine = url && opensearch({ url, credential: 'none', index: 'notes' });
+  const config = { services: { notes: notesService(engine ? { engine } : {}) } };
+  const stack = await startInProcess({ open: true, config, settings, model });
   const ask = (args: object) => stack.call('search_notes_tool', args, { as: null });
   try {
+    await publishNotes(stack.tables.notes, notes, {
+      model,
+      cluster: stack.target.cluster,
+      redactKinds: OPTIONAL_KINDS,
+    });
     const outcomes: Outcome[] = [];
     for (const labelled of searches) {
       const first = await ask({ query: labelled.query });
@@ -110,9 +121,13 @@ function judge(outcomes: Outcome[]): boolean {
   return judged.every(({ holds }) => holds);
 }
 
-const [dir, file] = process.argv.slice(2);
+const { values: flags, positionals } = parseArgs({
+  options: { opensearch: { type: 'boolean' } },
+  allowPositionals: true,
+});
+const [dir, file] = positionals;
 if (!dir || !file) {
-  warn('usage: npm run eval:search -- NOTES QUERIES');
+  warn('usage: npm run eval:search -- NOTES QUERIES [--opensearch]');
   process.exit(2);
 }
 try {
@@ -126,13 +141,16 @@ try {
   const byMeaning = model && (await rankAll(searches, await meaningAlone(notes, model)));
   const byWords = await askTheTool(notes, searches);
   const outcomes = model ? await askTheTool(notes, searches, model) : byWords;
-  printMisses(outcomes);
+  const server = flags.opensearch ? await startOpenSearch() : undefined;
+  const inCluster = server && (await askTheTool(notes, searches, model, server.url).finally(server.stop));
+  printMisses(inCluster ?? outcomes);
   printComparison(notes, {
+    ...(inCluster && { 'on OpenSearch': inCluster }),
     ...(byMeaning && { both: outcomes, 'meaning alone': byMeaning }),
     'words alone': byWords,
     'textbook BM25': await rankAll(searches, textbookBm25(notes)),
   });
-  process.exitCode = judge(outcomes) ? 0 : 1;
+  process.exitCode = judge(inCluster ?? outcomes) ? 0 : 1;
 } catch (error) {
   fail(error);
 }

@@ -10,6 +10,8 @@ export interface Measured {
   coldMb: number;
   peakMb: number;
   warmMs: number[];
+  /** The same searches by the clock, which takes in a cluster's work. */
+  clockMs: number[];
 }
 
 /** The real bundle, which is built into this one's folder. */
@@ -29,11 +31,12 @@ if ((await search(first)) === 0) throw new Error('the first search found nothing
 const coldMs = cpuMs();
 const coldMb = peakMegabytes();
 
-const warmMs = [];
+const [warmMs, clockMs]: [number[], number[]] = [[], []];
 for (const query of queries) {
-  const startedAt = cpuMs();
+  const [startedAt, clockAt] = [cpuMs(), performance.now()];
   await search(query);
   warmMs.push(cpuMs() - startedAt);
+  clockMs.push(performance.now() - clockAt);
 }
-const measured: Measured = { coldMs, warmMs, coldMb, peakMb: peakMegabytes() };
+const measured: Measured = { coldMs, warmMs, clockMs, coldMb, peakMb: peakMegabytes() };
 console.log(JSON.stringify(measured));
