@@ -29,6 +29,8 @@ export const SEARCH_MAPPING = {
 const USUAL_LENGTH = 500;
 /** A query may have 1,024 clauses, and a page must end within the first 10,000 hits, unless the cluster is set otherwise. */
 const [MAX_CLAUSES, MAX_HITS] = [900, 10_000];
+/** A set of up to so many notes is ranked whole, so that meaning can find a note that holds none of the words. */
+const SMALL_SET = 200;
 /** Bounds what a typo costs: so many of the notes that hold a word like it are read for guesses. */
 const MAX_SPELLING_NOTES = 5000;
 /** More than any note can score by its words. */
@@ -73,7 +75,8 @@ export async function searchCluster(
     reply.parse(await ask({ ...body, query: { bool: { filter, must } } }));
   const { terms, size, meanLength, count } = await weighTerms(within, expandWords(words, synonyms));
   const query = likeliest(termsByLine(tellingTerms(terms), lines), nameKey(words), count, size);
-  const picked = await within(candidates, { ...IN_ORDER, size: DEPTH, _source: CANDIDATE_FIELDS }, query);
+  const wanted = size <= SMALL_SET ? SMALL_SET : DEPTH;
+  const picked = await within(candidates, { ...IN_ORDER, size: wanted, _source: CANDIDATE_FIELDS }, query);
 
   const nearest = new Map(
     picked.rows.flatMap(({ note, ranking: { model, line = '' } }) =>
@@ -84,7 +87,7 @@ export async function searchCluster(
   const collection = new Collection(picked.rows.map(postings), meanLength);
   const { notes, match } = rankAndJudge({ words, lines, similarities, terms, collection, size, count });
 
-  const total = picked.total > DEPTH ? picked.total : notes.length;
+  const total = picked.total > picked.rows.length ? picked.total : notes.length;
   // Further down, hits keep the cluster's order.
   if (offset >= notes.length && offset < total) {
     const rest = { ...IN_ORDER, from: offset, size: Math.min(limit, total - offset), _source: ['note'] };
@@ -177,10 +180,10 @@ async function wordsLike(within: Within, words: string[]): Promise<string[]> {
   return Object.values(aggregations).flatMap(({ buckets }) => buckets.map(({ key }) => key));
 }
 
-/** BM25 of the best line, with our own weights and as many of the rarest terms as fit. A small set is ranked whole. */
+/** BM25 of the best line, with our own weights and as many of the rarest terms as fit. */
 function likeliest(lines: Term[][], name: string, count: (phrases: Phrases) => number, size: number): object {
   const held = lines.flatMap((terms, line) => terms.map((term) => ({ term, line, holders: count(term.phrases) })));
-  const byLine = lines.map((): object[] => [size <= DEPTH ? { match_all: {} } : { match_none: {} }]);
+  const byLine = lines.map((): object[] => [size <= SMALL_SET ? { match_all: {} } : { match_none: {} }]);
   let clauses = lines.length;
   for (const { term, line, holders } of held.filter((it) => it.holders > 0).sort((a, b) => a.holders - b.holders)) {
     clauses += term.phrases.flat().length;
