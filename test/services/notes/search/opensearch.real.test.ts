@@ -68,12 +68,12 @@ it('answers a small set exactly as the built-in engine does, whatever other owne
   const set = new NoteSet(groupByOwner(SMALL));
   const synonyms = [['jumpbox', 'old logs']];
   for (const query of QUERIES) {
-    const { version: _, ...expected } = set.search(
+    const { notes, total, match, nearest } = set.search(
       terms(query),
       { owners: ['oncall'], offset: 0, limit: 20 },
       synonyms,
     );
-    expect(await search(query, 'oncall', { synonyms }), query).toEqual(expected);
+    expect(await search(query, 'oncall', { synonyms }), query).toEqual({ notes, total, match, nearest });
   }
 });
 
