@@ -47,7 +47,7 @@ function holdsKey(label: string, value: string): boolean {
 
 /** What a program reports in `read password: EOF`. */
 const OUTCOME =
-  /^(?:EOF|E[A-Z]{4,11}|OK|error|failed|failure|denied|timeout|missing|incorrect|mismatch|cancell?ed|interrupted)$/;
+  /^(?:EOF|E[A-Z]{4,11}|OK|error|failed|failure|denied|timeout|missing|incorrect|mismatch|cancell?ed|interrupted|i\/o|[Uu]nauthorized|[Ff]orbidden|AADSTS\d+):?$/;
 
 function isAssigned(value: string, match: RegExpExecArray): boolean {
   const label = before(match, 48) + match[1];
@@ -101,7 +101,7 @@ export const ASSIGNMENTS: Detector[] = [
       /(?:SECRET|PRIVATE|ACCESS|TOKEN|KEY|(?:secret|private|access)[ -]?(?:key|token)|(?<=^\w{4,32}[ -]?)(?:key|token|access))(?:[ -]?(?:key|code|KEY|TOKEN))?[ -]([\w+/=.-]{12,})/gm,
     accepts: (value, match) =>
       looksLikeKey(value) &&
-      !/^[a-z]{3,}-/.test(value) &&
+      !/^[a-z]{3,}-|=[^=]/.test(value) &&
       !HARMLESS.test(before(match, 16) + match[0].slice(0, -value.length - 1)),
   },
 ];

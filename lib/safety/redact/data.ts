@@ -66,6 +66,7 @@ const VALUE =
   /^(?:(?:parameter|string|default|current|new|old|option|output|variable)_?)?(?:values?|val)$|^(?:default|example|setting)$/i;
 const NAME =
   /(?:name|key)$|^(?:id|label|title|description|field|path|variable|var|param(?:eter)?|property|header|option|env)$/i;
+const NAMES = /^(?:holds|required)$|(?:keys|names)$/i;
 const FLAG = /^(?:is_?)?(?:sensitive|secret|secured?|masked|concealed|encrypted)$/i;
 const SECRET_TYPE = /^(?:secure_?string|secret(?:_text)?|sensitive|password|concealed|encrypted)$/i;
 /** In Kubernetes, AWS Secrets Manager and Grafana. */
@@ -140,7 +141,9 @@ function placesInList(items: Data[], place: Place): Place[] {
     const previous = before.at(-1) ?? '';
     // In a list of names, `password` says nothing of the next one.
     const isPair =
-      items.length === 2 && (/^[A-Z\d]+_[A-Z\d_]+$/.test(previous) || (!isName(item.text) && !/\s/.test(previous)));
+      items.length === 2 &&
+      !NAMES.test(place.key) &&
+      (/^[A-Z\d]+_[A-Z\d_]+$/.test(previous) || (!isName(item.text) && !/\s/.test(previous)));
     const isGiven = isPair || (OPTION.test(previous) && !/^--(?:no|ask)-/.test(previous) && !OPTION.test(item.text));
     return { ...place, before, names: isGiven ? [previous] : place.names };
   });

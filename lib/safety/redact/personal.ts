@@ -26,7 +26,7 @@ function isCard(text: string): boolean {
 }
 
 const MEASURE =
-  /(?:^|[\W_])(?:values?|points|bytes|size|count|total|sum|min|max|avg|mean|first|last|seconds|[mun]s|nanos?|time(?:stamp)?|offset|ids?)$/i;
+  /(?:^|[\W_])(?:values?|points|bytes(?:_\w+)?|[rt]x|free|used|available|capacity|size|count|total|sum|min|max|avg|mean|first|last|seconds|[mun]s|nanos?|time(?:stamp)?|offset|ids?)$/i;
 
 /** Whether plain digits are a measurement or an id, by their labels or by the time before them. One in forty passes for a card. */
 export function isMeasure(labels: string[], previous = ''): boolean {
@@ -35,14 +35,17 @@ export function isMeasure(labels: string[], previous = ''): boolean {
   return words.some((label) => MEASURE.test(label)) || /^1\d{9}(?:\d{3}|\.\d+)?$|^\d{4}-\d\d-\d\dT/.test(previous);
 }
 
-/** As in `free_bytes=…`, and in a sample of Prometheus, which follows its labels. */
+/** As in `free_bytes=…`, and in a sample of Prometheus, which follows its labels. Thirteen digits are mostly a disk of 4 TB. */
 function isCardInText(digits: string, match: RegExpExecArray): boolean {
   const lead = before(match, 64);
   const word = /[\w.]*(?=[\s"':=,]*$)/.exec(lead)?.[0] ?? '';
   const isFigure =
     /^\d+$/.test(digits) &&
-    (/"\} $/.test(lead) || isMeasure([word], word) || /^ ?(?:bytes|ns)\b/.test(after(match, 7)));
-  return isCard(digits) && (!isFigure || /card/i.test(lead));
+    (digits.length === 13 ||
+      /"\} $/.test(lead) ||
+      isMeasure([word], word) ||
+      /^ ?(?:bytes|ns)\b/.test(after(match, 7)));
+  return isCard(digits) && (!isFigure || /(?<!dis)card(?!inal).*$/i.test(lead));
 }
 
 const isIssuedSsn = (text: string) => !/^(?:000|666|9)|^\d{3}00|0000$/.test(onlyDigits(text));
@@ -105,7 +108,12 @@ export const PERSONAL: Detector[] = [
     ),
     accepts: isEmail,
   },
-  { kind: 'phone', pattern: alone(String.raw`\+[1-9](?:(?:[ \u00a0.-]| ?\(|\)[ -]?)?\d){7,14}`), accepts: isPhone },
+  // Go ends a time in its monotonic clock, as `m=+12345.678901234`.
+  {
+    kind: 'phone',
+    pattern: alone(String.raw`(?<!\bm=)\+[1-9](?:(?:[ \u00a0.-]| ?\(|\)[ -]?)?\d){7,14}`),
+    accepts: isPhone,
+  },
   {
     // North American and British numbers are grouped distinctly enough to need no label.
     kind: 'phone',

@@ -6,8 +6,8 @@ const STAND_INS = [
   /^(?:[^A-Za-z\d\u00c0-\u1fff\u3040-\ud7ff]|[xy])*$|x{5}|\*{4}|\.{3}$|…$|^(?:your|replace|insert|enter)(?:[-_ ][a-z]+)+$|^[a-z_-]+[-_](?:here|value)$|^[a-z]{2,6}_$|^\.\*/i,
   // The name of a secret: DB_PASSWORD, db-password, apiKey
   /^(?:[A-Z]+(?:_[A-Z]+)+|PASSWORD|SECRET|TOKEN|CHANGEME|(?:[a-z]+[_-])*(?:password|token)|pass|(?:api|access|secret)-key|[a-z][a-z\d_]*(?:_pass|_secret|_key|Password|Secret|Token|Key))$/,
-  // The id of a GPG key, or an anchor
-  /(?:^|\/)0x[\dA-F]{8,40}\b|^[~#][a-z#-]*$/,
+  // The id of a GPG key, an anchor, or a time
+  /(?:^|\/)0x[\dA-F]{8,40}\b|^[~#][a-z#-]*$|^\d{4}-\d\d-\d\d[T ]\d\d:[\d:.Z+-]+$/,
   // A keyword, or a password manager
   /^(?:true|false|yes|no|on|off|null|nil|none|n\/a|undefined|empty|unset|required|optional|(?:en|dis)abled|str(?:ing)?|redacted|placeholder|hidden|masked|todo|tbd|unchanged|expired|invalid|bearer|basic|read|write|[ehr]s256|1password|lastpass|bitwarden|keepass|vault)$/i,
   // Where it is kept: a path, an address, an ARN or a file

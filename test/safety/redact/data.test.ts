@@ -71,6 +71,9 @@ const LABELLED = [
 ];
 
 const INNOCENT = [
+  { kind: 'Secret', holds: ['API_KEY', 'S3_BUCKET'] },
+  { image: 'acme/auth:9fceb02d0ae5', instance: 'user-auth:9090' },
+  { rx: FIGURE, bytesSent: FIGURE, available: FIGURE },
   { kind: 'ConfigMapList', items: [{ metadata: { name: 'token' }, data: { host: 'db1' } }] },
   { level: 'error', message: 'read password: EOF' },
   { metric: { job: 'node' }, value: [1772766000, FIGURE] },

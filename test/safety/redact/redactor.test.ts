@@ -41,6 +41,10 @@ describe('the redactor', () => {
     expect(findSecrets(redact(text), ['email'])).toEqual([]);
   });
 
+  it("does not take a URL's password for an image's tag", () => {
+    expect(redact('postgres://user-auth:9fceb02d0ae5@db.example.com/app')).not.toContain('9fceb02d0ae5');
+  });
+
   it('leaves the permission that follows an address', () => {
     const line = (who) => `curl -O $URL && gsutil acl ch -u ${who}:WRITE gs://b`;
     expect(redact(line('robot@example.com'))).toBe(line('[redacted: email]'));
