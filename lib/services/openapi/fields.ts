@@ -50,10 +50,18 @@ function pickRecords(reply: unknown, { paths, isReplyDescribed }: Fields): unkno
 /** What an API says beside its `data` of what that lacks, as GraphQL and Prometheus do. */
 const CAVEATS = ['errors', 'warnings'];
 
-/** What a tool's `fields` leave of a reply. They never hide that it is incomplete. */
+/** What an API says in place of records, as in `{ "errcode": 40001, "errmsg": "invalid credential" }`. */
+const VERDICT = /^(?:err(?:or)?|status|ret)?_?(?:code|message|msg|reason|detail)$|^(?:error|status|result)$/i;
+
+/** What a tool's `fields` leave of a reply. They never hide that it is incomplete, or why it has none of them. */
 export function keepFields(reply: unknown, fields: Fields): unknown {
   const kept = pickRecords(reply, fields);
-  if (!isObject(reply) || !isObject(kept) || !('data' in reply) || 'id' in reply) return kept;
-  const caveats = CAVEATS.filter((key) => Array.isArray(reply[key]) && !isEmpty(reply[key]));
+  if (!isObject(reply) || !isObject(kept) || 'id' in reply) return kept;
+  const isBlank = Object.values(kept).every((value) => typeof value === 'object' && isEmpty(value));
+  const caveats = Object.keys(reply).filter((key) =>
+    typeof reply[key] === 'object'
+      ? 'data' in reply && CAVEATS.includes(key) && Array.isArray(reply[key]) && !isEmpty(reply[key])
+      : isBlank && VERDICT.test(key),
+  );
   return { ...kept, ...Object.fromEntries(caveats.map((key) => [key, reply[key]])) };
 }

@@ -165,3 +165,14 @@ test('`fields` do not hide that the data is incomplete', () => {
     warnings: ['a shard is down'],
   });
 });
+
+test.each([
+  { errcode: 40001, errmsg: 'invalid credential' },
+  { result: 'error', msg: 'no such stream' },
+  { code: 403, message: 'no access', data: [] },
+  { Error: 'no such host' },
+])('`fields` do not hide why %j has none of them', (reply) => {
+  const { fields } = compiled('GET /a', {}, { fields: ['name'] });
+  expect(keepFields({ ...reply, owner: 'ana' }, fields)).toEqual(reply);
+  expect(keepFields({ ...reply, name: 'a' }, fields)).toEqual({ name: 'a' });
+});
