@@ -315,9 +315,10 @@ describe('a bad deploy', () => {
         },
       ]),
     );
-    expect(
-      (await stack.use('cluster_logs', { namespace: 'shop', pod: 'deploy/cart', previous: true })).lines,
-    ).toContain('FATAL: no such table');
+    expect(await stack.use('cluster_logs', { namespace: 'shop', pod: 'deploy/cart', previous: true })).toMatchObject({
+      lines: expect.arrayContaining(['FATAL: no such table']),
+      notChecked: expect.stringMatching(/^the other pods of deploy\/cart: cart-/),
+    });
     const { rollouts } = await stack.use('cluster_changes', { namespace: 'shop' });
     const last = rollouts.findLast(({ name }) => name === 'deployment/cart');
     expect(last).toMatchObject({ revision: 2, cause: 'release crashing' });

@@ -7,6 +7,7 @@ import { packagePath } from '../../cli/project/package-root.ts';
 import { startAlertmanager, startPrometheus } from '../../examples/incident/servers/monitoring.ts';
 import { freePort } from '../../examples/incident/servers/program.ts';
 import { alertmanager, prometheus } from '../../lib/index.ts';
+import { decideAt } from '../approval/approver.ts';
 import { tempFolder } from '../support/processes.ts';
 import { SEEDED, shared } from '../support/use.ts';
 import { allow, HOSTILE, startWith } from './stack.ts';
@@ -232,6 +233,22 @@ describe('alertmanager', () => {
     expect([firing, alerts[0].alertname]).toEqual([1003, 'SiteDown']);
     expect(leftOut).toMatch(/Noise\d+ \(25\)/);
     expect((await list({ alertname: 'SiteDwn' })).hint).toContain('The nearest: SiteDown');
+  });
+
+  test.each(['P1', 'sev2', 'High'])('the severity %s comes before a warning', async (severity) => {
+    const team = `team-${severity}`;
+    await fire(
+      { labels: { alertname: 'Early', team, severity: 'warning' } },
+      { labels: { alertname: 'Urgent', team, severity } },
+      { labels: { alertname: 'Whatever', team, severity: 'low' } },
+    );
+    expect((await list({ team })).alerts.map(({ alertname }) => alertname)).toEqual(['Urgent', 'Early', 'Whatever']);
+  });
+
+  test('an approval holds when the call is repeated with its labels in another order', async () => {
+    const silence = (labels) => stack.use('alerts_silence', { labels, minutes: 5, comment: 'Known.' });
+    await decideAt((await silence({ alertname: 'Slow', zone: 'a', host: 'b' })).url, { account: 'oncall-dev' });
+    expect((await silence({ host: 'b', zone: 'a', alertname: 'Slow' })).done).toMatch(/^Silence Slow/);
   });
 
   test('whatever a value holds, it lists its own alert and no other', async () => {

@@ -42,8 +42,11 @@ function inWords(matchers: Silence['matchers']): string {
   return `${alert?.value ?? 'every alert'} ${where.join(' ') || 'everywhere'}`;
 }
 
+/** In order, so that an approved call has the same preview however its labels are ordered the second time. */
 function matchersFor(labels: Labels): Silence['matchers'] {
-  return Object.entries(labels).map(([name, value]) => ({ name, value, isRegex: false, isEqual: true }));
+  return Object.entries(labels)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, value]) => ({ name, value, isRegex: false, isEqual: true }));
 }
 
 async function previewSilence(api: Api, labels: Labels, minutes: number): Promise<Preview> {

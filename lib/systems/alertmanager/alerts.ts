@@ -14,7 +14,14 @@ import {
 import { type Labels, labelsArgument } from '../arguments.ts';
 
 export const ALERT_LABEL = /^[a-zA-Z_]\w*$/;
-const SEVERITIES = ['none', 'info', 'warning', 'error', 'page', 'critical'];
+/** From the least urgent. Any other severity counts as a warning. */
+const SEVERITIES = [
+  /^none$/i,
+  /^(?:info|low|minor|ticket|(?:p|sev)[45])/i,
+  /^warn/i,
+  /^(?:error|high|major|(?:p|sev)2)/i,
+  /^(?:page|crit|emerg|(?:p|sev)[01])/i,
+];
 const MAX_GROUPS = 20;
 const EACH_ROOM = 500;
 
@@ -51,7 +58,8 @@ type Group = [Alert, ...Alert[]];
 
 function urgency([{ labels, status }]: Group): number {
   const isHeard = status.silencedBy.length + status.inhibitedBy.length === 0;
-  return (isHeard ? 10 : 0) + SEVERITIES.indexOf(labels.severity ?? 'warning');
+  const rank = SEVERITIES.findIndex((severity) => severity.test(labels.severity ?? ''));
+  return (isHeard ? 10 : 0) + (rank < 0 ? 2 : rank);
 }
 
 async function shownGroup(group: Group, api: Api, redact: Redact): Promise<object> {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type HostedTool, type Preview, Refusal, type ToolContext, tool } from '../../services/hosted/toolkit.ts';
-import { fitting, howMany, isoTime } from '../answer.ts';
+import { fitting, howMany, isoTime, type Redact } from '../answer.ts';
 import type { ActionOptions } from '../system.ts';
 import { Cluster, type ClusterScope, namespaceArgument, Refused } from './cluster.ts';
 import { kindAndName } from './kinds.ts';
@@ -85,7 +85,11 @@ async function planScale(
   };
 }
 
-async function planRollback(subject: Subject, { revision: wanted }: { revision?: number }): Promise<Plan> {
+async function planRollback(
+  subject: Subject,
+  { revision: wanted }: { revision?: number },
+  redact: Redact,
+): Promise<Plan> {
   const { cluster, resource, workload, title } = subject;
   const { namespace, uid, generation = 0, annotations = {} } = workload.metadata;
   const ending = howReplaced(subject);
@@ -106,7 +110,7 @@ async function planRollback(subject: Subject, { revision: wanted }: { revision?:
   }
   if (target === current) throw new Refusal(`${title} already runs revision ${wanted}`, 'Nothing was changed.');
 
-  const all = differences(workload.spec.template, target.template);
+  const all = differences(workload.spec.template, target.template, redact);
   const changes = fitting(all.slice(0, MAX_CHANGES), CHANGES_ROOM);
   const more = all.length > changes.length ? `. ${all.length - changes.length} more changes are not shown` : '';
   return {
@@ -126,13 +130,13 @@ export function actionTools(scope: ClusterScope, actions: Actions): HostedTool[]
     name: keyof Actions,
     description: string,
     more: Shape,
-    plan: (subject: Subject, input: z.infer<z.ZodObject<Shape>>) => Plan | Promise<Plan>,
+    plan: (subject: Subject, input: z.infer<z.ZodObject<Shape>>, redact: Redact) => Plan | Promise<Plan>,
   ): HostedTool {
     type Input = z.infer<z.ZodObject<Shape>> & { namespace: string; name: string };
     const workload = z.string().min(1).max(320).describe("A Deployment's name, or statefulset/NAME or daemonset/NAME.");
     async function planned(input: Input, context: ToolContext): Promise<Subject & Plan> {
       const subject = await subjectOf(new Cluster(context, scope), input.namespace, input.name, actions[name]);
-      return { ...subject, ...(await plan(subject, input)) };
+      return { ...subject, ...(await plan(subject, input, context.redact)) };
     }
     return tool<Input>({
       name,

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type HostedTool, tool } from '../../services/hosted/toolkit.ts';
-import { fitting, groupedBy, howMany, isoTime, listed, ROOM } from '../answer.ts';
+import { fitting, groupedBy, howMany, isoTime, listed, type Redact, ROOM } from '../answer.ts';
 import { periodOf, timeArgument } from '../arguments.ts';
 import { Cluster, type ClusterScope, namespaceArgument } from './cluster.ts';
 import { CONTROLLER_REVISIONS, REPLICA_SETS, spelt } from './objects.ts';
@@ -34,9 +34,9 @@ function rolloutsOf(revisions: Revision[]): Rollout[] {
   return rollouts;
 }
 
-function shownRollout({ at, number, revision, before, isReturn }: Rollout): object {
+function shownRollout({ at, number, revision, before, isReturn }: Rollout, redact: Redact): object {
   const { namespace, owner, cause, template, numbers } = revision;
-  const all = before ? differences(before.revision.template, template) : differences({}, template);
+  const all = differences(before?.revision.template ?? {}, template, redact);
   const changed = before ? fitting(all, DIFFERENCES_ROOM) : all.filter(({ name }) => name.endsWith('.image'));
   const first = number === 1 ? 'created' : 'the oldest revision that is kept';
   const gap = before && before.number < number - 1 && `compared with revision ${before.number}`;
@@ -79,7 +79,7 @@ export function changesTool(scope: ClusterScope): HostedTool {
       if (workloads.length === 0) await cluster.requireNamespace(namespace);
       const all = workloads.flatMap(rolloutsOf).sort((a, b) => b.at.localeCompare(a.at) || b.number - a.number);
       const recent = all.filter(({ at }) => at >= from);
-      const newest = fitting(recent, ROOM - 300, shownRollout);
+      const newest = fitting(recent, ROOM - 300, (rollout) => shownRollout(rollout, context.redact));
       const rest = [...new Set(recent.slice(newest.length).map(({ revision }) => spelt(revision.owner)))];
       const [last] = recent.length === 0 ? all : [];
       return {

@@ -86,12 +86,11 @@ export function listTool(scope: ClusterScope): HostedTool {
       const resources = await resourcesNamed(cluster, kind);
       if (resources.length > MAX_KINDS) throw new Refusal(`at most ${MAX_KINDS} kinds can be listed at once`);
       const isOne = resources.length === 1;
-      const tables = await Promise.all(
-        resources.map(async (resource) => {
-          const reading = rowsOf(cluster, resource, namespace, selector);
-          return { resource, rows: await (isOne ? reading : reading.catch(cluster.orGap(resource))) };
-        }),
-      );
+      const readings = resources.map((resource) => {
+        const reading = rowsOf(cluster, resource, namespace, selector).then((rows) => [{ resource, rows }]);
+        return isOne ? reading : reading.catch(cluster.orGap(resource));
+      });
+      const tables = (await Promise.all(readings)).flat();
       const filled = tables.filter(({ rows }) => rows.length > 0);
       const isNamespaced = resources.some((resource) => resource.isNamespaced);
       if (filled.length === 0 && isNamespaced) await cluster.requireNamespace(namespace);
@@ -113,7 +112,11 @@ export function listTool(scope: ClusterScope): HostedTool {
       );
       return {
         now: isoTime(),
-        found: [counts.join(', '), selector && 'with those labels', isNamespaced && cluster.where(namespace)]
+        found: [
+          counts.join(', ') || 'nothing that you may list',
+          selector && 'with those labels',
+          isNamespaced && cluster.where(namespace),
+        ]
           .filter(Boolean)
           .join(' '),
         table,

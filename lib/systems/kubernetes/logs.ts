@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import { type ApiRequest, type HostedTool, Refusal, tool } from '../../services/hosted/toolkit.ts';
-import { fitting, groupedBy, howMany, isoTime, jsonLength, type Redact, ROOM } from '../answer.ts';
+import { fitting, groupedBy, howMany, isoTime, jsonLength, listed, type Redact, ROOM } from '../answer.ts';
 import { periodOf, timeArgument } from '../arguments.ts';
 import { patternOf, SOUNDS_BAD } from '../logs/patterns.ts';
 import { Cluster, type ClusterScope, namespaceArgument } from './cluster.ts';
@@ -43,15 +43,15 @@ export function selectorOf({ spec: { selector } }: Workload): string {
   return [...equal, ...others].join();
 }
 
-/** Of a workload's pods, one that has run and is in trouble, if there is one. */
-async function podNamed(cluster: Cluster, namespace: string, text: string): Promise<Pod> {
+/** Of a workload's pods, one that has run and is in trouble, if there is one, and then the others. */
+async function podsNamed(cluster: Cluster, namespace: string, text: string): Promise<[Pod, ...Pod[]]> {
   const [resource, name] = kindAndName(text, [PODS, DEPLOYMENTS, STATEFUL_SETS, DAEMON_SETS, REPLICA_SETS, JOBS]);
   const path = cluster.path(resource, namespace, name);
-  if (resource === PODS) return cluster.json({ path });
+  if (resource === PODS) return [await cluster.json({ path })];
   const pods = await cluster.list<Pod>(PODS, namespace, { labelSelector: selectorOf(await cluster.json({ path })) });
   const hasRun = (pod: Pod) => pod.status.phase !== 'Pending' || podTrouble(pod)?.reason === 'CrashLoopBackOff';
   const chosen = pods.find((pod) => hasRun(pod) && podTrouble(pod)) ?? pods.find(hasRun) ?? pods[0];
-  if (chosen) return chosen;
+  if (chosen) return [chosen, ...pods.filter((pod) => pod !== chosen)];
   throw new Refusal(`${text} has no pods`, 'Use describe to see why.');
 }
 
@@ -104,7 +104,11 @@ export function logsTool(scope: ClusterScope): HostedTool {
     async run({ namespace, pod: named, container: wanted, previous, since, contains }, context) {
       const cluster = new Cluster(context, scope);
       const period = since ? periodOf({ since }, since) : undefined;
-      const pod = await podNamed(cluster, namespace, named);
+      const [pod, ...others] = await podsNamed(cluster, namespace, named);
+      const unread = listed(
+        others.map(({ metadata }) => metadata.name),
+        5,
+      );
       const { name, annotations } = pod.metadata;
       const all = [...pod.spec.containers, ...(pod.spec.initContainers ?? [])].map((one) => one.name);
       const main = all.find((one) => one === annotations?.['kubectl.kubernetes.io/default-container']) ?? all[0];
@@ -133,6 +137,7 @@ export function logsTool(scope: ClusterScope): HostedTool {
         restarts: pod.status.containerStatuses?.find((one) => one.name === container)?.restartCount,
         checked: contains && lines.length > 0 ? `${read}, of which ${matching.length} hold that text` : read,
         lines: folded(matching, context.redact),
+        notChecked: unread ? `the other pods of ${named}: ${unread}` : undefined,
       };
     },
   });

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Redact } from '../answer.ts';
 import type { Cluster } from './cluster.ts';
 import {
   type ApiResource,
@@ -71,25 +72,39 @@ export interface Difference {
   to?: unknown;
 }
 
-/** A variable keeps its name beside its value, and a command stays a list: that is how a secret in either is known. */
+/** A volume may be mounted twice under one name, and then only the whole list tells what changed. */
+function isNamed(value: unknown): value is { name: string; value?: string; valueFrom?: object }[] {
+  if (!Array.isArray(value) || !value.every((item) => typeof item?.name === 'string')) return false;
+  return new Set(value.map(({ name }) => name)).size === value.length;
+}
+
 function leaves(value: unknown, path: string[]): [string, unknown][] {
-  const isNamed = Array.isArray(value) && value.length > 0 && value.every((item) => typeof item?.name === 'string');
-  if (isNamed && path.at(-1) === 'env')
-    return value.map(({ name, value = '', valueFrom }) => [[...path, name].join('.'), valueFrom ?? `${name}=${value}`]);
-  if (isNamed) return value.flatMap(({ name, ...item }) => leaves(item, [...path, name]));
+  if (isNamed(value)) {
+    return value.flatMap((item) => {
+      const { name, ...rest } = item;
+      const shown = path.at(-1) === 'env' ? (item.valueFrom ?? `${name}=${item.value ?? ''}`) : undefined;
+      const own = shown ? [] : leaves(rest, [...path, name]);
+      // An image's pull secret is nothing but its name.
+      return own.length > 0 ? own : [[[...path, name].join('.'), shown ?? item]];
+    });
+  }
   if (value === null || value === undefined) return [];
   if (typeof value !== 'object' || Array.isArray(value)) return [[path.join('.'), value]];
-  if (path.at(-1) === 'annotations')
-    return Object.entries(value).map(([key, text]) => [[...path, key].join('.'), `${key}: ${text}`]);
   return Object.entries(value).flatMap(([key, child]) => leaves(child, [...path, key]));
 }
 
-/** What differs between two pod templates, images first. */
-export function differences(before: Template, after: Template): Difference[] {
-  const leavesOf = ({ metadata, spec }: Template) => new Map([...leaves(spec, []), ...leaves(metadata, [])]);
-  const [from, to] = [leavesOf(before), leavesOf(after)];
-  return [...new Set([...to.keys(), ...from.keys()])]
-    .filter((name) => !isDeepStrictEqual(from.get(name), to.get(name)))
+const leavesOf = ({ metadata, spec }: Template) => new Map([...leaves(spec, []), ...leaves(metadata, [])]);
+
+/** What differs between two pod templates, images first. Each is redacted whole, while its values still have their labels. */
+export function differences(before: Template, after: Template, redact: Redact): Difference[] {
+  const sideOf = (template: Template) => {
+    const [real, clean] = [leavesOf(template), leavesOf(JSON.parse(redact(JSON.stringify(template))))];
+    // A leaf is not among the clean ones if its very name was redacted.
+    return { real, shown: (name: string) => (real.has(name) ? (clean.get(name) ?? 'not shown') : undefined) };
+  };
+  const [from, to] = [sideOf(before), sideOf(after)];
+  return [...new Set([...to.real.keys(), ...from.real.keys()])]
+    .filter((name) => !isDeepStrictEqual(from.real.get(name), to.real.get(name)))
     .sort((a, b) => Number(b.endsWith('.image')) - Number(a.endsWith('.image')))
-    .map((name) => ({ name: name.replace(/^containers\./, ''), from: from.get(name), to: to.get(name) }));
+    .map((name) => ({ name: name.replace(/^containers\./, ''), from: from.shown(name), to: to.shown(name) }));
 }

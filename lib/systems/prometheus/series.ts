@@ -15,7 +15,7 @@ interface Reply<Data> {
 }
 
 interface Matrix {
-  result: { metric: Labels; values: [number, string][] }[];
+  result: { metric: Labels; values?: [number, string][] }[];
 }
 
 /** A period in seconds, cut into steps that end when it does. */
@@ -80,6 +80,7 @@ async function readSteps(api: Api, expression: string, grid: Grid): Promise<[Ste
     ['highs', highs],
   ] as const) {
     for (const { metric, values } of data.result) {
+      if (!values) throw new Refusal('that is a native histogram, which this tool cannot read');
       const { __name__: _, ...labels } = metric;
       const key = JSON.stringify(Object.entries(labels).sort());
       const steps = all.get(key) ?? { labels, ends: gaps(), lows: gaps(), highs: gaps() };
