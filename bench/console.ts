@@ -1,12 +1,12 @@
 // npm run bench:console [-- RECORDS]: what the console costs on a long audit trail. Exits 1 if a target is missed.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { startDynamoDb } from '../cli/local/dynamodb.ts';
+import { announceStack } from '../cli/local/state.ts';
 import { print, printTable, warn } from '../cli/terminal/output.ts';
 import { storeRecord } from '../lib/stores/audit.ts';
-import { startInProcess } from '../test/support/in-process.ts';
 import { startConsoleCommand } from '../test/support/processes.ts';
 import { startTableProxy } from '../test/support/table-proxy.ts';
+import { startWithCommand } from '../test/support/with-command.ts';
 import { recordAt } from './console/records.ts';
 
 const RECORDS = Number(process.argv[2] ?? 100_000);
@@ -15,7 +15,7 @@ const MAX_MB = 300;
 /** A page shows 50 records, which are merged from 16 shards. */
 const MAX_READ_FOR_A_PAGE = 200;
 
-const stack = await startInProcess();
+const stack = await startWithCommand();
 const dynamodb = await startDynamoDb(0);
 let written = 0;
 async function write(): Promise<void> {
@@ -26,7 +26,7 @@ await Promise.all(Array.from({ length: WRITERS }, write));
 
 const proxy = await startTableProxy(dynamodb.url);
 const environment = { ...stack.environment, AWS_ENDPOINT_URL_DYNAMODB: proxy.url };
-writeFileSync(join(stack.data, 'running.json'), JSON.stringify({ pid: process.pid, environment }));
+announceStack(stack.data, environment, stack.inventory);
 const { link, pid, stop } = await startConsoleCommand(['--data', stack.data]);
 
 /** Of the console's own process, as Linux counts them. */

@@ -7,6 +7,7 @@ import { startInProcess } from './in-process.ts';
 export async function startWithCommand(options) {
   const stack = await startInProcess(options);
   const { config, plan, lock } = stack.build;
-  announceStack(stack.data, stack.environment, takeInventory(config, plan, lock));
-  return { ...stack, cli: (...args) => command(...args, '--data', stack.data) };
+  const inventory = takeInventory(config, plan, lock);
+  announceStack(stack.data, stack.environment, inventory);
+  return { ...stack, inventory, cli: (...args) => command(...args, '--data', stack.data) };
 }

@@ -1,7 +1,6 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { beforeEach, expect, it } from 'vitest';
 import { importNotes } from '../../../cli/import/import.ts';
+import { announceStack } from '../../../cli/local/state.ts';
 import { importHistory } from '../../../lib/stores/notes/history.ts';
 import { printed } from '../../support/printed.ts';
 import { launch, NOTES_MCP, tempFolder } from '../../support/processes.ts';
@@ -19,7 +18,7 @@ async function startImport(body, before) {
   const proxy = await own(startTableProxy(stack.environment.AWS_ENDPOINT_URL_DYNAMODB, before));
   const { path } = await own(tempFolder());
   const environment = { ...stack.environment, AWS_ENDPOINT_URL_DYNAMODB: proxy.url };
-  writeFileSync(join(path, 'running.json'), JSON.stringify({ pid: process.pid, environment }));
+  announceStack(path, environment, stack.inventory);
   return launch([...NOTES_MCP, 'import', notesOf(body), '--data', path]);
 }
 

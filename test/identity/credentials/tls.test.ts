@@ -110,5 +110,8 @@ test("a key in a certificate's file goes no further, and a file that is missing 
   expect((await compile('both.pem')).services.a.api.tls.cert).toBe(client.cert);
   await expect(compile('absent.pem')).rejects.toThrow('services.a.api.tls.cert: absent.pem cannot be read (ENOENT)');
   writeFileSync(join(folder.path, 'binary.der'), Buffer.from([0x30, 0x82]));
-  await expect(compile('binary.der')).rejects.toThrow('holds no certificate in PEM');
+  await expect(compile('binary.der')).rejects.toMatchObject({
+    message: expect.stringContaining('binary.der is not UTF-8 text'),
+    hint: expect.stringContaining('openssl x509 -inform der'),
+  });
 });
