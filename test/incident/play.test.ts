@@ -65,7 +65,10 @@ test('a bad deploy is found and rolled back in ten calls and 20,000 characters',
   expect(commonest).toMatchObject({ count: 140, line: expect.stringContaining('POST /pay 503') });
   expect((await call('cluster_changes', { namespace })).rollouts.at(-1)).toMatchObject({
     name,
-    changed: [{ to: expect.stringMatching(/:1\.5\.0$/) }, { from: 'PAYMENT_TIMEOUT=30s', to: 'PAYMENT_TIMEOUT=30' }],
+    changed: [
+      { to: expect.stringMatching(/:1\.5\.0$/) },
+      { name: 'checkout.env.PAYMENT_TIMEOUT', from: '30s', to: '30' },
+    ],
   });
 
   await approved('cluster_rollback', { namespace, name }, 'Roll shop/checkout back from revision 2 to 1');

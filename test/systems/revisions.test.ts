@@ -23,3 +23,14 @@ test("a probe's header that holds a secret is named as changed, without its valu
   expect(changed.map(({ name }) => name)).toEqual(['app.livenessProbe.httpGet.httpHeaders.X-Api-Key.value']);
   expect(JSON.stringify(changed)).not.toContain('swordfish');
 });
+
+test.each(['DB_PASSWORD', 'PGPASSWORD', 'REDIS_PASS', 'API_TOKEN', 'client_secret'])(
+  'the variable %s changes without showing its values',
+  (name) => {
+    const set = (value) => app({ env: [{ name, value }] });
+    const hidden = expect.stringMatching(/^\[redacted: [a-z-]+\]$/);
+    expect(between(set('swordfish-1'), set('swordfish-2'))).toEqual([
+      { name: `app.env.${name}`, from: hidden, to: hidden },
+    ]);
+  },
+);

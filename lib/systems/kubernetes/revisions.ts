@@ -82,10 +82,11 @@ function leaves(value: unknown, path: string[]): [string, unknown][] {
   if (isNamed(value)) {
     return value.flatMap((item) => {
       const { name, ...rest } = item;
-      const shown = path.at(-1) === 'env' ? (item.valueFrom ?? `${name}=${item.value ?? ''}`) : undefined;
-      const own = shown ? [] : leaves(rest, [...path, name]);
+      const place = [...path, name];
+      if (path.at(-1) === 'env') return [[place.join('.'), item.valueFrom ?? item.value ?? '']];
+      const own = leaves(rest, place);
       // An image's pull secret is nothing but its name.
-      return own.length > 0 ? own : [[[...path, name].join('.'), shown ?? item]];
+      return own.length > 0 ? own : [[place.join('.'), item]];
     });
   }
   if (value === null || value === undefined) return [];
