@@ -15,7 +15,8 @@ export function logReader(): (entry: JsonObject) => string[] {
     if (message === 'audit') {
       audited.set(String(requestId), true);
       const what = mcpService ? `${mcpService}/${tool}` : tool;
-      return [`${time} ${name} ${what}: ${outcome}${reason ? `, ${reason}` : ''} (${durationMs} ms)`];
+      const end = reason === 'approval needed' ? reason : [outcome, reason].filter(Boolean).join(', ');
+      return [`${time} ${name} ${what}: ${end} (${durationMs} ms)`];
     }
     const isTold = level === 'WARN' && message === 'request' && audited.has(String(requestId));
     if (level === undefined || level === 'INFO' || isTold) return [];

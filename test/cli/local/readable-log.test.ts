@@ -20,3 +20,10 @@ test.each([
 ])('a call leaves one line, and any other request one only if it fails (%#)', async (work, lines) => {
   expect(await linesOf(work)).toEqual(lines);
 });
+
+test('a call that waits for a person is not called refused', () => {
+  const call = { name: 'ana', mcpService: 'cluster', tool: 'scale', outcome: 'refused', reason: 'approval needed' };
+  expect(logReader()({ ...call, message: 'audit', timestamp: new Date(), durationMs: 5 })).toEqual([
+    expect.stringMatching(/ ana cluster\/scale: approval needed \(5 ms\)$/),
+  ]);
+});
