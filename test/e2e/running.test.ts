@@ -33,10 +33,15 @@ test('the 2.x client works at 2026-07-28', async () => {
 
 const PING = JSON.stringify(rpc('ping'));
 
+test('pasted text with a byte that is not UTF-8 is searched', async () => {
+  const call = rpc('tools/call', { name: 'search_notes_tool', arguments: { pasted: 'café pager' } });
+  const reply = await raw({ body: Buffer.from(JSON.stringify(call), 'latin1') });
+  expect([reply.status, reply.text]).toEqual([200, expect.stringContaining('Pager is in #ops')]);
+});
+
 test.each([
   ['cut-off JSON', { body: PING.slice(0, -3) }, 400],
   ['no body', {}, 400],
-  ['bytes that are not UTF-8', { body: Buffer.from(JSON.stringify(rpc('ping', { a: 'é' })), 'latin1') }, 400],
   ['a body of 1 MB', { body: PING.padEnd(1_000_000) }, 413],
   ['a foreign Origin', { body: PING, headers: { origin: 'https://evil.example' } }, 403],
   ['a foreign Host', { body: PING, headers: { host: 'evil.example' } }, 403],

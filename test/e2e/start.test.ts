@@ -116,7 +116,7 @@ test.each(['start', 'lock'])('%s names the place of a syntax error in a tool, wi
   const flags = command === 'start' ? ['--port', String(await freePorts())] : [];
   const { code, stderr } = await run([...project.notesMcp, command, ...flags], { cwd: project.path });
   expect(code).toBe(1);
-  expect(stderr).toContain('tools.ts:1:13');
+  expect(stderr).toContain('tools.ts:1:14');
   expect(stderr).not.toMatch(/^\s+at |\\u000a/m);
 });
 

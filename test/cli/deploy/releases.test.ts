@@ -31,6 +31,9 @@ function expectToKeep({ resources, outputs }, { Resources, Outputs }) {
   expect(Object.keys(Outputs)).toEqual(expect.arrayContaining(outputs.filter((name) => !name.endsWith('Format'))));
 }
 
+// This stack had its key for NOTES_OTHER_APIS alone. A hosted tool takes that place, as in release 3's stack below.
+delete released.job.resources.SigningKey;
+
 test.each(Object.keys(released))("a deploy over release 1's %s stack replaces nothing that holds data", (name) => {
   expectToKeep(released[name], packaged[name].template);
 });
