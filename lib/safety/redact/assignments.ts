@@ -101,7 +101,7 @@ export const ASSIGNMENTS: Detector[] = [
       /(?:SECRET|PRIVATE|ACCESS|TOKEN|KEY|(?:secret|private|access)[ -]?(?:key|token)|(?<=^\w{4,32}[ -]?)(?:key|token|access))(?:[ -]?(?:key|code|KEY|TOKEN))?[ -]([\w+/=.-]{12,})/gm,
     accepts: (value, match) =>
       looksLikeKey(value) &&
-      !/^[a-z]{3,}-|=[^=]/.test(value) &&
+      !/^[a-z]{3,}-|^[a-z_]+=[^=]/.test(value) &&
       !HARMLESS.test(before(match, 16) + match[0].slice(0, -value.length - 1)),
   },
 ];
