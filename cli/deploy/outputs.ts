@@ -18,6 +18,8 @@ export const outputsSchema = z.object({
   McpMemory: z.string(),
   OwnerAllowlist: z.string(),
   Redact: z.string(),
+  // The config's `redact.keep` as JSON.
+  RedactKeep: z.string(),
   AuditDays: z.string(),
   // Only a stage with the sign-in Lambda has it.
   SignIn: z.enum(['gateway', 'issuer']).default('issuer'),

@@ -85,7 +85,7 @@ export function prepareStage(serverless: Serverless, config: Config, plan: Plan,
   const meaning = notes?.kind === 'notes' && notes.meaning;
   const additions = [
     always(parameters, publicUrl, isSandbox),
-    { outputs: { McpMemory: String(functions.mcp.memorySize) } },
+    { outputs: { McpMemory: String(functions.mcp.memorySize), RedactKeep: JSON.stringify(plan.keep) } },
     ...(meaning ? [{ outputs: { NotesMeaning: JSON.stringify(meaning) } }] : []),
     ...(ownPool ? [cognito(parameters, publicUrl)] : []),
     ...(ownSignIn ? [signInLambdaNeeds(parameters)] : []),

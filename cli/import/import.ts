@@ -57,7 +57,8 @@ export async function importNotes(
     const store = storeOf(target, { model: model ?? undefined, embedding, sending });
     const former = await formerImport(store, source.name).catch(tableFault);
     const taken = withdrawals(target, store, source.name, options.dryRun);
-    const read = await readSource(source, { ...rules, limit: store.engine.limit, former, learn: taken.learn });
+    const reading = { ...rules, limit: store.engine.limit, former, learn: taken.learn };
+    const read = await readSource({ ...source, keep: source.keep ?? target.keep }, reading);
     await publish(source, read, options, target, store, { ...taken, narrowings: former.narrowings + taken.narrowings });
   });
 }

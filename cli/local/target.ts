@@ -66,6 +66,7 @@ export function localTarget(data: string, environment: Environment, inventory: I
     readsApi: Boolean(environment.NOTES_API_URL),
     cluster: cluster && operatorCluster(cluster, async () => LOCAL_AWS),
     meaning: inventory.search.meaning,
+    keep: inventory.keep,
     hasSamples: environment.NOTES_SAMPLES === 'true',
     allowlist: settings.NOTES_OWNER_ALLOWLIST,
     redactKinds: settings.NOTES_REDACT,

@@ -90,6 +90,7 @@ export async function deployedTarget(stage: string, options: TargetOptions): Pro
     readsApi: outputs.NotesSource === 'api',
     cluster: outputs.NotesCluster ? operatorCluster(JSON.parse(outputs.NotesCluster), access) : undefined,
     meaning: outputs.NotesMeaning ? JSON.parse(outputs.NotesMeaning) : undefined,
+    keep: JSON.parse(outputs.RedactKeep),
     hasSamples: stage === 'sandbox',
     memoryMb: Number(outputs.McpMemory),
     allowlist,

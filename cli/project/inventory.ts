@@ -12,12 +12,13 @@ export interface Inventory {
   /** How the MCP Lambda's tools differ from their pins. The gateway runs none of these. */
   unapproved: LockChange[];
   search: Omit<NotesOptions, 'sources'>;
+  keep: Plan['keep'];
   /** The stack's `NOTES_MAX_DESCRIPTION`, where it is known. */
   maxDescription?: number | undefined;
 }
 
 /** @param lock as the gateway gets it */
-export function takeInventory(config: Config, { services, listings }: Plan, lock: Lock): Inventory {
+export function takeInventory(config: Config, { services, listings, keep }: Plan, lock: Lock): Inventory {
   const { notes } = config.services;
   const { sources: _, ...search }: NotesOptions = notes?.kind === 'notes' ? notes : {};
   const own = services.filter(({ kind }) => kind !== 'remote').map(({ name }) => name);
@@ -27,5 +28,5 @@ export function takeInventory(config: Config, { services, listings }: Plan, lock
   });
   const unapproved = lockChanges(ownPart(lock.services), ownPart(listings));
   // Through JSON, as it is kept, so that two of them can be compared.
-  return JSON.parse(JSON.stringify({ services, lock, unapproved, search } satisfies Inventory));
+  return JSON.parse(JSON.stringify({ services, lock, unapproved, search, keep } satisfies Inventory));
 }

@@ -40,8 +40,9 @@ export interface Target {
   readsApi: boolean;
   /** Where its notes are, if not in the table. */
   cluster?: Cluster | undefined;
-  /** The config's `meaning`, for an import from a folder that has no such config. */
+  /** The config's `meaning` and `redact.keep`, for an import from a folder that has no such config. */
   meaning?: NotesOptions['meaning'] | undefined;
+  keep?: readonly string[] | undefined;
   /** Whether it serves the sample notes until its first import. */
   hasSamples: boolean;
   /** That of its MCP Lambda, where it has a limit that is known. */
@@ -88,7 +89,16 @@ export function operatorRecord(name: string, action: string, details: JsonObject
 /** A stack that serves imported notes. */
 export type ImportTarget = Pick<
   Target,
-  'tables' | 'cluster' | 'meaning' | 'hasSamples' | 'allowlist' | 'redactKinds' | 'auditDays' | 'operator' | 'memoryMb'
+  | 'tables'
+  | 'cluster'
+  | 'meaning'
+  | 'keep'
+  | 'hasSamples'
+  | 'allowlist'
+  | 'redactKinds'
+  | 'auditDays'
+  | 'operator'
+  | 'memoryMb'
 >;
 
 export function importTarget(target: Target): ImportTarget {

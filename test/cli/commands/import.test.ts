@@ -2,10 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { afterAll, beforeEach, expect, it } from 'vitest';
 import { importNotes } from '../../../cli/import/import.ts';
+import { notes } from '../../../lib/index.ts';
 import { partKey } from '../../../lib/stores/notes/format.ts';
 import { readHead, readParts } from '../../../lib/stores/notes/read.ts';
-import { command } from '../../support/command.ts';
+import { command, commandIn } from '../../support/command.ts';
 import { printed } from '../../support/printed.ts';
+import { own } from '../../support/use.ts';
 import { startWithCommand } from '../../support/with-command.ts';
 import { folderOf } from '../import/files/folders.ts';
 
@@ -163,4 +165,14 @@ it('runs as `notes-mcp import`, and exits 1 with the cause on one line', async (
     code: 1,
     stderr: expect.stringMatching(/^notes-mcp: .*missing is not a folder.*\n$/),
   });
+});
+
+it("keeps what the stack's config keeps, from a handbook that has no config", async () => {
+  const config = { services: { notes: notes() }, redact: { keep: ['*@vendor.example'] } };
+  const keeping = await own(startWithCommand({ config }));
+  const handbook = folderOf({ 'oncall/help.md': 'Write to help@vendor.example, not ana@example.com.' });
+  expect(await commandIn(handbook, 'import', '.', '--data', keeping.data)).toMatchObject({ code: 0 });
+  expect((await keeping.call('list_notes_tool', {})).value).toMatchObject([
+    { body: 'Write to help@vendor.example, not [redacted: email].' },
+  ]);
 });

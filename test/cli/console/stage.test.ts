@@ -47,7 +47,7 @@ const served = shared(async () => {
     ...{ McpUrl: stack.url, PrivateUrl: stack.url, StackFormat: STACK_FORMAT, Services: 'notes' },
     ...{ NotesTableName: 'notes', CallersTableName: 'callers', AuditTableName: 'audit', AuditDays: '90' },
     ...{ NotesSource: 'built-in', OwnerAllowlist: 'platform', Redact: 'none', AlarmTopicArn: 'a' },
-    ...{ McpMemory: 1024, Scope: 'notes:read', OtherScopes: 'none' },
+    ...{ McpMemory: 1024, RedactKeep: '[]', Scope: 'notes:read', OtherScopes: 'none' },
   };
   const members = Object.entries(outputs).map(
     ([key, value]) => `<member><OutputKey>${key}</OutputKey><OutputValue>${value}</OutputValue></member>`,

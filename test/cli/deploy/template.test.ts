@@ -77,6 +77,7 @@ test('a new project has no Lambda over 512 MB, and tells import so', () => {
 
 test('a stage tells import whether it searches by meaning', () => {
   expect([everything, sandbox].map(({ Outputs }) => Outputs.NotesMeaning?.Value)).toEqual(['true', undefined]);
+  expect(sandbox.Outputs.RedactKeep.Value).toBe('[]');
 });
 
 test("a project's own variables reach the MCP Lambda, its code no other, and its secrets none", () => {
