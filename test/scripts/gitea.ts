@@ -78,8 +78,8 @@ async function useTickets(gitea, stack) {
 
   const audit = jsonLines((await stack.cli('audit', '--tool', 'comment', '--json')).stdout);
   assert.deepEqual(
-    audit.map(({ outcome }) => outcome),
-    ['ok', 'refused', 'refused'],
+    audit.map(({ tool, outcome }) => `${tool} ${outcome}`),
+    ['comment ok', 'approve ok', 'comment refused', 'comment refused'],
   );
 }
 
