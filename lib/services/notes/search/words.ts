@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { stemmer } from 'stemmer';
 import { eng } from 'stopword/dist/stopword.esm.mjs';
 import { wordsIn } from '../../../safety/query-guard.ts';
@@ -76,7 +77,7 @@ interface Indexed {
   spellings: string[];
 }
 
-const memo = new Map<string, Indexed>();
+const memo = new LRUCache<string, Indexed>({ max: MEMO_SIZE });
 
 export function indexed(word: string): Indexed {
   const known = memo.get(word);
@@ -84,7 +85,6 @@ export function indexed(word: string): Indexed {
   const { parts, compounds } = splitWord(word);
   const all = [...parts, ...compounds];
   const made = { stems: all.map(stemWord), spellings: all.filter(isSpelt) };
-  if (memo.size >= MEMO_SIZE) memo.clear();
   if (word.length <= MAX_LENGTH && !UNSPACED.test(word)) memo.set(word, made);
   return made;
 }
