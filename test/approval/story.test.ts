@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { allItems } from '../../lib/platform/aws/table.ts';
 import { useApproval } from '../../lib/stores/approvals/items.ts';
 import { skipSeconds } from '../sign-in/assistant.ts';
+import { ABSENT_TABLE } from '../support/table-calls.ts';
 import { FAKE_KEY } from '../support/use.ts';
 import { decideAt, openPage } from './approver.ts';
 import { ASKER, approvalStack, OTHER } from './stack.ts';
@@ -58,7 +59,7 @@ test('an approval is kept when the API refuses the connection, or the audit tabl
   const scale = (more) =>
     stack.ask('scale_blindly', { name: 'checkout', replicas: 6 }, { service: 'cluster', ...more });
   await decideAt((await scale()).value.url, ASKER);
-  await expect(scale({ handler: stack.newGateway({ NOTES_AUDIT_TABLE: 'gone' }) })).rejects.toThrow(
+  await expect(scale({ handler: stack.newGateway({ NOTES_AUDIT_TABLE: ABSENT_TABLE }) })).rejects.toThrow(
     'could not be audited',
   );
   await stack.api.stop();

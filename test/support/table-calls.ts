@@ -5,6 +5,9 @@ import { appendFileSync } from 'node:fs';
 
 const file = process.env.TABLE_CALLS;
 
+/** A name that no stack has, by which a test makes a table fail. No role is meant to allow it. */
+export const ABSENT_TABLE = 'absent';
+
 function note({ request }) {
   const by = /^\/called-by\/(\w+)$/.exec(request.url)?.[1];
   if (!by) return;
@@ -12,6 +15,7 @@ function note({ request }) {
   request.on('data', (chunk) => chunks.push(chunk));
   request.on('end', () => {
     const { TableName, IndexName, RequestItems, Key, Item } = JSON.parse(String(Buffer.concat(chunks)));
+    if (TableName === ABSENT_TABLE) return;
     const input = { TableName, IndexName, RequestItems, Key: Key ?? (Item && { pk: Item.pk }) };
     const operation = request.headers['x-amz-target'].split('.')[1];
     appendFileSync(file, `${JSON.stringify({ by, operation, input })}\n`);

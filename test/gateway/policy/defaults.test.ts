@@ -6,6 +6,7 @@ import { parseConfig } from '../../../lib/config/schema/parse.ts';
 import { openapi, remote, tool } from '../../../lib/index.ts';
 import { ALL_WRITES, switchOff, switchOn } from '../../../lib/stores/switches.ts';
 import { decideAt } from '../../approval/approver.ts';
+import { ABSENT_TABLE } from '../../support/table-calls.ts';
 import { documentStack, KINDS } from './documents.ts';
 
 const sending = (name, policy) =>
@@ -74,7 +75,7 @@ test.each(KINDS)('a write of the kind %s needs an approval, the switch on and a 
   expect((await save()).error).toBe('switched off');
   await switchOn(callers, ALL_WRITES);
 
-  const handler = stack.newGateway({ NOTES_AUDIT_TABLE: 'gone' });
+  const handler = stack.newGateway({ NOTES_AUDIT_TABLE: ABSENT_TABLE });
   await expect(stack.call('save', { doc: 'new' }, { service, handler })).rejects.toThrow('could not be audited');
   expect(upstream.writes).toBe(0);
 
