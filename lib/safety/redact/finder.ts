@@ -60,14 +60,14 @@ export function merge(findings: Finding[]): Finding[] {
 
 const TAG_PART = String.raw`(?:[a-z]{1,12}\d?|v?\d{1,14}|g?[\da-f]{7,12}|[\da-f]{40})`;
 const IMAGE_TAG = new RegExp(
-  String.raw`^(?=.*\d|latest)${TAG_PART}(?:[-_.]${TAG_PART}){0,7}(?:@sha256:[\da-f]{64})?:?$`,
+  String.raw`^(?=.*\d|latest)(?![a-z]{2,}\d:?$)${TAG_PART}(?:[-_.]${TAG_PART}){0,7}(?:@sha256:[\da-f]{64})?:?$`,
 );
 
 /** A service may be named as a secret is labelled, so `acme/user-auth:1.4.2` and `user-auth:8080` look like assignments. */
 function isTagOrPort(text: string, { kind, start, end }: Finding): boolean {
   if (kind !== 'secret' || text[start - 1] !== ':' || end - start > 200) return false;
   const [name, value] = [text.slice(Math.max(0, start - 80), start - 1), text.slice(start, end)];
-  const isImage = /\w\/[a-z\d._-]+$|(?:^|[^\w-])(?:[a-z\d]+-)*(?:api|auth|login)$/.test(name);
+  const isImage = /\w\/[a-z\d._-]+$|(?:^|[^\w-])(?:[a-z\d]+-)+(?:api|auth|login)$/.test(name);
   return isImage ? IMAGE_TAG.test(value) : /[a-z]-[a-z]+$/.test(name) && /^\d{2,5}:?$/.test(value);
 }
 
