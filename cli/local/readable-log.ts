@@ -1,5 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { isObject, type JsonObject, parseJson } from '../../lib/core/json.ts';
+import type { AuditRecord } from '../../lib/stores/audit.ts';
+import { outcomeOf } from '../../lib/stores/audit-trail.ts';
 import { printable } from '../terminal/output.ts';
 
 const LOG_LINE = /^\{"(?:level|_aws)":.*\n/gm;
@@ -15,7 +17,8 @@ export function logReader(): (entry: JsonObject) => string[] {
     if (message === 'audit') {
       audited.set(String(requestId), true);
       const what = mcpService ? `${mcpService}/${tool}` : tool;
-      const end = reason === 'approval needed' ? reason : [outcome, reason].filter(Boolean).join(', ');
+      const isAsked = outcomeOf(fields as Pick<AuditRecord, 'outcome' | 'reason'>) === 'asked';
+      const end = isAsked ? reason : [outcome, reason].filter(Boolean).join(', ');
       return [`${time} ${name} ${what}: ${end} (${durationMs} ms)`];
     }
     const isTold = level === 'WARN' && message === 'request' && audited.has(String(requestId));

@@ -43,7 +43,10 @@ export function calledService(record: AuditRecord): string | undefined {
 }
 
 /** A call that waits for a person is stored as refused, though nobody has refused it. */
-export function outcomeOf({ outcome, reason }: AuditRecord): AuditRecord['outcome'] | 'asked' {
+export function outcomeOf({
+  outcome,
+  reason,
+}: Pick<AuditRecord, 'outcome' | 'reason'>): AuditRecord['outcome'] | 'asked' {
   return outcome === 'refused' && reason === 'approval needed' ? 'asked' : outcome;
 }
 
